@@ -1,0 +1,119 @@
+/* The commands of the tdpredict program, each as one call. */
+#ifndef TDPREDICT_EXPERIMENT_H
+#define TDPREDICT_EXPERIMENT_H
+
+#include <tdpredict/env.h>
+#include <tdpredict/learner.h>
+#include <tdpredict/table.h>
+
+typedef enum {
+    TD_DEFAULT_POLICY,
+    TD_UNIFORM,
+    TD_OPTIMAL,
+    TD_GREEDY,
+    TD_EGREEDY,
+    TD_SOFTMAX,
+    TD_LINEAR,
+} td_policy;
+
+typedef enum {
+    TD_DEFAULT_REPORT,
+    TD_REPORT_CURVE,
+    TD_REPORT_VALUES,
+    TD_REPORT_SUMMARY,
+    TD_REPORT_STEPS,
+    TD_REPORT_CHOICES,
+    TD_REPORT_POLICY,
+    TD_REPORT_ROUTES,
+} td_report;
+
+typedef enum {
+    TD_DEFAULT_MEASURE,
+    TD_MEASURE_RMS,
+    TD_MEASURE_RETURN,
+    TD_MEASURE_LENGTH,
+    TD_MEASURE_REWARD,
+    TD_MEASURE_EPISODES,
+    TD_MEASURE_TD_ERROR,
+    TD_MEASURE_STRENGTH,
+} td_measure;
+
+typedef enum { TD_DEFAULT_SCORE, TD_SCORE_MEAN, TD_SCORE_FINAL } td_score;
+
+/* A list of numbers. An empty one asks for the default. */
+typedef struct {
+    const double *items;
+    size_t count;
+} td_numbers;
+
+#define TD_NUMBERS(...)                                                                            \
+    ((td_numbers){(const double[]){__VA_ARGS__}, sizeof((double[]){__VA_ARGS__}) / sizeof(double)})
+
+/* Each field is the command-line option of the same name (see docs/commands.md), and zero asks for
+ * its default. Every combination of the first five is a setting. */
+typedef struct {
+    const td_method *methods;
+    size_t method_count;
+    const td_alpha *alphas;
+    size_t alpha_count;
+    td_numbers lambda, n_step, epsilon;
+
+    td_trace trace;
+    td_update update;
+    td_values values;
+    td_numbers gamma;
+    const char *init;
+
+    bool features;
+    uint64_t groups;
+    td_numbers hidden;
+    const char *net;
+
+    td_policy policy;
+    const char *policy_file;
+    td_player own_policy; /* a C callback in place of `policy`; it runs on one thread */
+    td_numbers temperature;
+    td_numbers anneal_alpha, anneal_epsilon, anneal_temperature; /* time, value, time, value ... */
+
+    uint64_t episodes, steps, max_steps, every, runs, seed, threads;
+
+    bool optimal, in_place; /* td_solve */
+    uint64_t sweeps;
+    const td_env *exact_env; /* td_fit: true values from an environment, or from a file */
+    const char *exact_file;
+
+    const char *save, *load;
+    const char *opponent;
+    td_player own_opponent; /* a C callback in place of `opponent`; it runs on one thread */
+    uint64_t test_games;
+
+    td_report report;
+    td_measure measure;
+    td_numbers at;
+    bool se, best;
+    td_score score;
+
+    /* Optional. Called now and then, by one thread at a time, with the share of the work that is
+     * done (NaN if unknown). Return false to stop; a learner that is to be saved still is. */
+    bool (*progress)(void *data, double done);
+    void *progress_data;
+    /* Optional. The steps and choices reports are written here as CSV while they are made, and the
+     * table that comes back is empty. */
+    FILE *stream;
+} td_options;
+
+/* Learns a fixed policy's values from simulated episodes. */
+td_status td_predict(const td_env *env, const td_options *options, td_table **table,
+                     td_error *error);
+/* Improves the policy while it learns. */
+td_status td_control(const td_env *env, const td_options *options, td_table **table,
+                     td_error *error);
+/* Runs the learner in options->load without learning. */
+td_status td_play(const td_env *env, const td_options *options, td_table **table, td_error *error);
+/* Exact values by dynamic programming. */
+td_status td_solve(const td_env *env, const td_options *options, td_table **table, td_error *error);
+/* Learns from a log. `name` stands for it in messages. */
+td_status td_fit(FILE *log, const char *name, const td_options *options, td_table **table,
+                 td_error *error);
+
+#endif

@@ -1,0 +1,16 @@
+/* How every call reports failure: a status, and one line that names the cause and the fix. */
+#ifndef TDPREDICT_STATUS_H
+#define TDPREDICT_STATUS_H
+
+typedef enum {
+    TD_OK,
+    TD_FAILED,  /* bad data, a failed run or write, or no memory */
+    TD_USAGE,   /* the request makes no sense */
+    TD_STOPPED, /* the caller's progress callback asked to stop */
+} td_status;
+
+typedef struct {
+    char message[512];
+} td_error;
+
+#endif
