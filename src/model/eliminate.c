@@ -1,0 +1,296 @@
+/* State elimination after Grassmann, Taksar and Heyman (1985), cheapest state first. On chains and
+ * grids it runs to the end. On densely connected tables it would fill the matrix, so it stops
+ * early and leaves the rest to iteration, which is fast on just those. */
+#include "model/system.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { COSTS = 2048, LONGEST_ROW = 4096, SPARE_LINKS = 250000, NONE = -1 };
+
+typedef struct {
+    uint32_t to;
+    double weight;
+} arc;
+
+typedef struct {
+    arc *out;
+    uint32_t *in; /* may still name rows that are gone */
+    uint32_t out_count, out_room, in_count, in_room, live_in;
+    double reward, leak;
+    double magnitude;       /* the reward if none were negative: the scale of rounding error */
+    int32_t cost, back, on; /* its place in the queue */
+    bool gone, pays, leaks;
+} row;
+
+typedef struct {
+    size_t size, live_arcs, gone_count;
+    row *rows;
+    uint32_t *order;  /* of elimination */
+    uint32_t *place;  /* [size], scratch that is left at 0 */
+    uint32_t *shared; /* [size], scratch */
+    int32_t cheapest, queue[COSTS];
+} graph;
+
+td_status td_start_system(td_arena *arena, td_system *system, size_t size, td_error *error) {
+    *system = (td_system){.size = size};
+    ALLOCATE(arena, system->reward, size);
+    ALLOCATE(arena, system->leak, size);
+    return TD_OK;
+}
+
+static void free_rows(void *object) {
+    const graph *g = object;
+    for (size_t i = 0; i < g->size; i++) {
+        free(g->rows[i].out);
+        free(g->rows[i].in);
+    }
+}
+
+static td_status add_arc(graph *g, uint32_t from, uint32_t to, double weight, td_error *error) {
+    row *source = &g->rows[from], *target = &g->rows[to];
+    if (source->out_count == source->out_room) {
+        arc *out =
+            reallocarray(source->out, source->out_room = 2 * source->out_room + 4, sizeof *out);
+        NEED(out);
+        source->out = out;
+    }
+    if (target->in_count == target->in_room) {
+        uint32_t *in =
+            reallocarray(target->in, target->in_room = 2 * target->in_room + 4, sizeof *in);
+        NEED(in);
+        target->in = in;
+    }
+    source->out[source->out_count++] = (arc){to, weight};
+    target->in[target->in_count++] = from;
+    target->live_in++;
+    g->live_arcs++;
+    return TD_OK;
+}
+
+/* Adds up repeated links, and drops links to oneself, which cancel. */
+static td_status load(td_arena *arena, graph *g, const td_system *system, td_error *error) {
+    uint32_t *latest = NULL, *earlier = NULL; /* each row's links as a list; numbers are plus one */
+    ALLOCATE(arena, latest, g->size);
+    ALLOCATE(arena, earlier, system->links.count);
+    for (uint32_t k = 0; k < system->links.count; k++) {
+        earlier[k] = latest[system->links.items[k].from];
+        latest[system->links.items[k].from] = k + 1;
+    }
+    for (uint32_t i = 0; i < g->size; i++) {
+        row *r = &g->rows[i];
+        r->reward = system->reward[i];
+        r->magnitude = fabs(r->reward);
+        r->leak = system->leak[i];
+        for (uint32_t k = latest[i]; k; k = earlier[k - 1]) {
+            const td_link link = system->links.items[k - 1];
+            if (link.to == i || !(link.weight > 0)) continue;
+            if (g->place[link.to]) {
+                r->out[g->place[link.to] - 1].weight += link.weight;
+            } else {
+                TRY(add_arc(g, i, link.to, link.weight, error));
+                g->place[link.to] = r->out_count;
+            }
+        }
+        for (uint32_t k = 0; k < r->out_count; k++) g->place[r->out[k].to] = 0;
+    }
+    return TD_OK;
+}
+
+static bool *pays(row *r) { return &r->pays; }
+static bool *leaks(row *r) { return &r->leaks; }
+
+/* Sets a flag on every row that can reach one that has it. */
+static void spread_back(const graph *g, bool *(*flag)(row *)) {
+    uint32_t *found = g->shared;
+    size_t count = 0;
+    for (uint32_t i = 0; i < g->size; i++)
+        if (*flag(&g->rows[i])) found[count++] = i;
+    for (size_t next = 0; next < count; next++) {
+        const row *r = &g->rows[found[next]];
+        for (uint32_t k = 0; k < r->in_count; k++)
+            if (!*flag(&g->rows[r->in[k]])) {
+                *flag(&g->rows[r->in[k]]) = true;
+                found[count++] = r->in[k];
+            }
+    }
+}
+
+/* Where nothing more can be paid the value is 0, loops or not. Any other row must reach a leak. */
+static size_t find_endless(const graph *g) {
+    for (size_t i = 0; i < g->size; i++) g->rows[i].pays = g->rows[i].reward != 0;
+    spread_back(g, pays);
+    for (size_t i = 0; i < g->size; i++) {
+        if (!g->rows[i].pays) g->rows[i].leak = 1;
+        g->rows[i].leaks = g->rows[i].leak > 0;
+    }
+    spread_back(g, leaks);
+    for (size_t i = 0; i < g->size; i++)
+        if (!g->rows[i].leaks && g->rows[i].reward != 0) return i;
+    return SIZE_MAX;
+}
+
+static void dequeue(graph *g, uint32_t i) {
+    row *r = &g->rows[i];
+    if (r->cost == NONE) return;
+    *(r->back == NONE ? &g->queue[r->cost] : &g->rows[r->back].on) = r->on;
+    if (r->on != NONE) g->rows[r->on].back = r->back;
+    r->cost = NONE;
+}
+
+static void enqueue(graph *g, uint32_t i) {
+    row *r = &g->rows[i];
+    dequeue(g, i);
+    const double cost = sqrt((double)r->live_in * r->out_count);
+    r->cost = cost < COSTS ? (int32_t)cost : COSTS - 1;
+    r->back = NONE;
+    r->on = g->queue[r->cost];
+    if (r->on != NONE) g->rows[r->on].back = (int32_t)i;
+    g->queue[r->cost] = (int32_t)i;
+    if (r->cost < g->cheapest) g->cheapest = r->cost;
+}
+
+static void normalise(row *r) {
+    double total = r->leak;
+    for (uint32_t k = 0; k < r->out_count; k++) total += r->out[k].weight;
+    for (uint32_t k = 0; k < r->out_count; k++) r->out[k].weight /= total;
+    r->leak /= total;
+    r->reward /= total;
+    r->magnitude /= total;
+}
+
+/* Replaces row i's arc to the pivot by the pivot's own arcs, whose places are in g->place. */
+static td_status bypass(graph *g, uint32_t i, uint32_t pivot_index, td_error *error) {
+    row *r = &g->rows[i];
+    const row *pivot = &g->rows[pivot_index];
+    arc *to_pivot = r->out;
+    while (to_pivot->to != pivot_index) to_pivot++;
+    const double share = to_pivot->weight;
+    *to_pivot = r->out[--r->out_count];
+    g->live_arcs--;
+
+    r->reward += share * pivot->reward;
+    r->magnitude += share * pivot->magnitude;
+    r->leak += share * pivot->leak;
+    uint32_t matched = g->place[i] != 0;
+    for (arc *a = r->out; a < r->out + r->out_count; a++) {
+        const uint32_t place = g->place[a->to];
+        if (!place) continue;
+        a->weight += share * pivot->out[place - 1].weight;
+        g->shared[place - 1] = i;
+        matched++;
+    }
+    for (uint32_t k = 0; matched < pivot->out_count; k++)
+        if (g->shared[k] != i && pivot->out[k].to != i) {
+            TRY(add_arc(g, i, pivot->out[k].to, share * pivot->out[k].weight, error));
+            matched++;
+        }
+    enqueue(g, i);
+    return TD_OK;
+}
+
+static td_status eliminate(graph *g, uint32_t pivot_index, td_error *error) {
+    row *pivot = &g->rows[pivot_index];
+    dequeue(g, pivot_index);
+    /* Searching a hub's row once for each of its arcs would take quadratic time. */
+    for (uint32_t k = 0; k < pivot->in_count; k++)
+        if (!g->rows[pivot->in[k]].gone && g->rows[pivot->in[k]].out_count > LONGEST_ROW)
+            return TD_OK;
+
+    pivot->gone = true;
+    g->order[g->gone_count++] = pivot_index;
+    normalise(pivot);
+    for (uint32_t k = 0; k < pivot->out_count; k++) {
+        g->place[pivot->out[k].to] = k + 1;
+        g->shared[k] = pivot_index;
+    }
+    for (uint32_t k = 0; k < pivot->in_count; k++)
+        if (!g->rows[pivot->in[k]].gone) TRY(bypass(g, pivot->in[k], pivot_index, error));
+    for (uint32_t k = 0; k < pivot->out_count; k++) {
+        g->place[pivot->out[k].to] = 0;
+        g->rows[pivot->out[k].to].live_in--;
+        enqueue(g, pivot->out[k].to);
+    }
+    g->live_arcs -= pivot->out_count;
+    return TD_OK;
+}
+
+static td_status eliminate_while_sparse(graph *g, td_error *error) {
+    for (size_t cost = 0; cost < COSTS; cost++) g->queue[cost] = NONE;
+    for (uint32_t i = 0; i < g->size; i++) {
+        g->rows[i].cost = NONE;
+        enqueue(g, i);
+    }
+    const size_t most_arcs = g->live_arcs + td_most(6 * g->size, SPARE_LINKS);
+    while (g->gone_count < g->size && g->cheapest < COSTS - 1 && g->live_arcs <= most_arcs) {
+        if (g->queue[g->cheapest] == NONE)
+            g->cheapest++;
+        else
+            TRY(eliminate(g, (uint32_t)g->queue[g->cheapest], error));
+    }
+    return TD_OK;
+}
+
+static td_status solve_the_rest(td_arena *arena, const graph *g, double *x, td_error *error) {
+    td_system core;
+    double *core_x = NULL;
+    TRY(td_start_system(arena, &core, g->size - g->gone_count, error));
+    ALLOCATE(arena, core_x, core.size);
+    RESERVE(arena, core.links, g->live_arcs);
+    uint32_t *number = g->shared;
+    for (uint32_t i = 0, count = 0; i < g->size; i++)
+        if (!g->rows[i].gone) number[i] = count++;
+    for (size_t i = 0; i < g->size; i++) {
+        row *r = &g->rows[i];
+        if (r->gone) continue;
+        normalise(r);
+        core.reward[number[i]] = r->reward;
+        core.leak[number[i]] = r->leak;
+        for (const arc *a = r->out; a < r->out + r->out_count; a++)
+            PUSH(arena, core.links, (td_link){number[i], number[a->to], a->weight});
+    }
+    TRY(td_iterate_system(&core, core_x, error));
+    for (size_t i = 0; i < g->size; i++)
+        if (!g->rows[i].gone) {
+            x[i] = g->rows[i].pays ? core_x[number[i]] : 0;
+            g->rows[i].magnitude = fabs(x[i]);
+        }
+    return TD_OK;
+}
+
+static td_status substitute_back(const graph *g, double *x, td_error *error) {
+    for (size_t k = g->gone_count; k-- > 0;) {
+        row *r = &g->rows[g->order[k]];
+        double value = r->reward;
+        for (uint32_t a = 0; a < r->out_count; a++) {
+            value += r->out[a].weight * x[r->out[a].to];
+            r->magnitude += r->out[a].weight * g->rows[r->out[a].to].magnitude;
+        }
+        if (!isfinite(value))
+            return td_fail(error, "the exact values are beyond double precision; use a smaller "
+                                  "--gamma or smaller rewards");
+        /* Rewards that cancel to within rounding have cancelled. */
+        x[g->order[k]] = fabs(value) > 4e-15 * r->magnitude ? value : 0;
+    }
+    return TD_OK;
+}
+
+td_status td_solve_system(const td_system *system, double *x, size_t *endless, td_error *error) {
+    SCOPED_ARENA(arena);
+    graph *g = NULL;
+    *endless = SIZE_MAX;
+    ALLOCATE(&arena, g, 1);
+    g->size = system->size;
+    ALLOCATE(&arena, g->rows, g->size);
+    ALLOCATE(&arena, g->order, g->size);
+    ALLOCATE(&arena, g->place, g->size);
+    ALLOCATE(&arena, g->shared, g->size);
+    TRY(td_on_clear(&arena, free_rows, g, error));
+    TRY(load(&arena, g, system, error));
+
+    *endless = find_endless(g);
+    if (*endless != SIZE_MAX) return TD_FAILED;
+    TRY(eliminate_while_sparse(g, error));
+    if (g->gone_count < g->size) TRY(solve_the_rest(&arena, g, x, error));
+    return substitute_back(g, x, error);
+}

@@ -1,0 +1,33 @@
+/* Exact values by dynamic programming.
+ *
+ * `within` marks the states to solve for, which must be closed under the policy; NULL means all.
+ * `v` has a value for each state, and `policy` a probability for each pair.
+ */
+#ifndef TD_MODEL_EXACT_H
+#define TD_MODEL_EXACT_H
+
+#include "model/model.h"
+
+/* q(s, a) = sum of p(s', r | s, a) [r + gamma v(s')] */
+static inline double td_action_value(const td_model *model, size_t pair, double gamma,
+                                     const double *v) {
+    double q = 0;
+    for (const td_edge *e = td_edges_begin(model, pair); e < td_edges_end(model, pair); e++)
+        q += e->probability * (e->reward + (e->ends ? 0 : gamma * v[e->next]));
+    return q;
+}
+
+td_status td_evaluate_policy(const td_model *model, const double *policy, double gamma,
+                             const bool *within, double *v, td_error *error);
+
+/* Finds v* and a deterministic optimal policy. Of equally good actions it takes the one that ends
+ * soonest, and then the first. */
+td_status td_find_optimal(const td_model *model, double gamma, const bool *within, double *v,
+                          double *policy, td_error *error);
+
+/* One sweep of iterative policy evaluation (4.5), or with no policy of value iteration (4.10).
+ * `updated` may be `v`, to sweep in place. */
+void td_sweep_values(const td_model *model, const double *policy, double gamma, const double *v,
+                     double *updated);
+
+#endif

@@ -1,0 +1,78 @@
+/* The sparse table of a numbered environment: its states, their actions, and what can follow. */
+#ifndef TD_MODEL_MODEL_H
+#define TD_MODEL_MODEL_H
+
+#include "base/names.h"
+#include "model/alias.h"
+
+#include <tdpredict/env.h>
+
+enum { TD_MAX_STATES = 10000000, TD_MAX_OUTCOMES = 50000000 };
+
+/* How far from 1 a sum of probabilities may be; enough for 0.333333 three times. */
+#define TD_PROBABILITY_SLACK 1e-5
+
+/* A pair is a state with one of its actions. A terminal state has none. */
+typedef struct {
+    const td_env *env;
+    size_t states, pairs, most_actions;
+    uint32_t *first_pair;           /* [states + 1] */
+    uint32_t *state_of, *action_of; /* [pairs] */
+
+    /* The rest is empty if the environment does not list its outcomes. */
+    uint32_t *first_edge; /* [pairs + 1] */
+    td_edge *edges;
+    td_edge *starts;
+    size_t start_count;
+    bool deterministic;
+} td_model;
+
+td_status td_build_model(td_arena *arena, const td_env *env, td_model *model, td_error *error);
+
+/* Checks what an environment's callback gave. */
+td_status td_check_outcome(const td_model *model, size_t state, size_t action, td_outcome outcome,
+                           td_error *error);
+
+/* Readies a list that a callback has outgrown for a second call. */
+td_status td_grow_list(td_arena *arena, td_list *list, size_t item_size, td_error *error);
+
+/* Has `call` fill `list`, and calls it again if the list was too short. */
+#define FILL_LIST(arena, list, item_size, call)                                                    \
+    do {                                                                                           \
+        (list).count = 0;                                                                          \
+        call;                                                                                      \
+        if ((list).count <= (list).room) break;                                                    \
+        TRY(td_grow_list(arena, &(list), item_size, error));                                       \
+    } while (true)
+
+typedef struct {
+    char text[TD_NAME_SIZE];
+} td_label;
+
+td_label td_state_label(const td_env *env, size_t state);
+td_label td_action_label(const td_env *env, size_t state, size_t action);
+
+static inline size_t td_action_count(const td_model *model, size_t state) {
+    return model->first_pair[state + 1] - model->first_pair[state];
+}
+
+static inline const td_edge *td_edges_begin(const td_model *model, size_t pair) {
+    return model->edges + model->first_edge[pair];
+}
+
+static inline const td_edge *td_edges_end(const td_model *model, size_t pair) {
+    return td_edges_begin(model, pair + 1);
+}
+
+static inline size_t td_draw_start(const td_model *model, td_rng *rng) {
+    if (model->start_count == 1) return model->starts->next;
+    return td_draw_edge(model->starts, model->start_count, td_random_bits(rng))->next;
+}
+
+static inline const td_edge *td_draw_outcome(const td_model *model, size_t pair, td_rng *rng) {
+    if (model->deterministic) return &model->edges[pair];
+    return td_draw_edge(td_edges_begin(model, pair),
+                        model->first_edge[pair + 1] - model->first_edge[pair], td_random_bits(rng));
+}
+
+#endif
