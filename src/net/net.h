@@ -1,0 +1,89 @@
+/* TD-backprop: a network in single precision, with one trace for each output and weight. */
+#ifndef TD_NET_NET_H
+#define TD_NET_NET_H
+
+#include "net/shape.h"
+
+#include <tdpredict/world.h>
+
+enum {
+    TD_OCTET = 8,     /* floats in a vector; every row of numbers is padded to whole octets */
+    TD_NET_BATCH = 32 /* inputs that go through the layers together */
+};
+
+typedef struct {
+    size_t size, width;
+    size_t first; /* among the sources, or else among the computed units */
+    size_t first_output;
+    bool logistic, is_output;
+} td_layer;
+
+/* A projection's weights are rows of `width`. From a source there is a row for each sending unit,
+ * so that inputs of 0 are skipped. Otherwise there is one for each receiving unit. */
+typedef struct {
+    const td_layer *from, *to;
+    bool from_source;
+    size_t rows, width;
+    float *weights;
+    float *changes; /* where updates go: the weights, or what waits for the episode's end */
+    double alpha;   /* NaN for the run's */
+
+    /* The real trace is traces * scales, so that a decay costs one number a row. */
+    float *traces; /* [rows][outputs][width] */
+    float *scales; /* [rows][outputs] */
+    float decay[TD_MAX_REWARDS];
+    uint32_t *active; /* the rows that have a trace */
+    bool *is_active;
+    size_t active_count;
+} td_bundle;
+
+typedef struct td_net td_net;
+
+typedef struct {
+    /* Sums the sources' part of the net input into a slot of the batch. With `relative`, the
+     * features are the difference from those last loaded without it. */
+    void (*load)(td_net *net, size_t slot, const td_feature *features, size_t count, bool relative);
+    /* Finishes the first `count` slots, and writes [count][outputs]. Output k is taken from unit
+     * (k + turn) % outputs. */
+    void (*propagate)(td_net *net, size_t count, size_t turn, double *outputs);
+    /* Adds the gradient in slot 0, whose features these are, to the traces. */
+    void (*trace)(td_net *net, const td_feature *features, size_t count, size_t turn);
+    /* w += alpha * sum over outputs of error * trace; then the traces decay. */
+    void (*learn)(td_net *net, const double *errors, double alpha);
+} td_net_kernels;
+
+extern const td_net_kernels td_net_kernels_portable, td_net_kernels_avx2;
+
+struct td_net {
+    const td_shape *shape;
+    const td_net_kernels *kernels;
+    td_layer layers[TD_MAX_POOLS];
+    td_bundle bundles[TD_MAX_PROJECTIONS]; /* in the order of shape->projections */
+    size_t units;                          /* computed ones, with padding */
+    size_t output_unit[TD_MAX_REWARDS];
+    double gamma[TD_MAX_REWARDS];
+
+    td_feature *standing; /* the bias and context units, numbered on from the inputs */
+    size_t standing_count;
+    float *base;       /* [units] */
+    float *activation; /* [TD_NET_BATCH][units] */
+    float *delta;      /* [outputs][units], the gradient with respect to the net input */
+};
+
+td_status td_net_create(td_arena *arena, const td_shape *shape, double gamma, double lambda,
+                        bool per_episode, td_net **net, td_error *error);
+
+size_t td_net_weight_count(const td_shape *shape);
+/* Weights come and go by projection, then sending unit, then receiving unit. */
+void td_net_draw_weights(const td_shape *shape, td_rng *rng, double *weights);
+void td_net_get_weights(const td_net *net, double *weights);
+/* Also forgets all traces and context. */
+void td_net_set_weights(td_net *net, const double *weights);
+
+/* Copies slot 0 back into the context pools. */
+void td_net_remember(td_net *net);
+void td_net_learn(td_net *net, const double *errors, double alpha);
+void td_net_clear_traces(td_net *net);
+void td_net_end_episode(td_net *net, bool has_learned);
+
+#endif

@@ -1,0 +1,68 @@
+/* Arithmetic on eight floats at a time. */
+#ifndef TD_NET_OCTET_H
+#define TD_NET_OCTET_H
+
+#include "base/simd.h"
+
+typedef float octet __attribute__((vector_size(32), may_alias));
+typedef int32_t octet_ints __attribute__((vector_size(32)));
+typedef uint32_t octet_bits __attribute__((vector_size(32)));
+
+INLINE octet octet_within(octet x, float limit) {
+#ifdef TD_AVX2_KERNEL
+    return _mm256_min_ps(_mm256_set1_ps(limit), _mm256_max_ps(_mm256_set1_ps(-limit), x));
+#else
+    for (int i = 0; i < 8; i++) x[i] = x[i] > limit ? limit : x[i] < -limit ? -limit : x[i];
+    return x;
+#endif
+}
+
+/* 1 / (1 + e^-x), within 2e-7. It splits e^-x into a whole power of two and a Taylor series. */
+INLINE octet octet_logistic(octet x) {
+    const float rounder = 0x1.8p23F + 127; /* adding it leaves a biased exponent in the low bits */
+    const octet power = octet_within(x * -1.44269504F, 60);
+    const octet rounded = power + rounder;
+    const octet f = power - (rounded - rounder);
+    const octet fraction =
+        1 + f * (0.693147181F +
+                 f * (0.240226507F +
+                      f * (0.0555041087F +
+                           f * (0.00961812911F + f * (0.00133335581F + f * 0.000154035304F)))));
+    return 1 / (1 + fraction * (octet)((octet_bits)rounded << 23));
+}
+
+/* Zeroes all but the first `count`. */
+INLINE octet octet_first(octet x, int32_t count) {
+    return (octet)((octet_ints)x & ((octet_ints){0, 1, 2, 3, 4, 5, 6, 7} < count));
+}
+
+/* The totals of four octets, in the first four places. */
+INLINE void octet_totals(const octet parts[4], float totals[4]) {
+#ifdef TD_AVX2_KERNEL
+    const octet halves =
+        _mm256_hadd_ps(_mm256_hadd_ps(parts[0], parts[1]), _mm256_hadd_ps(parts[2], parts[3]));
+    _mm_storeu_ps(totals, _mm256_castps256_ps128(halves) + _mm256_extractf128_ps(halves, 1));
+#else
+    for (int i = 0; i < 4; i++) {
+        const octet x = parts[i];
+        totals[i] = ((x[0] + x[4]) + (x[1] + x[5])) + ((x[2] + x[6]) + (x[3] + x[7]));
+    }
+#endif
+}
+
+/* Runs `body(..., at, count)` over a row of `octets` in blocks, with `count` a constant each time,
+ * so that a block stays in registers. */
+enum { BLOCK = 8 };
+#define IN_BLOCKS(octets, body, ...)                                                               \
+    for (size_t at = 0; at < (octets); at += BLOCK) switch ((octets)-at) {                         \
+        case 1: body(__VA_ARGS__, at, 1); break;                                                   \
+        case 2: body(__VA_ARGS__, at, 2); break;                                                   \
+        case 3: body(__VA_ARGS__, at, 3); break;                                                   \
+        case 4: body(__VA_ARGS__, at, 4); break;                                                   \
+        case 5: body(__VA_ARGS__, at, 5); break;                                                   \
+        case 6: body(__VA_ARGS__, at, 6); break;                                                   \
+        case 7: body(__VA_ARGS__, at, 7); break;                                                   \
+        default: body(__VA_ARGS__, at, BLOCK);                                                     \
+        }
+
+#endif
