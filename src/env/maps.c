@@ -1,0 +1,111 @@
+/* The named grids, and the rules for users' maps. */
+#include "env/grid.h"
+
+#include <math.h>
+
+#define LARGEST 1e100
+
+/* The handbook's own rewards are not published. With these, a move costs a tenth of what is to
+ * come, the detour for trash is just worth it, and a small network learns a route in 350 episodes.
+ */
+static const td_grid_rules TRASH_RULES = {.gamma = 0.9, .goal = 6, .trash = 4};
+
+static td_status open_trashgrid(const td_argument *arguments, td_env *env, td_error *error) {
+    enum { GOAL, TRASH, DECAY, SCATTER, SIZE, MAP };
+    SCOPED_ARENA(arena);
+    td_grid_rules rules = TRASH_RULES;
+    rules.goal = arguments[GOAL].number;
+    rules.trash = arguments[TRASH].number;
+    rules.decay = arguments[DECAY].number;
+    rules.scatter = (size_t)arguments[SCATTER].number;
+    rules.map = arguments[MAP].text;
+    const size_t size = (size_t)arguments[SIZE].number, line = size + 1;
+    if (*rules.map && size != 3)
+        return td_misuse(error, "--set size has no effect on a map; set one or the other");
+    if (!*rules.map) {
+        char *map = NULL;
+        ALLOCATE(&arena, map, size * line + 1);
+        for (size_t i = 0; i < size * line; i++) map[i] = i % line == size ? '\n' : '.';
+        map[0] = 'S';
+        map[(size - 1) * line] = 'T';
+        map[size / 2 * line + size - 1] = 'G';
+        rules.map = map;
+    }
+    return td_open_grid(rules, env, error);
+}
+
+const td_env_type td_trashgrid = {
+    TD_INTERFACE, "trashgrid", "a robot that may fetch trash on its way to the goal; gamma 0.9",
+    (const td_parameter[]){
+        {"goal", TD_REAL, "6", "the goal pays max(0, goal + trash * pieces - decay * moves)", 0,
+         LARGEST},
+        {"trash", TD_REAL, "4", "for each piece collected", -LARGEST, LARGEST},
+        {"decay", TD_REAL, "0", "for each move made", 0, LARGEST},
+        {"scatter", TD_WHOLE, "0", "pieces put down at random each episode", 0, 20},
+        {"size", TD_WHOLE, "3", "rows and columns", 2, 1000},
+        {"map", TD_MAP, NULL, "a file with another layout", 0, 0},
+        {0}},
+    open_trashgrid};
+
+static td_status open_cliff(const td_argument *arguments, td_env *env, td_error *error) {
+    static const char map[] = "............\n"
+                              "............\n"
+                              "............\n"
+                              "SCCCCCCCCCCG\n";
+    return td_open_grid((td_grid_rules){.map = map, .step = -1, .cliff = -100}, env, error);
+}
+
+const td_env_type td_cliff = {TD_INTERFACE, "cliff", "cliff walking (Example 6.6)", NULL,
+                              open_cliff};
+
+static td_status open_windy(const td_argument *arguments, td_env *env, td_error *error) {
+    static const char map[] = "..........\n"
+                              "..........\n"
+                              "..........\n"
+                              "S......G..\n"
+                              "..........\n"
+                              "..........\n"
+                              "..........\n";
+    return td_open_grid((td_grid_rules){.map = map,
+                                        .step = -1,
+                                        .wind = "0001112210",
+                                        .kings = arguments[0].number > 0,
+                                        .gusts = arguments[1].number > 0},
+                        env, error);
+}
+
+const td_env_type td_windy = {
+    TD_INTERFACE, "windy", "the windy gridworld (Example 6.5)",
+    (const td_parameter[]){{"kings", TD_WHOLE, "0", "1 for king's moves (Exercise 6.9)", 0, 1},
+                           {"gusts", TD_WHOLE, "0", "1 for random wind (Exercise 6.10)", 0, 1},
+                           {0}},
+    open_windy};
+
+const td_env_type td_map_type = {
+    TD_INTERFACE, "map", "a grid; its letters set the defaults",
+    (const td_parameter[]){
+        {"step", TD_REAL, NULL, "for a move: -1, or 0 on a lake or with trash", -LARGEST, LARGEST},
+        {"goal", TD_REAL, NULL, "added at the goal: 0, 1 on a lake, 6 with trash", 0, LARGEST},
+        {"hole", TD_REAL, NULL, "for a hole: -100, or 0 on a lake or with trash", -LARGEST,
+         LARGEST},
+        {"cliff", TD_REAL, NULL, "for the cliff: -100, or 0 with trash", -LARGEST, LARGEST},
+        {"trash", TD_REAL, NULL, "added at the goal for each piece: 4", -LARGEST, LARGEST},
+        {"slippery", TD_WHOLE, NULL, "1 to slip sideways two times in three: 1 on a lake", 0, 1},
+        {0}},
+    NULL};
+
+td_status td_open_map(const char *map, const td_argument *arguments, td_env *env, td_error *error) {
+    td_grid_rules rules = {.step = -1, .hole = -100, .cliff = -100};
+    if (strchr(map, 'T'))
+        rules = TRASH_RULES;
+    else if (strpbrk(map, "FH") && !strpbrk(map, ".#C"))
+        rules = (td_grid_rules){.goal = 1, .slippery = true};
+    double slippery = rules.slippery;
+    double *const settings[] = {&rules.step,  &rules.goal,  &rules.hole,
+                                &rules.cliff, &rules.trash, &slippery};
+    for (size_t i = 0; i < COUNT_OF(settings); i++)
+        if (!isnan(arguments[i].number)) *settings[i] = arguments[i].number;
+    rules.slippery = slippery > 0;
+    rules.map = map;
+    return td_open_grid(rules, env, error);
+}
