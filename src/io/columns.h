@@ -1,0 +1,57 @@
+/* Files whose columns are found by name, in any order. */
+#ifndef TD_IO_COLUMNS_H
+#define TD_IO_COLUMNS_H
+
+#include "io/fields.h"
+
+typedef enum {
+    TD_STATE_COLUMN,
+    TD_ACTION_COLUMN,
+    TD_REWARD_COLUMN,
+    TD_NEXT_COLUMN,
+    TD_PROBABILITY_COLUMN,
+    TD_DONE_COLUMN,
+    TD_TERMINATED_COLUMN,
+    TD_TRUNCATED_COLUMN,
+    TD_ENDING_COLUMN,
+    TD_EPISODE_COLUMN,
+    TD_VALUE_COLUMN,
+    TD_GAMMA_COLUMN,
+    TD_COLUMN_KINDS,
+} td_column_kind;
+
+#define TD_BIT(kind) (1U << (kind))
+
+typedef struct {
+    td_records *records;
+    unsigned wanted, found; /* sets of TD_BIT(kind) */
+    size_t place[TD_COLUMN_KINDS];
+    size_t width;       /* of the header */
+    size_t least_width; /* to reach every column found */
+    /* If there is no header: the line that came nearest, and what it lacks. */
+    size_t nearest_line;
+    const char *lacking;
+} td_columns;
+
+/* Looks through the first lines for a header with the `required` columns, and sets the separator.
+ * If there is none, `found` is 0 and the records are back where they were. */
+td_status td_find_header(td_records *records, unsigned required, unsigned optional,
+                         td_columns *columns, td_error *error);
+/* The message for that case. `expected` says what the file should look like. */
+td_status td_no_header(const td_columns *columns, const char *expected, td_error *error);
+
+/* Reads the next row. There are no fields at the end of the file. */
+td_status td_read_row(const td_columns *columns, td_error *error);
+
+static inline bool td_has(const td_columns *columns, td_column_kind kind) {
+    return columns->found & TD_BIT(kind);
+}
+
+static inline td_field td_cell_of(const td_columns *columns, td_column_kind kind) {
+    return columns->records->fields.items[columns->place[kind]];
+}
+
+/* False if there is no such column. */
+td_status td_row_flag(const td_columns *columns, td_column_kind kind, bool *flag, td_error *error);
+
+#endif

@@ -1,0 +1,51 @@
+/* Tables as CSV. */
+#include "base/number.h"
+#include "io/table.h"
+
+#include <string.h>
+
+enum { CELLS_PER_FLUSH = 8192 };
+
+/* A spreadsheet would run text that starts like a formula, so that gets an apostrophe, as does
+ * text that already starts with one. The record reader takes it off again. */
+static void write_text(const char *text, bool always_quoted, FILE *out) {
+    double number = 0;
+    const bool guarded = *text && strchr("=+-@\t\r'", *text) && !td_read_number(text, &number);
+    const bool quoted = always_quoted || guarded || strpbrk(text, ",;\"#\t\r\n ");
+    if (quoted) putc_unlocked('"', out);
+    if (guarded) putc_unlocked('\'', out);
+    for (; *text; text++) {
+        if (*text == '"') putc_unlocked('"', out);
+        putc_unlocked(*text, out);
+    }
+    if (quoted) putc_unlocked('"', out);
+}
+
+td_status td_write_csv(const td_table *table, FILE *out, td_error *error) {
+    USE_C_LOCALE;
+    const size_t columns = td_table_columns(table);
+    flockfile(out);
+    for (size_t column = 0; !table->streamed && column < columns; column++) {
+        write_text(td_table_heading(table, column), true, out);
+        putc_unlocked(column + 1 < columns ? ',' : '\n', out);
+    }
+    for (size_t row = 0; row < td_table_rows(table) && !ferror_unlocked(out); row++)
+        for (size_t column = 0; column < columns; column++) {
+            const char *text = td_table_text(table, row, column);
+            if (text)
+                write_text(text, false, out);
+            else
+                td_print_number(td_table_number(table, row, column), out);
+            putc_unlocked(column + 1 < columns ? ',' : '\n', out);
+        }
+    funlockfile(out);
+    return td_check_written(out, error);
+}
+
+td_status td_flush_rows(td_table *table, bool always, td_error *error) {
+    if (!table->stream || (!always && table->cells.count < CELLS_PER_FLUSH)) return TD_OK;
+    TRY(td_write_csv(table, table->stream, error));
+    table->streamed = true;
+    table->cells.count = table->text.count = 0;
+    return TD_OK;
+}

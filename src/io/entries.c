@@ -1,0 +1,213 @@
+#include "io/entries.h"
+
+#include "base/number.h"
+#include "io/columns.h"
+
+#include <math.h>
+
+static td_status copy_name(td_arena *arena, const td_columns *c, td_column_kind kind,
+                           const char **name, td_error *error) {
+    td_field field = td_cell_of(c, kind);
+    TRY(td_field_name(c->records, &field, kind == TD_STATE_COLUMN ? "state" : "action", error));
+    NEED(*name = td_format(arena, "%s", field.text));
+    return TD_OK;
+}
+
+static td_status add_entry(td_arena *arena, td_entries_file *file, td_entry entry,
+                           td_error *error) {
+    if (file->list.count == TD_MAX_STATES)
+        return td_fail(error, "%s has more than %d rows; use fewer", file->source, TD_MAX_STATES);
+    NEED(entry.state);
+    PUSH(arena, file->list, entry);
+    return TD_OK;
+}
+
+static td_status read_entries(td_arena *arena, const td_columns *c, td_column_kind number_kind,
+                              bool with_actions, td_entries_file *file, td_error *error) {
+    td_records *r = c->records;
+    while (true) {
+        TRY(td_read_row(c, error));
+        if (!r->fields.count) return TD_OK;
+        td_entry entry = {.number = 1, .line = r->line};
+        if (td_has(c, number_kind)) {
+            const td_field number = td_cell_of(c, number_kind);
+            if (number_kind == TD_VALUE_COLUMN && number.length && td_is_missing(number)) continue;
+            TRY(td_field_number(r, number, number_kind == TD_VALUE_COLUMN ? "value" : "probability",
+                                &entry.number, error));
+        }
+        TRY(copy_name(arena, c, TD_STATE_COLUMN, &entry.state, error));
+        if (with_actions) TRY(copy_name(arena, c, TD_ACTION_COLUMN, &entry.action, error));
+        TRY(add_entry(arena, file, entry, error));
+    }
+}
+
+td_status td_read_values(td_arena *arena, FILE *file, const char *name, td_entries_file *values,
+                         td_error *error) {
+    SCOPED_ARENA(scratch);
+    td_records r;
+    td_columns c;
+    *values = (td_entries_file){.source = name};
+    TRY(td_start_records(&scratch, file, name, &r, error));
+    TRY(td_find_header(&r, TD_BIT(TD_STATE_COLUMN) | TD_BIT(TD_VALUE_COLUMN),
+                       TD_BIT(TD_ACTION_COLUMN), &c, error));
+    /* An action after the value is the best one, as `solve --optimal` prints it. */
+    if (c.found)
+        return read_entries(arena, &c, TD_VALUE_COLUMN,
+                            td_has(&c, TD_ACTION_COLUMN) &&
+                                c.place[TD_ACTION_COLUMN] < c.place[TD_VALUE_COLUMN],
+                            values, error);
+
+    r.separator = TD_BLANKS;
+    r.can_rewind = false;
+    while (true) {
+        TRY(td_read_filled_record(&r, error));
+        if (!r.fields.count && values->list.count) return TD_OK;
+        td_entry entry = {.state = td_format(arena, "%zu", values->list.count), .line = r.line};
+        if (r.fields.count != 1 || !td_read_number(r.fields.items[0].text, &entry.number))
+            return td_no_header(&c, "the columns state,value", error);
+        TRY(add_entry(arena, values, entry, error));
+    }
+}
+
+td_status td_read_listed_values(td_arena *arena, const char *text, td_entries_file *values,
+                                td_error *error) {
+    FILE *file = NULL;
+    const td_status opened = td_open_file(arena, text, &file, error);
+    if (opened == TD_OK) return td_read_values(arena, file, text, values, error);
+    if (!strchr(text, '='))
+        return td_fail(error,
+                       "--init '%.100s' is not a finite number, 'exact', STATE=VALUE,... or a file "
+                       "that can be read",
+                       text);
+
+    *values = (td_entries_file){.source = "--init"};
+    char *rest = td_format(arena, "%s", text);
+    NEED(rest);
+    for (char *item = NULL; (item = strsep(&rest, ","));) {
+        char *equals = strrchr(item, '=');
+        td_entry entry = {.state = item};
+        if (!equals || !td_read_number(equals + 1, &entry.number))
+            return td_misuse(error, "--init: '%.60s' is not STATE=VALUE; write it like A=0.5",
+                             item);
+        *equals = '\0';
+        TRY(add_entry(arena, values, entry, error));
+    }
+    return TD_OK;
+}
+
+typedef struct {
+    const td_model *model;
+    const td_entries_file *file;
+    td_names names;
+    uint32_t *state_named;
+} directory;
+
+static td_status open_directory(td_arena *arena, directory *d, td_error *error) {
+    ALLOCATE(arena, d->state_named, d->model->states);
+    for (uint32_t state = 0; state < d->model->states; state++) {
+        const td_label label = td_state_label(d->model->env, state);
+        size_t number = 0;
+        TRY(td_intern(arena, &d->names, label.text, strlen(label.text), &number, error));
+        d->state_named[number] = state;
+    }
+    return TD_OK;
+}
+
+static td_status blame(const directory *d, const td_entry *entry, td_error *error) {
+    if (entry->line) td_blame_line(d->file->source, entry->line, error);
+    return entry->line ? TD_FAILED : td_in_context(TD_USAGE, d->file->source, error);
+}
+
+/* Finds the entry's state and its range of pairs, which is empty for a terminal state. */
+static td_status locate(const directory *d, const td_entry *entry, bool by_action, size_t *state,
+                        size_t pairs[2], td_error *error) {
+    const td_model *model = d->model;
+    const size_t number = td_find_name(&d->names, entry->state, strlen(entry->state));
+    if (number == TD_NOT_FOUND) {
+        td_set_message(error, "%s has no state '%s'; use the names that solve prints",
+                       model->env->name, entry->state);
+        return blame(d, entry, error);
+    }
+    *state = d->state_named[number];
+    pairs[0] = model->first_pair[*state];
+    pairs[1] = model->first_pair[*state + 1];
+    if (!by_action || !entry->action || pairs[0] == pairs[1]) return TD_OK;
+    for (; pairs[0] < pairs[1]; pairs[0]++)
+        if (strcmp(td_action_label(model->env, *state, model->action_of[pairs[0]]).text,
+                   entry->action) == 0) {
+            pairs[1] = pairs[0] + 1;
+            return TD_OK;
+        }
+    td_set_message(error, "state '%s' has no action '%s'; use one such as '%s'", entry->state,
+                   entry->action,
+                   td_action_label(model->env, *state, model->action_of[pairs[1] - 1]).text);
+    return blame(d, entry, error);
+}
+
+td_status td_place_values(const td_model *model, const td_entries_file *entries, bool per_pair,
+                          double *values, td_error *error) {
+    SCOPED_ARENA(arena);
+    directory d = {.model = model, .file = entries};
+    bool *given = NULL;
+    ALLOCATE(&arena, given, per_pair ? model->pairs : model->states);
+    TRY(open_directory(&arena, &d, error));
+    for (const td_entry *entry = entries->list.items;
+         entries->list.count && entry < entries->list.items + entries->list.count; entry++) {
+        size_t state = 0, pairs[2] = {0};
+        TRY(locate(&d, entry, per_pair, &state, pairs, error));
+        for (size_t i = per_pair ? pairs[0] : state;
+             pairs[0] < pairs[1] && i < (per_pair ? pairs[1] : state + 1); i++) {
+            if (given[i]) {
+                td_set_message(error, "state '%s' is given a value twice; keep one", entry->state);
+                return blame(&d, entry, error);
+            }
+            given[i] = true;
+            values[i] = entry->number;
+        }
+    }
+    return TD_OK;
+}
+
+td_status td_read_policy(FILE *file, const char *name, const td_model *model, double *policy,
+                         td_error *error) {
+    SCOPED_ARENA(arena);
+    td_records r;
+    td_columns c;
+    td_entries_file entries = {.source = name};
+    TRY(td_start_records(&arena, file, name, &r, error));
+    TRY(td_find_header(&r, TD_BIT(TD_STATE_COLUMN) | TD_BIT(TD_ACTION_COLUMN),
+                       TD_BIT(TD_PROBABILITY_COLUMN), &c, error));
+    if (!c.found)
+        return td_no_header(&c, "the columns state,action and perhaps probability", error);
+    TRY(read_entries(&arena, &c, TD_PROBABILITY_COLUMN, true, &entries, error));
+
+    directory d = {.model = model, .file = &entries};
+    td_entry *totals = NULL;
+    ALLOCATE(&arena, totals, model->states);
+    TRY(open_directory(&arena, &d, error));
+    for (size_t i = 0; i < entries.list.count; i++) {
+        td_entry entry = entries.list.items[i];
+        size_t state = 0, pairs[2] = {0};
+        TRY(locate(&d, &entry, true, &state, pairs, error));
+        if (pairs[0] == pairs[1]) continue;
+        if (entry.number < 0) {
+            td_set_message(error, "the probability is %g; use 0 to 1", entry.number);
+            return blame(&d, &entry, error);
+        }
+        policy[pairs[0]] += entry.number;
+        entry.number += totals[state].number;
+        totals[state] = entry;
+    }
+    for (size_t pair = 0; pair < model->pairs; pair++) {
+        const td_entry *total = &totals[model->state_of[pair]];
+        if (!total->state) continue;
+        if (fabs(total->number - 1) > TD_PROBABILITY_SLACK) {
+            td_set_message(
+                error, "the probabilities in state '%s' sum to " TD_NUMBER "; they must sum to 1",
+                total->state, total->number);
+            return blame(&d, total, error);
+        }
+        policy[pair] /= total->number;
+    }
+    return TD_OK;
+}

@@ -1,0 +1,34 @@
+/* Files that give states, or their actions, a number each: values and policies. */
+#ifndef TD_IO_ENTRIES_H
+#define TD_IO_ENTRIES_H
+
+#include "io/records.h"
+#include "model/model.h"
+
+typedef struct {
+    const char *state;
+    const char *action; /* NULL for the state as a whole */
+    double number;
+    size_t line;
+} td_entry;
+
+typedef struct {
+    const char *source;
+    VECTOR(td_entry) list;
+} td_entries_file;
+
+/* Reads state[,action],value, or a bare column for states 0, 1 ... Unknown values are left out. */
+td_status td_read_values(td_arena *arena, FILE *file, const char *name, td_entries_file *values,
+                         td_error *error);
+/* Reads what --init takes: NAME=VALUE,NAME=VALUE ... or the path of such a file. */
+td_status td_read_listed_values(td_arena *arena, const char *text, td_entries_file *values,
+                                td_error *error);
+/* Writes the entries into [states] or [pairs] values. */
+td_status td_place_values(const td_model *model, const td_entries_file *entries, bool per_pair,
+                          double *values, td_error *error);
+
+/* Reads state,action[,probability] into [pairs]. A state that it leaves out gets all 0. */
+td_status td_read_policy(FILE *file, const char *name, const td_model *model, double *policy,
+                         td_error *error);
+
+#endif

@@ -1,0 +1,225 @@
+/* Curves, values, sweeps and bars. Each is some series, and each series a datablock of x, y and
+ * y's standard error. */
+#include "base/names.h"
+#include "base/number.h"
+#include "io/gnuplot.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_NAMED_TICS = 60, MOST_POINTS_MARKED = 40 };
+
+typedef struct {
+    const char *name;
+    size_t column;
+} series;
+
+typedef struct {
+    td_arena *arena;
+    const td_table *table;
+    size_t rows;
+    size_t x_column;   /* TD_NOT_FOUND if rows are categories */
+    size_t *series_of; /* [rows] in a sweep; otherwise each series has every row */
+    VECTOR(series) series;
+} chart;
+
+static const char *cell_text(const chart *c, size_t row, size_t column) {
+    const char *text = td_table_text(c->table, row, column);
+    return text ? text
+                : td_format(c->arena, "%s=" TD_NUMBER, td_table_heading(c->table, column),
+                            td_table_number(c->table, row, column));
+}
+
+static double cell_number(const chart *c, size_t row, size_t column) {
+    double number = td_table_number(c->table, row, column);
+    const char *text = td_table_text(c->table, row, column);
+    return !text || td_read_number(text, &number) ? number : NAN;
+}
+
+static bool is_numeric(const chart *c, size_t column) {
+    for (size_t row = 0; row < c->rows; row++)
+        if (isnan(cell_number(c, row, column))) return false;
+    return true;
+}
+
+static bool varies(const chart *c, size_t column) {
+    for (size_t row = 1; row < c->rows; row++) {
+        const char *a = td_table_text(c->table, 0, column),
+                   *b = td_table_text(c->table, row, column);
+        if (a && b ? strcmp(a, b) != 0
+                   : td_table_number(c->table, 0, column) != td_table_number(c->table, row, column))
+            return true;
+    }
+    return false;
+}
+
+/* A row's labels, of those columns that `shown` has a bit for. */
+static td_status name_row(const chart *c, size_t row, unsigned shown, const char **name,
+                          td_error *error) {
+    *name = "";
+    for (size_t column = 0; column < c->table->chart.label_columns; column++) {
+        if (!(shown >> column & 1)) continue;
+        const char *text = cell_text(c, row, column);
+        NEED(text);
+        NEED(*name = td_format(c->arena, "%s%s%.48s", *name, **name ? " " : "", text));
+    }
+    return TD_OK;
+}
+
+static td_status split_sweep(chart *c, td_error *error) {
+    unsigned varying = 0;
+    for (size_t column = 0; column < c->table->chart.label_columns; column++) {
+        if (!varies(c, column)) continue;
+        varying |= 1U << column;
+        if (c->x_column == TD_NOT_FOUND && is_numeric(c, column)) c->x_column = column;
+    }
+    if (c->x_column == TD_NOT_FOUND) return TD_OK;
+    td_names names = {0};
+    ALLOCATE(c->arena, c->series_of, c->rows);
+    for (size_t row = 0; row < c->rows; row++) {
+        const char *name = NULL;
+        TRY(name_row(c, row, varying & ~(1U << c->x_column), &name, error));
+        TRY(td_intern(c->arena, &names, name, strlen(name), &c->series_of[row], error));
+        if (c->series_of[row] == c->series.count)
+            PUSH(c->arena, c->series, (series){name, c->table->chart.y_column});
+    }
+    return TD_OK;
+}
+
+static td_status find_series(chart *c, td_error *error) {
+    const td_chart *hints = &c->table->chart;
+    if (hints->kind == TD_SWEEP_CHART) TRY(split_sweep(c, error));
+    if (hints->kind == TD_SWEEP_CHART || hints->kind == TD_BAR_CHART) {
+        if (!c->series.count) PUSH(c->arena, c->series, (series){"", hints->y_column});
+        return TD_OK;
+    }
+    if (hints->label_columns == 1 && is_numeric(c, 0)) c->x_column = 0;
+    const size_t end = hints->y_column ? hints->y_column + 1 : td_table_columns(c->table);
+    for (size_t column = hints->label_columns; column < end; column++)
+        if (!c->table->columns.items[column].is_error)
+            PUSH(c->arena, c->series, (series){td_table_heading(c->table, column), column});
+    return TD_OK;
+}
+
+static bool has_errors(const chart *c, size_t column) {
+    return column + 1 < td_table_columns(c->table) &&
+           c->table->columns.items[column + 1].is_error && c->rows &&
+           !isnan(td_table_number(c->table, 0, column + 1));
+}
+
+static void write_data(const td_script *script, const chart *c) {
+    for (size_t s = 0; s < c->series.count; s++) {
+        const size_t column = c->series.items[s].column;
+        fprintf(script->out, "$series%zu_%zu << END\n", script->block, s + 1);
+        for (size_t row = 0; row < c->rows; row++) {
+            if (c->series_of && c->series_of[row] != s) continue;
+            td_gnuplot_number(c->x_column == TD_NOT_FOUND ? (double)row
+                                                          : cell_number(c, row, c->x_column),
+                              script->out);
+            td_gnuplot_number(td_table_number(c->table, row, column), script->out);
+            if (has_errors(c, column))
+                td_gnuplot_number(td_table_number(c->table, row, column + 1), script->out);
+            putc('\n', script->out);
+        }
+        fputs("END\n", script->out);
+    }
+}
+
+static td_status write_x_axis(const chart *c, FILE *out, td_error *error) {
+    const bool named = c->x_column == TD_NOT_FOUND;
+    const td_chart_kind kind = c->table->chart.kind;
+    const char *label = td_table_heading(c->table, named ? 0 : c->x_column);
+    if (named && kind == TD_VALUES_CHART && c->table->chart.label_columns > 1)
+        label = "state and action";
+    td_gnuplot_label("set xlabel", named && kind != TD_VALUES_CHART ? "" : label, out);
+    fputs("unset xtics; set xtics nomirror", out);
+    if (!named) {
+        fputs("\nset xrange [*:*]; set autoscale xfix\n", out);
+        return TD_OK;
+    }
+    fputs(c->rows > 4 ? " rotate by 35 right (" : " (", out);
+    for (size_t row = 0; row < c->rows; row += td_divide_up(c->rows, MOST_NAMED_TICS)) {
+        const char *name = NULL;
+        TRY(name_row(c, row, ~0U, &name, error));
+        fputs(row ? ", '' . " : "'' . ", out);
+        /* A tic's label is a format, in which %% stands for %. */
+        for (const char *percent = NULL; (percent = strchr(name, '%')); name = percent + 1) {
+            const char *before = td_format(c->arena, "%.*s%%%%", (int)(percent - name), name);
+            NEED(before);
+            td_gnuplot_string(before, out);
+            fputs(" . ", out);
+        }
+        td_gnuplot_string(name, out);
+        fprintf(out, " %zu", row);
+    }
+    fprintf(out, ")\nset xrange [-0.6:%g]\n", (double)c->rows - 0.4);
+    return TD_OK;
+}
+
+static void write_y_axis(const chart *c, bool bars, FILE *out) {
+    const td_chart *hints = &c->table->chart;
+    double low = INFINITY, high = -INFINITY;
+    for (size_t s = 0; s < c->series.count; s++)
+        for (size_t row = 0; row < c->rows; row++) {
+            const double y = td_table_number(c->table, row, c->series.items[s].column);
+            low = isfinite(y) ? fmin(low, y) : low;
+            high = isfinite(y) ? fmax(high, y) : high;
+        }
+    if (low > high) low = high = 0;
+    if (bars) {
+        low = fmin(low, 0);
+        high = fmax(high, 0);
+    }
+    if (!isnan(hints->high)) high = hints->high;
+    const double margin = high > low ? (high - low) / 20 : 0.5 + fabs(high) / 10;
+    td_gnuplot_label("set ylabel", hints->y_label, out);
+    fprintf(out, "set yrange [%.9g:%.9g]\n",
+            isnan(hints->low) ? (low < 0 ? low - margin : fmax(0, low - margin)) : hints->low,
+            isnan(hints->high) ? high + margin : high);
+}
+
+static void write_series(const td_script *script, const chart *c, size_t s, bool bars) {
+    FILE *out = script->out;
+    const series *one = &c->series.items[s];
+    const bool exact = strncmp(one->name, "exact", strlen("exact")) == 0;
+    const size_t points = c->series_of ? c->rows / c->series.count : c->rows;
+    const bool marked = c->table->chart.kind != TD_CURVE_CHART && points <= MOST_POINTS_MARKED;
+    if (has_errors(c, one->column) && !script->in_characters)
+        fprintf(out,
+                bars ? "$series%zu_%zu with yerrorbars linetype %zu notitle, \\\n "
+                     : "$series%zu_%zu using 1:($2-$3):($2+$3) with filledcurves linetype %zu "
+                       "notitle, \\\n ",
+                script->block, s + 1, s + 1);
+    fprintf(out, "$series%zu_%zu using 1:2 with %s linetype %zu linewidth 2%s title ",
+            script->block, s + 1,
+            bars               ? "boxes fill transparent solid 0.6"
+            : marked && !exact ? "linespoints pointsize 0.6"
+                               : "lines",
+            s + 1, exact ? " linecolor 'black' dashtype 2" : "");
+    td_gnuplot_string(one->name, out);
+    fputs(s + 1 < c->series.count ? ", \\\n " : "\n", out);
+}
+
+td_status td_gnuplot_chart(const td_script *script, const td_table *table, td_error *error) {
+    SCOPED_ARENA(arena);
+    chart c = {
+        .arena = &arena, .table = table, .rows = td_table_rows(table), .x_column = TD_NOT_FOUND};
+    if (!c.rows) return td_fail(error, "there are no rows to plot");
+    TRY(find_series(&c, error));
+    if (script->pass == TD_WRITE_DATA) {
+        write_data(script, &c);
+        return TD_OK;
+    }
+    FILE *out = script->out;
+    const bool bars = c.x_column == TD_NOT_FOUND && table->chart.kind != TD_VALUES_CHART;
+    td_gnuplot_label("set title", table->chart.title, out);
+    TRY(write_x_axis(&c, out, error));
+    write_y_axis(&c, bars, out);
+    fputs("set key outside right top Left reverse samplen 2\n"
+          "set style fill transparent solid 0.2 noborder; set boxwidth 0.7\n",
+          out);
+    if (!script->in_characters) fputs("set grid linecolor '#dddddd' linetype 1\n", out);
+    fputs("plot ", out);
+    for (size_t s = 0; s < c.series.count; s++) write_series(script, &c, s, bars);
+    return TD_OK;
+}

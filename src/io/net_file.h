@@ -1,0 +1,18 @@
+/* Network files; docs/networks.md has the format. */
+#ifndef TD_IO_NET_FILE_H
+#define TD_IO_NET_FILE_H
+
+#include "net/shape.h"
+
+#include <stdio.h>
+#include <tdpredict/experiment.h>
+
+/* The network must have these numbers of inputs and outputs. */
+td_status td_read_net(td_arena *arena, FILE *file, const char *name, size_t inputs, size_t outputs,
+                      td_shape *shape, td_error *error);
+
+/* The text of the usual network: layers of these sizes in a row, each with a bias. */
+td_status td_describe_layers(td_arena *arena, td_numbers hidden, bool logistic, const char **text,
+                             td_error *error);
+
+#endif

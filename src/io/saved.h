@@ -1,0 +1,36 @@
+/* Saved learners, tables and networks alike; docs/formats.md has the format. */
+#ifndef TD_IO_SAVED_H
+#define TD_IO_SAVED_H
+
+#include "base/arena.h"
+
+#include <stdio.h>
+#include <tdpredict/world.h>
+
+typedef VECTOR(double) td_doubles;
+
+typedef struct {
+    const char *problem;
+    uint64_t fingerprint;
+    const char *settings; /* NAME=VALUE lines */
+    td_values values;
+    double gamma;
+    uint64_t trained; /* episodes, or steps */
+    bool features;
+    size_t groups;
+    const char *net; /* lines in the format of --net; empty for a table */
+    td_doubles weights, visits;
+} td_saved;
+
+extern const char *const td_values_names[];
+
+td_status td_read_saved(td_arena *arena, FILE *file, const char *name, td_saved *saved,
+                        td_error *error);
+td_status td_load(td_arena *arena, const char *path, td_saved *saved, td_error *error);
+
+/* Fails now if td_save could not write there, or would replace something that is not a learner. */
+td_status td_check_save_path(const char *path, td_error *error);
+/* The file is replaced whole or not at all. */
+td_status td_save(const char *path, const td_saved *saved, td_error *error);
+
+#endif
