@@ -1,0 +1,339 @@
+/* fit: values from a log. */
+#include "base/number.h"
+#include "learn/update.h"
+#include "model/exact.h"
+#include "run/agent.h"
+#include "run/replay.h"
+#include "run/reports.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static td_status list_settings(td_replay *r, td_report report, td_error *error) {
+    const td_options *o = r->options;
+    const td_setting defaults = {.method = o->values == TD_ACTION_VALUES ? TD_SARSA : TD_TD,
+                                 .update = o->alpha_count ? o->update : TD_BATCH};
+    REFUSE_IF(
+        !o->alpha_count && (o->update == TD_PER_EPISODE || report == TD_REPORT_STEPS),
+        "without --alpha, fit finds the batch fixed point, which has no steps; add --alpha 0.1");
+    REFUSE_IF(o->values == TD_AFTERSTATE_VALUES,
+              "a log has no after-states; use --values state or action");
+    TRY(td_list_settings(r->arena, o, defaults, &r->settings, error));
+    REFUSE_IF(report == TD_REPORT_STEPS && r->settings.count > 1,
+              "this report is for one setting; give single values in place of lists");
+    r->by_pair =
+        o->values == TD_ACTION_VALUES || td_methods[r->settings.items->method].learns_actions;
+    for (const td_setting *s = r->settings.items; s < r->settings.items + r->settings.count; s++) {
+        REFUSE_IF(s->method == TD_EXPECTED_SARSA,
+                  "expected-sarsa needs the policy's probabilities, and a log has none; use sarsa "
+                  "or q-learning");
+        REFUSE_IF(
+            o->values != TD_ACTION_VALUES &&
+                (td_methods[s->method].learns_actions != r->by_pair || (o->values && r->by_pair)),
+            "state values and action values have different rows; run the methods apart, or add "
+            "--values action");
+        r->lists_transitions |= s->method == TD_Q_LEARNING && s->update == TD_BATCH;
+    }
+    REFUSE_IF(r->lists_transitions &&
+                  (r->settings.count > 1 || report != TD_REPORT_VALUES || o->init),
+              "batch q-learning gives just its values; run it alone, or add --alpha");
+    REFUSE_IF(r->by_pair && !r->log.has_actions,
+              "%s has no actions; add an action column, or learn state values",
+              r->log.records.name);
+    return TD_OK;
+}
+
+static td_status list_true_values(td_replay *r, td_entries_file *entries, td_error *error) {
+    const td_options *o = r->options;
+    const td_options asked = {
+        .gamma = {&r->gamma, 1}, .policy = o->policy, .policy_file = o->policy_file};
+    td_subject subject;
+    TRY(td_open_subject(r->arena, o->exact_env, &asked, &subject, error));
+    td_ground ground = td_bare_ground(&subject, r->by_pair ? TD_ACTION_VALUES : TD_STATE_VALUES, 0);
+    if (r->settings.items->method != TD_Q_LEARNING && td_lists_outcomes(&subject))
+        TRY(td_fix_policy(r->arena, &subject, &ground, error));
+    TRY(td_find_truth(r->arena, &subject, &ground, error));
+    *entries = (td_entries_file){.source = subject.env->name};
+    for (size_t i = 0; i < ground.truth.count; i++) {
+        const size_t key = ground.truth.keys[i],
+                     state = td_state_of_key(&subject.model, ground.values, key);
+        td_entry entry = {.state =
+                              td_format(r->arena, "%s", td_state_label(subject.env, state).text),
+                          .number = ground.truth.exact[key]};
+        if (r->by_pair)
+            NEED(entry.action = td_format(
+                     r->arena, "%s",
+                     td_action_label(subject.env, state, subject.model.action_of[key - 1]).text));
+        NEED(entry.state);
+        PUSH(r->arena, entries->list, entry);
+    }
+    return TD_OK;
+}
+
+static td_status set_given_values(td_replay *r, td_error *error) {
+    const td_options *o = r->options;
+    td_entries_file truth = {0}, initial = {0};
+    FILE *file = NULL;
+    if (o->exact_env) {
+        r->initial_value = o->exact_env->initial_value;
+        TRY(list_true_values(r, &truth, error));
+    } else if (o->exact_file) {
+        TRY(td_open_file(r->arena, o->exact_file, &file, error));
+        TRY(td_read_values(r->arena, file, o->exact_file, &truth, error));
+        if (!truth.list.count)
+            return td_fail(error, "%s has no values; add rows below the header", o->exact_file);
+    }
+    double level = 0;
+    if (o->init && td_read_number(o->init, &level)) {
+        r->initial_value = level;
+    } else if (o->init && strcmp(o->init, "exact") == 0) {
+        REFUSE_IF(!truth.list.count, "--init exact needs true values; add --exact");
+        initial = truth;
+    } else if (o->init) {
+        TRY(td_read_listed_values(r->arena, o->init, &initial, error));
+    }
+    r->scale = fabs(r->initial_value);
+    TRY(td_replay_set(r, &initial, false, error));
+    return td_replay_set(r, &truth, true, error);
+}
+
+/* With no column for endings, several episodes that all stop in states never left must have ended
+ * there. Those states were taken at their initial value, so that must be 0. */
+static bool cuts_are_endings(const td_replay *r) {
+    for (const td_state_facts *s = r->states.items; s < r->states.items + r->states.count; s++)
+        if (s->cut_here && (s->left || s->initial != 0)) return false;
+    return !r->log.marks_endings && !r->unusable && (r->episodes > 1 || r->log.has_episodes);
+}
+
+static td_status judge_log(td_replay *r, td_error *error) {
+    const char *name = r->log.records.name;
+    if (!r->steps) return td_fail(error, "%s has no steps; add rows below the header", name);
+    const bool independent =
+        r->log.breaks > 1 && 3 * r->log.breaks > r->steps - r->terminations && !cuts_are_endings(r);
+    for (size_t i = 0; independent && i < r->settings.count; i++) {
+        const td_setting *s = &r->settings.items[i];
+        if (td_rule_of(s) != TD_RULE_TD0 || (r->by_pair && s->method != TD_Q_LEARNING))
+            return td_fail(error,
+                           "'%s' needs whole paths, and %s holds independent samples: %" PRIu64
+                           " of %" PRIu64
+                           " rows do not go on from the one before; use one-step td or q-learning",
+                           r->settings.names[i], name, r->log.breaks, r->steps);
+    }
+    if (!r->terminations && cuts_are_endings(r)) {
+        for (td_state_facts *s = r->states.items; s < r->states.items + r->states.count; s++)
+            s->terminated_here = s->cut_here;
+    } else if (!r->terminations && r->gamma == 1) {
+        return td_fail(error,
+                       "no episode in %s ever ends, so it needs a --gamma below 1, or a done "
+                       "column that marks the endings",
+                       name);
+    }
+    return TD_OK;
+}
+
+static bool is_terminal(const td_replay *r, size_t state) {
+    return r->states.items[state].terminated_here && !r->states.items[state].left;
+}
+
+/* Q-learning's fixed point is the optimal q of the model that the log describes. */
+static td_status solve_listed(td_replay *r, td_error *error) {
+    td_listing *listing = &r->listing;
+    td_listed *rows = listing->rows.items;
+    uint32_t *key_of_row = NULL;
+    ALLOCATE(r->arena, key_of_row, listing->rows.count);
+    for (size_t i = 0; i < listing->rows.count; i++) {
+        key_of_row[i] =
+            1 + (uint32_t)td_find_name(&r->pairs, (uint32_t[]){rows[i].state, rows[i].action},
+                                       2 * sizeof(uint32_t));
+        r->keys.items[key_of_row[i]].visits += (uint64_t)rows[i].probability;
+    }
+    for (size_t i = 0; i < listing->rows.count; i++) {
+        rows[i].reward /= rows[i].probability;
+        rows[i].probability /= (double)r->keys.items[key_of_row[i]].visits;
+    }
+    *listing = (td_listing){r->log.records.name,   r->log.states,       r->log.actions,
+                            .rows = listing->rows, .start = TD_NOWHERE, .gamma = NAN};
+    td_env env;
+    td_model model;
+    double *v = NULL, *policy = NULL;
+    TRY(td_open_listing(r->arena, listing, &(td_argument){NAN, ""}, &env, error));
+    env.name = listing->source;
+    TRY(td_build_model(r->arena, &env, &model, error));
+    ALLOCATE(r->arena, v, model.states);
+    ALLOCATE(r->arena, policy, model.pairs);
+    TRY(td_find_optimal(&model, r->gamma, NULL, v, policy, error));
+    /* The rows are now in the order of the model's edges, and `line` is where each was before. */
+    for (size_t pair = 0; pair < model.pairs; pair++)
+        r->teams->members->weights[key_of_row[rows[model.first_edge[pair]].line]] =
+            td_action_value(&model, pair, r->gamma, v);
+    return TD_OK;
+}
+
+static td_status put_value_row(const td_replay *r, td_table *table, size_t key, bool *diverged,
+                               td_error *error) {
+    const td_key_facts *facts = &r->keys.items[key];
+    TRY(td_put_text(table, td_name(&r->log.states, facts->state), error));
+    if (r->by_pair) TRY(td_put_text(table, td_name(&r->log.actions, facts->action), error));
+    for (size_t i = 0; i < r->settings.count; i++) {
+        double value = 0;
+        td_team_read(&r->teams[i], key, &value, 1);
+        const bool sane = fabs(value) <= TD_DIVERGED * r->scale;
+        diverged[i] |= !sane;
+        TRY(td_put_number(table, facts->visits && sane ? value : NAN, error));
+    }
+    return td_put_number(table, (double)facts->visits, error);
+}
+
+static td_status report_values(td_replay *r, td_table *table, td_error *error) {
+    bool *diverged = NULL;
+    uint32_t *order = NULL, *action_order = NULL, *action_rank = NULL, *keys = NULL;
+    const size_t actions = td_name_count(&r->log.actions);
+    ALLOCATE(r->arena, diverged, r->settings.count);
+    ALLOCATE(r->arena, action_rank, actions);
+    ALLOCATE(r->arena, keys, actions + 1);
+    TRY(td_natural_order(r->arena, &r->log.states, &order, error));
+    TRY(td_natural_order(r->arena, &r->log.actions, &action_order, error));
+    for (uint32_t i = 0; i < actions; i++) action_rank[action_order[i]] = i;
+    TRY(td_start_value_rows(table, r->by_pair, error));
+    for (size_t i = 0; i < r->settings.count; i++) {
+        TRY(td_team_solve(&r->teams[i], error));
+        TRY(td_add_column(table, r->settings.count > 1 ? r->settings.names[i] : "value", error));
+    }
+    table->chart.y_column = table->columns.count - 1;
+    TRY(td_add_column(table, "visits", error));
+    RESERVE(&table->arena, table->cells, r->keys.count * table->columns.count);
+
+    for (size_t i = 0; i < r->states.count; i++) {
+        size_t count = 0;
+        if (!r->by_pair && !is_terminal(r, order[i])) keys[count++] = order[i] + 1;
+        for (uint32_t key = r->states.items[order[i]].last_key; key;
+             key = r->keys.items[key].earlier_key) {
+            size_t place = count++; /* latest first, so this mostly appends */
+            for (; place && action_rank[r->keys.items[keys[place - 1]].action] <
+                                action_rank[r->keys.items[key].action];
+                 place--)
+                keys[place] = keys[place - 1];
+            keys[place] = key;
+        }
+        while (count) TRY(put_value_row(r, table, keys[--count], diverged, error));
+    }
+    return td_note_divergence(table, &r->settings, diverged, error);
+}
+
+/* A file of true values may list terminal states, which only the whole log reveals. Their share of
+ * the squared error never changes, so it can be taken out now. */
+static td_status leave_out_terminals(td_replay *r, td_error *error) {
+    double share = 0, terminals = 0;
+    bool overlaps = false;
+    for (size_t i = 0; i < r->measured.count; i++) {
+        const size_t key = r->measured.items[i];
+        overlaps |= r->keys.items[key].visits > 0;
+        if (!is_terminal(r, r->keys.items[key].state)) continue;
+        share += TD_SQUARED_ERROR(r->initial.items[key], r->exact.items[key]);
+        terminals++;
+    }
+    if (!overlaps)
+        return td_fail(error,
+                       "%s and the true values have no state in common; use the same names in both",
+                       r->log.records.name);
+    const double count = (double)r->measured.count;
+    for (size_t i = 0; terminals > 0 && i < r->curve.count; i++) {
+        double *rms = &r->curve.items[i];
+        if (i % (1 + r->settings.count) && isfinite(*rms))
+            *rms = sqrt(fmax(0, *rms * *rms * count - share) / (count - terminals));
+    }
+    return TD_OK;
+}
+
+static td_status report_error(td_replay *r, td_report report, td_table *table, td_error *error) {
+    const size_t width = 1 + r->settings.count, rows = r->curve.count / width;
+    double *times = NULL, *curve = NULL, summary[TD_SUMMARY_LENGTH];
+    td_moments *moments = NULL;
+    TRY(leave_out_terminals(r, error));
+    ALLOCATE(r->arena, times, rows);
+    ALLOCATE(r->arena, curve, rows);
+    ALLOCATE(r->arena, moments, r->settings.count);
+    for (size_t i = 0; i < r->settings.count; i++) {
+        for (size_t row = 0; row < rows; row++) {
+            times[row] = r->curve.items[row * width];
+            curve[row] = r->curve.items[row * width + 1 + i];
+        }
+        td_summarise(times, curve, rows, summary);
+        TRY(td_moments_start(r->arena, &moments[i],
+                             report == TD_REPORT_CURVE ? rows : TD_SUMMARY_LENGTH, error));
+        td_moments_add(&moments[i], report == TD_REPORT_CURVE ? curve : summary);
+    }
+    const td_results results = {
+        r->options, &r->settings,         moments,          TD_DIVERGED * r->scale, TD_MEASURE_RMS,
+        NULL,       !r->log.has_episodes, r->curve.items[1]};
+    return report == TD_REPORT_CURVE ? td_report_curve(table, &results, times, error)
+                                     : td_report_summary(table, &results, error);
+}
+
+static td_status check(const td_options *o, td_report report, td_error *error) {
+    const bool has_truth = o->exact_env || o->exact_file,
+               measures = report == TD_REPORT_CURVE || report == TD_REPORT_SUMMARY;
+    TRY(td_check_report("fit", report,
+                        1U << TD_REPORT_CURVE | 1U << TD_REPORT_VALUES | 1U << TD_REPORT_SUMMARY |
+                            1U << TD_REPORT_STEPS,
+                        error));
+    REFUSE_IF(measures && !has_truth,
+              "the RMS error needs true values; add --exact with a problem or a state,value file");
+    REFUSE_IF(!measures && o->every, "--every has no effect on this report; use --report curve");
+    REFUSE_IF((o->best || o->score) && report != TD_REPORT_SUMMARY,
+              "--best and --score rank settings; use them with --report summary");
+    REFUSE_IF((o->policy || o->policy_file) && !o->exact_env,
+              "--policy has no effect on a log; use it with --exact PROBLEM");
+    return TD_OK;
+}
+
+td_status td_fit(FILE *log, const char *name, const td_options *o, td_table **result,
+                 td_error *error) {
+    USE_C_LOCALE;
+    SCOPED_ARENA(arena);
+    const td_report report = o->report                       ? o->report
+                             : o->best || o->score           ? TD_REPORT_SUMMARY
+                             : o->exact_env || o->exact_file ? TD_REPORT_CURVE
+                                                             : TD_REPORT_VALUES;
+    td_replay r = {
+        .arena = &arena, .options = o, .thins_curve = !o->every && report == TD_REPORT_CURVE};
+    td_table *table = NULL;
+    *result = NULL;
+    TRY(check(o, report, error));
+    TRY(td_open_log(&arena, log, name, &r.log, error));
+    TRY(td_read_gamma(o,
+                      !isnan(r.log.gamma)                        ? r.log.gamma
+                      : o->exact_env && o->exact_env->gamma != 0 ? o->exact_env->gamma
+                                                                 : 1,
+                      &r.gamma, error));
+    TRY(list_settings(&r, report, error));
+    TRY(set_given_values(&r, error));
+    TRY(td_new_table(&arena, &table, error));
+    if (report == TD_REPORT_CURVE || report == TD_REPORT_SUMMARY) r.every = td_most(o->every, 1);
+    if (report == TD_REPORT_STEPS) {
+        r.rows = table;
+        table->stream = o->stream;
+        TRY(td_start_step_rows(table, report, error));
+    }
+
+    td_status status = td_replay_log(&r, error);
+    if (status == TD_OK) status = judge_log(&r, error);
+    if (status == TD_OK && r.lists_transitions) status = solve_listed(&r, error);
+    if (status == TD_OK && !r.rows)
+        status = r.every ? report_error(&r, report, table, error) : report_values(&r, table, error);
+    for (size_t i = 0; r.teams && i < r.settings.count; i++)
+        if (r.teams[i].endless != SIZE_MAX)
+            return td_fail(error,
+                           "in %s no episode ends after state '%s', so at gamma 1 it has no value; "
+                           "use a --gamma below 1",
+                           name, td_name(&r.log.states, r.keys.items[r.teams[i].endless].state));
+    TRY(status);
+    if (r.unusable)
+        NEED(table->note = td_format(&table->arena,
+                                     "%s%s%" PRIu64 " of %" PRIu64
+                                     " rows taught nothing, as the log is cut before their next %s",
+                                     table->note ? table->note : "", table->note ? "; " : "",
+                                     r.unusable, r.steps, r.by_pair ? "action" : "state"));
+    TRY(td_table_set_title(table, name, error));
+    return td_keep_table(table, result, error);
+}

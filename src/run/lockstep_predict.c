@@ -1,0 +1,203 @@
+/* TD(0) for sixteen runs at once, one in each vector lane.
+ *
+ * One run alone waits on its own last update, and mispredicts a branch at each episode's end. Here
+ * the runs hide each other's waits, and a block of steps has no branches: an ending is just a step
+ * whose next row is the start's. The squared error is logged after every step, and picked out at
+ * the endings afterwards.
+ */
+#include "learn/update.h"
+#include "run/task.h"
+
+#include <math.h>
+
+enum { RUNS = 16, QUADS = RUNS / 4, BLOCK = 64, USUAL_ENDINGS = 8, BLOCKS_PER_TICK = 256 };
+
+typedef struct {
+    double value, exact;
+} cell;
+
+/* A chain's slot with its indices turned into byte offsets. */
+typedef struct {
+    double reward;
+    uint64_t next; /* the row's offset; above it its mask; and on top whether the episode ends */
+    uint32_t from, to, threshold, alias;
+} slot;
+
+static const uint64_t ENDS = UINT64_C(1) << 63;
+
+typedef struct {
+    size_t run;    /* SIZE_MAX when idle */
+    double *sums;  /* the squared error after each episode */
+    size_t filled; /* with episode 0 */
+    uint64_t blocks_since_ending;
+    td_rng rng;
+} lane;
+
+typedef struct {
+    quad_bits words[BLOCK + 1][QUADS], columns[BLOCK + 1][QUADS];
+    quad_bits rows[QUADS], endings[QUADS];
+    quad sums[BLOCK + 1][QUADS];
+    lane lanes[RUNS];
+    slot *slots;
+    cell (*table)[RUNS];
+    const td_task *task;
+    size_t started, finished;
+    double first_sum;
+} engine;
+
+static uint64_t pack_row(td_row row) { return row.first * sizeof(slot) | (uint64_t)row.mask << 32; }
+
+/* Only the low half of the result counts. */
+INLINE quad_bits pick_columns(quad_bits rows, quad_bits bits) {
+    return rows + (bits & rows >> 32) * sizeof(slot);
+}
+
+INLINE void run_block(engine *e, double alpha, double gamma, unsigned bits_per_step, bool even) {
+    const char *slots = (const char *)e->slots;
+    char *table = (char *)e->table;
+    for (size_t q = 0; q < QUADS; q++) e->columns[0][q] = pick_columns(e->rows[q], e->words[0][q]);
+    for (size_t t = 0; t < BLOCK; t++) {
+        const size_t bits_used = (t + 1) * bits_per_step;
+        const quad_bits shift = bits_used % 64 + (quad_bits){0};
+        UNROLL
+        for (size_t q = 0; q < QUADS; q++) {
+            const void *taken[4], *from[4], *to[4];
+            cell *updated[4];
+            UNROLL
+            for (size_t i = 0; i < 4; i++) {
+                const slot *s = (const slot *)(slots + (uint32_t)e->columns[t][q][i]);
+                if (!even) {
+                    const size_t offsets[] = {s->alias, (uint32_t)e->columns[t][q][i]};
+                    s = (const slot *)(slots + (offsets[0] ^ ((offsets[0] ^ offsets[1]) &
+                                                              -(size_t)(e->words[t][q][i] >> 32 <
+                                                                        s->threshold))));
+                }
+                taken[i] = s;
+                from[i] = updated[i] = (cell *)(table + s->from) + 4 * q + i;
+                to[i] = (cell *)(table + s->to) + 4 * q + i;
+            }
+            quad reward, next_row, value, exact, next_value, unused;
+            quad_gather(taken, &reward, &next_row);
+            e->rows[q] = (quad_bits)next_row;
+            e->columns[t + 1][q] =
+                pick_columns((quad_bits)next_row, e->words[bits_used / 64][q] >> shift);
+            e->endings[q] = e->endings[q] >> 1 | ((quad_bits)next_row & ENDS);
+            quad_gather(from, &value, &exact);
+            quad_gather(to, &next_value, &unused);
+
+            const quad learned =
+                value + TD_CHANGE(alpha, TD_TARGET(reward, gamma, next_value), value);
+
+            UNROLL
+            for (size_t i = 0; i < 4; i++) updated[i]->value = learned[i];
+            e->sums[t + 1][q] =
+                e->sums[t][q] + (TD_SQUARED_ERROR(learned, exact) - TD_SQUARED_ERROR(value, exact));
+        }
+    }
+}
+
+static void start_run(engine *e, size_t index) {
+    const td_task *task = e->task;
+    lane *l = &e->lanes[index];
+    l->run = e->started < task->runs ? e->started++ : SIZE_MAX;
+    l->rng = td_run_rng(task->plan, task->first_run + l->run);
+    l->sums[0] = e->sums[0][index / 4][index % 4] = e->first_sum;
+    l->filled = 1;
+    l->blocks_since_ending = 0;
+    e->rows[index / 4][index % 4] = pack_row(task->ground->chain.start);
+    for (size_t key = 0; l->run != SIZE_MAX && key < task->ground->keys; key++)
+        e->table[key][index].value = task->ground->initial[key];
+}
+
+static td_status finish_run(engine *e, lane *l, td_error *error) {
+    const td_plan *plan = e->task->plan;
+    const size_t marks = plan->mark_count;
+    double *sums = l->sums, *record = e->task->records + l->run * marks;
+    e->finished++;
+    for (size_t mark = 1; plan->every > 1 && mark < marks; mark++)
+        sums[mark] = sums[td_mark(plan, mark)];
+    const double share = 1 / (double)e->task->ground->truth.count;
+    double lowest = INFINITY, highest = sums[0];
+    record[0] = sqrt(sums[0] * share);
+#pragma omp simd reduction(min : lowest) reduction(max : highest)
+    for (size_t mark = 1; mark < marks; mark++) {
+        record[mark] = sqrt(sums[mark] * share);
+        lowest = sums[mark] < lowest ? sums[mark] : lowest;
+        highest = sums[mark] > highest ? sums[mark] : highest;
+    }
+    /* A sum that may have worn out needs recounting, which only the plain runner can stop for. */
+    return lowest < TD_WORN_OUT * highest ? td_redo_run(e->task, l->run, td_run_sampled, error)
+                                          : TD_OK;
+}
+
+static td_status collect(engine *e, size_t index, td_error *error) {
+    lane *l = &e->lanes[index];
+    const double *logged = (const double *)e->sums[1] + index;
+    uint64_t endings = e->endings[index / 4][index % 4];
+    l->blocks_since_ending = endings ? 0 : l->blocks_since_ending + 1;
+    double *out = l->sums + l->filled;
+    l->filled += (size_t)__builtin_popcountll(endings);
+    do { /* copying a few too many is cheaper than a branch for each */
+        UNROLL
+        for (size_t i = 0; i < USUAL_ENDINGS; i++, endings &= endings - 1)
+            *out++ = logged[RUNS * (size_t)__builtin_ctzll(endings | ENDS)];
+    } while (endings);
+
+    if (l->blocks_since_ending > TD_LONGEST_EPISODE / BLOCK)
+        return td_episode_too_long(e->task, TD_LONGEST_EPISODE, error);
+    if (l->filled <= e->task->plan->budget) return TD_OK;
+    TRY(finish_run(e, l, error));
+    start_run(e, index);
+    return TD_OK;
+}
+
+static td_status set_up(td_arena *arena, engine *e, td_error *error) {
+    const td_ground *ground = e->task->ground;
+    ALLOCATE(arena, e->slots, ground->chain.slot_count);
+    ALLOCATE(arena, e->table, ground->keys);
+    for (size_t i = 0; i < ground->chain.slot_count; i++) {
+        const td_slot s = ground->chain.slots[i];
+        e->slots[i] = (slot){s.reward,
+                             pack_row(s.next) | (s.to == TD_END ? ENDS : 0),
+                             s.from * (uint32_t)sizeof *e->table,
+                             s.to * (uint32_t)sizeof *e->table,
+                             s.threshold,
+                             s.alias * (uint32_t)sizeof(slot)};
+    }
+    for (size_t i = 0; i < ground->truth.count; i++) {
+        const size_t key = ground->truth.keys[i];
+        e->first_sum += TD_SQUARED_ERROR(ground->initial[key], ground->truth.exact[key]);
+        for (size_t index = 0; index < RUNS; index++)
+            e->table[key][index].exact = ground->truth.exact[key];
+    }
+    for (size_t index = 0; index < RUNS; index++) {
+        ALLOCATE(arena, e->lanes[index].sums, e->task->plan->budget + 1 + BLOCK + USUAL_ENDINGS);
+        start_run(e, index);
+    }
+    return TD_OK;
+}
+
+td_status VARIANT(td_lockstep_predict)(const td_task *task, td_error *error) {
+    SCOPED_ARENA(arena);
+    const td_plan *plan = task->plan;
+    const td_chain *chain = &task->ground->chain;
+    const double alpha = plan->settings.items[task->first_setting].alpha.size;
+    engine *e = NULL;
+    ALLOCATE(&arena, e, 1);
+    e->task = task;
+    TRY(set_up(&arena, e, error));
+    for (uint64_t blocks = 1; e->finished < task->runs; blocks++) {
+        for (size_t word = 0; word < chain->bits_per_step; word++)
+            for (size_t index = 0; index < RUNS; index++)
+                e->words[word][index / 4][index % 4] = td_random_bits(&e->lanes[index].rng);
+        if (chain->even)
+            run_block(e, alpha, plan->subject.gamma, chain->bits_per_step, true);
+        else
+            run_block(e, alpha, plan->subject.gamma, 64, false);
+        memcpy(e->sums[0], e->sums[BLOCK], sizeof e->sums[0]);
+        for (size_t index = 0; index < RUNS; index++)
+            if (e->lanes[index].run != SIZE_MAX) TRY(collect(e, index, error));
+        if (blocks % BLOCKS_PER_TICK == 0) TRY(td_tick(task->watch, 0, error));
+    }
+    return td_tick(task->watch, task->runs * plan->budget, error);
+}

@@ -1,0 +1,229 @@
+#include "run/replay.h"
+
+#include "learn/update.h"
+#include "run/agent.h"
+#include "run/task.h"
+
+#include <math.h>
+
+enum { STEPS_PER_TICK = 1 << 16, MOST_DEFAULT_ROWS = 2000, MOST_CURVE_NUMBERS = 20000000 };
+
+static td_status add_key(td_replay *r, td_key_facts facts, double initial, td_error *error) {
+    PUSH(r->arena, r->keys, facts);
+    if (!r->teams) PUSH(r->arena, r->initial, initial);
+    for (size_t i = 0; r->teams && i < r->settings.count; i++)
+        TRY(td_team_add_key(&r->teams[i], initial, error));
+    if (!r->options->exact_env && !r->options->exact_file) return TD_OK;
+    PUSH(r->arena, r->exact, NAN);
+    r->truth.exact = r->exact.items;
+    return TD_OK;
+}
+
+static td_status add_new_states(td_replay *r, td_error *error) {
+    if (!r->keys.count) TRY(add_key(r, (td_key_facts){0}, 0, error));
+    while (r->states.count < td_name_count(&r->log.states)) {
+        if (!r->by_pair)
+            TRY(add_key(r, (td_key_facts){.state = (uint32_t)r->states.count}, r->initial_value,
+                        error));
+        PUSH(r->arena, r->states, (td_state_facts){.initial = r->initial_value});
+    }
+    return TD_OK;
+}
+
+static td_status find_pair(td_replay *r, size_t state, size_t action, size_t *key,
+                           td_error *error) {
+    const uint32_t pair[] = {(uint32_t)state, (uint32_t)action};
+    TRY(td_intern(r->arena, &r->pairs, pair, sizeof pair, key, error));
+    if (++*key < r->keys.count) return TD_OK;
+    if (*key > TD_MAX_OUTCOMES)
+        return td_fail(error, "%s has more than %d pairs of state and action; use fewer",
+                       r->log.records.name, TD_MAX_OUTCOMES);
+    td_state_facts *facts = &r->states.items[state];
+    TRY(add_key(r, (td_key_facts){0, pair[0], pair[1], facts->last_key}, facts->initial, error));
+    facts->last_key = (uint32_t)*key;
+    return TD_OK;
+}
+
+td_status td_replay_set(td_replay *r, const td_entries_file *entries, bool is_truth,
+                        td_error *error) {
+    SCOPED_ARENA(scratch);
+    VECTOR(bool) given = {0};
+    for (size_t i = 0; i < entries->list.count; i++) {
+        const td_entry *entry = &entries->list.items[i];
+        size_t state = 0, action = 0;
+        TRY(td_intern(r->arena, &r->log.states, entry->state, strlen(entry->state), &state, error));
+        TRY(add_new_states(r, error));
+        size_t key = state + 1;
+        if (r->by_pair && !entry->action) {
+            if (is_truth)
+                return td_fail(error,
+                               "%s has state values, and these are action values; give it the "
+                               "columns state,action,value",
+                               entries->source);
+            r->states.items[state].initial = entry->number;
+            continue;
+        }
+        if (r->by_pair) {
+            TRY(td_intern(r->arena, &r->log.actions, entry->action, strlen(entry->action), &action,
+                          error));
+            TRY(find_pair(r, state, action, &key, error));
+        }
+        RESERVE(&scratch, given, key + 1);
+        if (given.items[key])
+            return td_fail(error, "%s gives state '%s' a value twice; keep one", entries->source,
+                           entry->state);
+        given.items[key] = true;
+        (is_truth ? r->exact : r->initial).items[key] = entry->number;
+        if (is_truth) PUSH(r->arena, r->measured, (uint32_t)key);
+        r->scale = fmax(r->scale, fabs(entry->number));
+    }
+    return TD_OK;
+}
+
+static td_status start_teams(td_replay *r, td_error *error) {
+    TRY(add_new_states(r, error));
+    r->truth.keys = r->measured.items;
+    r->truth.count = r->measured.count;
+    ALLOCATE(r->arena, r->teams, r->settings.count);
+    for (size_t i = 0; i < r->settings.count; i++) {
+        TRY(td_team_create(r->arena,
+                           (td_team_plan){&r->settings.items[i], 1, r->gamma, r->keys.count, NULL,
+                                          r->truth.count ? &r->truth : NULL},
+                           &r->teams[i], error));
+        td_team_reset(&r->teams[i], r->initial.items);
+    }
+    return TD_OK;
+}
+
+static double value_of(const td_team *team, size_t key) {
+    double value = 0;
+    td_team_read(team, key, &value, 1);
+    return value;
+}
+
+/* Among the actions that the log has shown in this state so far. */
+static double best_value(const td_replay *r, const td_team *team, size_t state) {
+    const td_state_facts *facts = &r->states.items[state];
+    double best = facts->last_key ? -INFINITY : facts->initial;
+    for (size_t key = facts->last_key; key; key = r->keys.items[key].earlier_key)
+        best = fmax(best, value_of(team, key));
+    return best;
+}
+
+static td_status list_transition(td_replay *r, const td_logged *step, td_error *error) {
+    const bool terminated = step->ending == TD_TERMINATED;
+    const uint32_t ends[] = {(uint32_t)step->state, (uint32_t)step->action,
+                             terminated ? TD_NOWHERE : (uint32_t)step->next_state};
+    size_t number = 0;
+    TRY(td_intern(r->arena, &r->seen, ends, sizeof ends, &number, error));
+    if (number == r->listing.rows.count)
+        PUSH(r->arena, r->listing.rows,
+             (td_listed){.state = ends[0],
+                         .action = ends[1],
+                         .next = ends[2],
+                         .line = (uint32_t)number,
+                         .terminated = terminated});
+    r->listing.rows.items[number].probability++;
+    r->listing.rows.items[number].reward += step->reward;
+    return TD_OK;
+}
+
+static const char *name_or_empty(const td_names *names, size_t number) {
+    return number == TD_NOT_FOUND ? "" : td_name(names, number);
+}
+
+static td_status feed(td_replay *r, td_team *team, const td_logged *step, size_t from,
+                      td_error *error) {
+    const bool off_policy = team->plan.settings->method == TD_Q_LEARNING,
+               bootstraps = step->ending != TD_TERMINATED;
+    double reward = step->reward, delta = NAN;
+    size_t to = TD_END;
+    if (bootstraps && (step->next_state == TD_NOT_FOUND ||
+                       (r->by_pair && !off_policy && step->next_action == TD_NOT_FOUND))) {
+        r->unusable +=
+            team == r->teams; /* nothing is known of what followed, so the cut comes before it */
+        td_team_learn(team, 0, true);
+    } else if (r->lists_transitions) {
+        TRY(list_transition(r, step, error));
+    } else {
+        if (bootstraps && off_policy)
+            reward = TD_TARGET(reward, r->gamma, best_value(r, team, step->next_state));
+        else if (bootstraps && r->by_pair)
+            TRY(find_pair(r, step->next_state, step->next_action, &to, error));
+        else if (bootstraps)
+            to = step->next_state + 1;
+        if (r->rows) delta = TD_TARGET(reward, r->gamma, value_of(team, to)) - value_of(team, from);
+        TRY(td_team_step(team, from, reward, to, step->ending != TD_RUNNING, error));
+        r->keys.items[from].visits += team == r->teams;
+    }
+    if (!r->rows) return TD_OK;
+    const td_log *log = &r->log;
+    return td_put_step_row(r->rows,
+                           (td_step_row){r->episodes + 1, td_name(&log->states, step->state),
+                                         name_or_empty(&log->actions, step->action),
+                                         name_or_empty(&log->states, step->next_state),
+                                         step->reward, delta, value_of(team, from), step->ending},
+                           error);
+}
+
+static td_status take_step(td_replay *r, const td_logged *step, td_error *error) {
+    if (r->states.count < td_name_count(&r->log.states)) TRY(add_new_states(r, error));
+    size_t from = step->state + 1;
+    if (r->by_pair && step->action == TD_NOT_FOUND)
+        return td_fail(error, "%s, line %zu: the action is empty; name it, or learn state values",
+                       r->log.records.name, step->line);
+    if (r->by_pair) TRY(find_pair(r, step->state, step->action, &from, error));
+    for (size_t i = 0; i < r->settings.count; i++) TRY(feed(r, &r->teams[i], step, from, error));
+
+    r->states.items[step->state].left = true;
+    r->scale = fabs(step->reward) > r->scale ? fabs(step->reward) : r->scale;
+    r->steps++;
+    if (step->ending == TD_RUNNING) return TD_OK;
+    r->episodes++;
+    r->terminations += step->ending == TD_TERMINATED;
+    if (step->next_state == TD_NOT_FOUND) return TD_OK;
+    td_state_facts *last = &r->states.items[step->next_state];
+    *(step->ending == TD_TERMINATED ? &last->terminated_here : &last->cut_here) = true;
+    return TD_OK;
+}
+
+/* The length of a log is not known in advance, so a curve that grows long drops every other row. */
+static td_status measure(td_replay *r, uint64_t time, td_error *error) {
+    const size_t width = 1 + r->settings.count;
+    REFUSE_IF(r->curve.count > MOST_CURVE_NUMBERS,
+              "the curve has more than %d numbers; use a larger --every", MOST_CURVE_NUMBERS);
+    RESERVE(r->arena, r->curve, r->curve.count + width);
+    double *row = r->curve.items + r->curve.count;
+    row[0] = (double)time;
+    for (size_t i = 0; i < r->settings.count; i++) {
+        TRY(td_team_solve(&r->teams[i], error));
+        td_team_measure(&r->teams[i], row + 1 + i, 1);
+    }
+    r->curve.count += width;
+    if (!r->thins_curve || r->curve.count <= MOST_DEFAULT_ROWS * width) return TD_OK;
+    for (size_t kept = 1; kept <= MOST_DEFAULT_ROWS / 2; kept++)
+        memcpy(r->curve.items + kept * width, r->curve.items + 2 * kept * width,
+               width * sizeof *row);
+    r->curve.count = (MOST_DEFAULT_ROWS / 2 + 1) * width;
+    r->every *= 2;
+    return TD_OK;
+}
+
+td_status td_replay_log(td_replay *r, td_error *error) {
+    td_watch watch = {.options = r->options, .reporting = ATOMIC_FLAG_INIT};
+    const uint64_t *time = r->log.has_episodes ? &r->episodes : &r->steps;
+    uint64_t measured_at = 0;
+    TRY(start_teams(r, error));
+    if (r->every) TRY(measure(r, 0, error));
+    while (true) {
+        td_logged step;
+        TRY(td_read_step(&r->log, &step, error));
+        if (step.state == TD_NOT_FOUND) break;
+        TRY(take_step(r, &step, error));
+        if (r->every && *time == measured_at + r->every)
+            TRY(measure(r, measured_at = *time, error));
+        if (r->steps % STEPS_PER_TICK == 0) TRY(td_tick(&watch, 0, error));
+    }
+    r->thins_curve = false;
+    return r->every && *time > measured_at ? measure(r, *time, error) : TD_OK;
+}

@@ -1,0 +1,60 @@
+/* Feeding a log to learners, in one pass. Memory grows with the states and not with the rows. */
+#ifndef TD_RUN_REPLAY_H
+#define TD_RUN_REPLAY_H
+
+#include "env/listed.h"
+#include "io/entries.h"
+#include "io/log.h"
+#include "io/saved.h"
+#include "io/table.h"
+#include "learn/team.h"
+#include "run/settings.h"
+
+typedef struct {
+    double initial;
+    uint32_t last_key; /* of its pairs */
+    bool left, terminated_here, cut_here;
+} td_state_facts;
+
+typedef struct {
+    uint64_t visits;
+    uint32_t state, action;
+    uint32_t earlier_key; /* the state's pair before this one */
+} td_key_facts;
+
+typedef struct {
+    td_arena *arena;
+    const td_options *options;
+    td_log log;
+    td_settings settings;
+    td_team *teams; /* one for each setting */
+    double gamma, initial_value, scale;
+    bool by_pair;
+
+    VECTOR(td_state_facts) states;
+    VECTOR(td_key_facts) keys;
+    td_names pairs;
+    td_doubles initial, exact; /* [keys] */
+    VECTOR(uint32_t) measured;
+    td_truth truth;
+
+    uint64_t steps, episodes, terminations, unusable;
+    td_table *rows; /* for the steps report */
+
+    /* The RMS error: a time, then one for each setting, row after row. */
+    td_doubles curve;
+    uint64_t every;
+    bool thins_curve;
+
+    /* For batch Q-learning: the transitions seen, with counts in place of probabilities. */
+    bool lists_transitions;
+    td_names seen;
+    td_listing listing;
+} td_replay;
+
+/* Before the replay: initial or true values, by name. */
+td_status td_replay_set(td_replay *replay, const td_entries_file *entries, bool is_truth,
+                        td_error *error);
+td_status td_replay_log(td_replay *replay, td_error *error);
+
+#endif

@@ -1,0 +1,36 @@
+/* From lists of options to settings, and what else all commands read from the options alike. */
+#ifndef TD_RUN_SETTINGS_H
+#define TD_RUN_SETTINGS_H
+
+#include "learn/setting.h"
+
+#include <tdpredict/experiment.h>
+
+enum { TD_MAX_SETTINGS = 10000 };
+
+/* Indexed by their enums, and ended by NULL. */
+extern const char *const td_policy_names[], *const td_report_names[], *const td_measure_names[],
+                                                                          *const td_score_names[];
+
+typedef struct {
+    td_setting *items;
+    const char **names; /* such as "td alpha=0.1" */
+    size_t count;
+} td_settings;
+
+/* Lists every combination, with alpha varying fastest. `defaults` fills in what is not given. */
+td_status td_list_settings(td_arena *arena, const td_options *options, td_setting defaults,
+                           td_settings *settings, td_error *error);
+
+td_status td_read_gamma(const td_options *options, double fallback, double *gamma, td_error *error);
+
+/* Fails unless `report` is in the set `allowed`, a bit for each. */
+td_status td_check_report(const char *command, td_report report, unsigned allowed, td_error *error);
+
+/* Refuses an option that can have no effect, and says why. */
+#define REFUSE_IF(condition, ...)                                                                  \
+    do {                                                                                           \
+        if (condition) return td_misuse(error, __VA_ARGS__);                                       \
+    } while (0)
+
+#endif

@@ -1,0 +1,246 @@
+/* Splits an experiment into tasks, picks each one's runner, and spreads them over threads. */
+#include "base/number.h"
+#include "run/task.h"
+
+#include <inttypes.h>
+#include <math.h>
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+enum {
+    MOST_THREADS = 1024,
+    TASKS_PER_THREAD = 4,
+    MOST_RUNS_PER_TASK = 1024,
+    RECORD_BUDGET = 1 << 17,  /* numbers that a task hands back, unless one run has more */
+    WEIGHT_BUDGET = 1 << 22,  /* numbers that a team holds, unless one member has more */
+    LOCKSTEP_RUNS = 16,       /* the fewest in a task that fill the lanes */
+    LOCKSTEP_CELLS = 1 << 17, /* beyond which several tables at once only thrash the cache */
+    LOCKSTEP_EPISODES = 1 << 15,
+    LOCKSTEP_ALPHAS = 6, /* more are faster side by side in one table */
+};
+
+/* About two milliseconds' worth; starting threads takes a tenth of that. */
+static const double STEPS_WORTH_THREADS = 1e6;
+
+td_status td_tick(td_watch *watch, uint64_t done, td_error *error) {
+    const td_options *o = watch->options;
+    done += atomic_fetch_add(&watch->done, done);
+    if (o->progress && !atomic_flag_test_and_set(&watch->reporting)) {
+        if (!o->progress(o->progress_data,
+                         watch->total > 0 ? fmin(1, (double)done / watch->total) : NAN))
+            watch->stop = true;
+        atomic_flag_clear(&watch->reporting);
+    }
+    if (!watch->stop) return TD_OK;
+    td_set_message(error, "stopped");
+    return TD_STOPPED;
+}
+
+td_status td_episode_too_long(const td_task *task, uint64_t limit, td_error *error) {
+    return td_fail(
+        error, "'%s' has an episode of more than %" PRIu64 " steps; cut episodes with --max-steps",
+        task->plan->settings.names[task->first_setting], limit);
+}
+
+/* Settings that run together. */
+typedef struct {
+    size_t first_setting, settings;
+    td_runner *runner;
+    size_t runs_per_task;
+    uint64_t first_task;
+} job;
+
+typedef VECTOR(job) jobs;
+
+static bool is_one_step_table(const td_plan *plan, size_t index) {
+    const td_setting *s = &plan->settings.items[index];
+    const td_ground *ground = plan->ground_of[index];
+    return td_rule_of(s) == TD_RULE_TD0 && s->update == TD_ONLINE && !s->alpha.averages &&
+           !ground->features && !plan->by_steps && !plan->max_steps && plan->runs > 1;
+}
+
+static td_runner *choose_runner(const td_plan *plan, size_t index, size_t span) {
+    const td_options *o = plan->subject.options;
+    const td_ground *ground = plan->ground_of[index];
+    const td_model *model = &plan->subject.model;
+    const td_setting *setting = &plan->settings.items[index];
+    if (!td_lists_outcomes(&plan->subject) || ground->shape || plan->command == TD_PLAY ||
+        td_shows_steps(plan) || o->save || o->load || o->own_policy.choose)
+        return td_run_agent;
+    if (plan->command == TD_CONTROL) {
+        const bool fits = ground->values == TD_ACTION_VALUES &&
+                          4 * td_quads(model->most_actions) * model->states <= LOCKSTEP_CELLS &&
+                          (!plan->measure || plan->measure == TD_MEASURE_RETURN ||
+                           plan->measure == TD_MEASURE_LENGTH) &&
+                          td_mark(plan, 0) > 0;
+        return fits && is_one_step_table(plan, index) ? FASTEST(td_lockstep_control) : td_run_agent;
+    }
+    if (td_anneals(o) || td_methods[setting->method].looks_at_all_actions ||
+        plan->measure > TD_MEASURE_RMS)
+        return td_run_agent;
+    const bool fits = ground->values == TD_STATE_VALUES && plan->measure &&
+                      ground->chain.slot_count <= LOCKSTEP_CELLS && plan->runs >= LOCKSTEP_RUNS &&
+                      plan->budget <= LOCKSTEP_EPISODES && span <= LOCKSTEP_ALPHAS;
+    return fits && is_one_step_table(plan, index) ? FASTEST(td_lockstep_predict) : td_run_sampled;
+}
+
+/* Sampling once for many settings saves time, as long as the threads all have work. */
+static bool can_join(const td_plan *plan, const job *last, size_t first, size_t span,
+                     size_t threads) {
+    const td_ground *ground = plan->ground_of[first];
+    const size_t settings = last->settings + span;
+    return last->runner == td_run_sampled && plan->ground_of[last->first_setting] == ground &&
+           settings * ground->keys <= WEIGHT_BUDGET &&
+           settings * plan->record_length <= RECORD_BUDGET &&
+           (plan->runs >= threads || settings <= td_divide_up(plan->settings.count, threads));
+}
+
+static td_status list_jobs(td_arena *arena, const td_plan *plan, size_t threads, jobs *list,
+                           td_error *error) {
+    for (size_t first = 0; first < plan->settings.count;) {
+        const size_t span =
+            td_member_span(plan->settings.items + first, plan->settings.count - first,
+                           plan->ground_of[first]->features);
+        td_runner *runner = choose_runner(plan, first, span);
+        if (runner != td_run_sampled)
+            for (size_t i = 0; i < span; i++)
+                PUSH(arena, *list,
+                     (job){.first_setting = first + i, .settings = 1, .runner = runner});
+        else if (list->count && can_join(plan, &list->items[list->count - 1], first, span, threads))
+            list->items[list->count - 1].settings += span;
+        else
+            PUSH(arena, *list, (job){.first_setting = first, .settings = span, .runner = runner});
+        first += span;
+    }
+    return TD_OK;
+}
+
+static uint64_t share_out_runs(const td_plan *plan, size_t threads, const jobs *list) {
+    uint64_t tasks = 0;
+    for (job *j = list->items; j < list->items + list->count; j++) {
+        const bool lockstep = j->runner != td_run_agent && j->runner != td_run_sampled;
+        /* An opponent is started once a task, and lockstep idles at each task's end. */
+        const size_t per_thread = plan->command == TD_PLAY || lockstep ? 1 : TASKS_PER_THREAD;
+        const size_t wanted = threads > 1 ? td_divide_up(threads * per_thread, list->count) : 1;
+        const size_t affordable =
+            td_most(RECORD_BUDGET / (j->settings * plan->record_length),
+                    lockstep && plan->record_length <= RECORD_BUDGET ? LOCKSTEP_RUNS : 1);
+        j->runs_per_task = td_least(
+            td_divide_up(plan->runs, wanted),
+            plan->command == TD_PLAY ? affordable : td_least(affordable, MOST_RUNS_PER_TASK));
+        j->first_task = tasks;
+        tasks += td_divide_up(plan->runs, j->runs_per_task);
+    }
+    return tasks;
+}
+
+static size_t count_threads(const td_plan *plan) {
+    const td_subject *subject = &plan->subject;
+    const td_options *o = subject->options;
+    const td_env *env = subject->env;
+    const bool calls_back = !td_lists_outcomes(subject) ||
+                            (env->features && plan->ground_of[0]->shape) ||
+                            (env->tally && plan->command == TD_PLAY);
+    if ((calls_back && !env->thread_safe) || o->own_policy.choose || o->own_opponent.choose ||
+        td_shows_steps(plan))
+        return 1;
+
+    const double cost = plan->ground_of[0]->shape                    ? 100
+                        : plan->command == TD_PREDICT && !calls_back ? 1
+                                                                     : 10;
+    const double episode =
+        plan->by_steps ? 1 : 2 * (double)td_most(subject->model.states, td_is_world(env) ? 30 : 5);
+    if ((double)plan->runs * (double)plan->settings.count * (double)plan->budget * episode * cost <
+        STEPS_WORTH_THREADS)
+        return 1;
+#ifdef _OPENMP
+    return o->threads ? td_least(o->threads, MOST_THREADS) : (size_t)omp_get_max_threads();
+#else
+    return 1;
+#endif
+}
+
+typedef struct {
+    const td_plan *plan;
+    jobs jobs;
+    td_watch watch;
+    td_table *rows;
+    td_fold *fold;
+    void *data;
+    td_status status;
+    td_error *error;
+} sweep;
+
+static td_status run_task(sweep *s, uint64_t number, td_arena *arena, td_doubles *records,
+                          td_task *task, td_error *error) {
+    const job *j = s->jobs.items;
+    while (j + 1 < s->jobs.items + s->jobs.count && j[1].first_task <= number) j++;
+    const uint64_t first_run = (number - j->first_task) * j->runs_per_task;
+    const size_t runs = td_least(j->runs_per_task, s->plan->runs - first_run);
+    RESERVE(arena, *records, runs * j->settings * s->plan->record_length);
+    *task = (td_task){s->plan,          s->plan->ground_of[j->first_setting],
+                      j->first_setting, j->settings,
+                      first_run,        runs,
+                      records->items,   &s->watch,
+                      s->rows};
+    TRY(td_tick(&s->watch, 0, error));
+    USE_C_LOCALE;
+    return j->runner(task, error);
+}
+
+static td_status fold_task(const sweep *s, const td_task *task, td_error *error) {
+    const double *record = task->records;
+    for (size_t run = 0; run < task->runs; run++)
+        for (size_t i = 0; i < task->settings; i++, record += s->plan->record_length)
+            TRY(s->fold(s->data, task->first_setting + i, record, error));
+    return TD_OK;
+}
+
+/* Tasks are folded in order, so sums and the first error do not depend on the threads. They go in
+ * rounds only so that a failure need not wait for a vast loop to run out. */
+static void work(sweep *s, uint64_t tasks) {
+    enum { ROUND = 1 << 14 };
+    SCOPED_ARENA(arena);
+    td_doubles records = {0};
+    for (uint64_t first = 0; first < tasks && s->status == TD_OK; first += ROUND) {
+        const uint64_t end = td_least(first + ROUND, tasks);
+#pragma omp barrier
+#pragma omp for ordered schedule(dynamic)
+        for (uint64_t number = first; number < end; number++) {
+            td_task task = {0};
+            td_error error;
+            td_status status = run_task(s, number, &arena, &records, &task, &error);
+#pragma omp ordered
+            if (s->status == TD_OK) {
+                if (status == TD_OK) status = fold_task(s, &task, &error);
+                if (status != TD_OK) {
+                    s->status = status;
+                    *s->error = error;
+                    s->watch.stop = true;
+                }
+            }
+        }
+    }
+}
+
+td_status td_sweep(const td_plan *plan, td_table *rows, td_fold *fold, void *data,
+                   td_error *error) {
+    SCOPED_ARENA(arena);
+    sweep s = {
+        .plan = plan,
+        .rows = rows,
+        .fold = fold,
+        .data = data,
+        .error = error,
+        .watch = {.options = plan->subject.options,
+                  .total = (double)plan->runs * (double)plan->budget * (double)plan->settings.count,
+                  .reporting = ATOMIC_FLAG_INIT}};
+    size_t threads = count_threads(plan);
+    TRY(list_jobs(&arena, plan, threads, &s.jobs, error));
+    const uint64_t tasks = share_out_runs(plan, threads, &s.jobs);
+    threads = td_least(threads, tasks);
+#pragma omp parallel num_threads((int)threads)
+    work(&s, tasks);
+    return s.status;
+}

@@ -1,0 +1,62 @@
+/* A share of an experiment for one thread, and the runners that can do one.
+ *
+ * All runners use run k's random numbers and do their arithmetic alike, so which of them takes a
+ * task changes its speed and never its result.
+ */
+#ifndef TD_RUN_TASK_H
+#define TD_RUN_TASK_H
+
+#include "io/table.h"
+#include "learn/team.h"
+#include "run/plan.h"
+
+/* Shared by all threads. */
+typedef struct {
+    const td_options *options;
+    double total;
+    _Atomic uint64_t done;
+    atomic_bool stop;
+    atomic_flag reporting;
+} td_watch;
+
+/* Adds to the work done, tells the caller, and gives TD_STOPPED once the work is to stop. */
+td_status td_tick(td_watch *watch, uint64_t done, td_error *error);
+
+typedef struct {
+    const td_plan *plan;
+    const td_ground *ground;
+    size_t first_setting, settings;
+    uint64_t first_run;
+    size_t runs;
+    double *records; /* [runs][settings][plan->record_length] */
+    td_watch *watch;
+    td_table *rows; /* for the steps and choices reports */
+} td_task;
+
+typedef td_status td_runner(const td_task *task, td_error *error);
+
+/* Any one setting, through the environment's callbacks. */
+td_runner td_run_agent;
+/* Tables and features under a fixed policy: each sampled episode feeds many settings. */
+td_runner td_run_sampled;
+/* One-step learning in a table, with several runs side by side: prediction, and control. */
+td_runner td_lockstep_predict_portable, td_lockstep_predict_avx2;
+td_runner td_lockstep_control_portable, td_lockstep_control_avx2;
+
+/* Has `runner` do one run of the task again. */
+static inline td_status td_redo_run(const td_task *task, size_t run, td_runner *runner,
+                                    td_error *error) {
+    td_task one = *task;
+    one.first_run += run;
+    one.runs = 1;
+    one.records += run * task->settings * task->plan->record_length;
+    return runner(&one, error);
+}
+
+td_status td_episode_too_long(const td_task *task, uint64_t limit, td_error *error);
+
+/* Does every run of every setting, and hands each record to `fold`, in order of run. */
+typedef td_status td_fold(void *data, size_t setting, const double *record, td_error *error);
+td_status td_sweep(const td_plan *plan, td_table *rows, td_fold *fold, void *data, td_error *error);
+
+#endif
