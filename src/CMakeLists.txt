@@ -1,0 +1,69 @@
+# Fusing a multiply and an add would make tabular results depend on the processor.
+add_compile_options(-fno-math-errno -ffp-contract=off -fopenmp-simd)
+add_compile_definitions(_GNU_SOURCE)
+include_directories(. ../include)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options(-fno-semantic-interposition)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.c env/*.c io/*.c learn/*.c model/*.c net/*.c
+     policy/*.c run/*.c)
+file(GLOB rules CONFIGURE_DEPENDS learn/rules/*.c)
+file(GLOB kernels CONFIGURE_DEPENDS net/kernels.c run/lockstep_*.c)
+set_source_files_properties(net/kernels.c PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+
+# See base/simd.h and learn/rules/values.h for the extra copies.
+add_library(narrow_rules OBJECT ${rules})
+target_compile_definitions(narrow_rules PRIVATE TD_NARROW)
+add_library(library STATIC ${sources} $<TARGET_OBJECTS:narrow_rules>)
+if(TDPREDICT_AVX2 AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_library(avx2_kernels OBJECT ${rules} ${kernels})
+  target_compile_definitions(avx2_kernels PRIVATE TD_AVX2_KERNEL)
+  target_compile_options(avx2_kernels PRIVATE -mavx2 -mfma -mbmi -mbmi2 -mpopcnt)
+  target_sources(library PRIVATE $<TARGET_OBJECTS:avx2_kernels>)
+  target_compile_definitions(library PRIVATE TD_HAS_AVX2_KERNELS)
+endif()
+set_target_properties(library PROPERTIES OUTPUT_NAME tdpredict EXPORT_NAME tdpredict
+                                         ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_library(tdpredict::tdpredict ALIAS library)
+target_include_directories(library INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+
+set(system_libraries m ${CMAKE_DL_LIBS})
+if(TDPREDICT_OPENMP)
+  find_package(OpenMP COMPONENTS C)
+endif()
+if(OpenMP_C_FOUND)
+  separate_arguments(openmp_flags UNIX_COMMAND "${OpenMP_C_FLAGS}")
+  target_compile_options(library PRIVATE ${openmp_flags})
+  list(APPEND system_libraries ${OpenMP_C_FLAGS})
+else()
+  target_compile_options(library PRIVATE -Wno-unknown-pragmas)
+endif()
+target_link_libraries(library PUBLIC ${system_libraries})
+
+add_library(command_line OBJECT cli/options.c cli/request.c)
+add_executable(tdpredict cli/execute.c cli/help.c cli/human.c cli/main.c cli/output.c cli/presets.c
+                         cli/progress.c cli/reproduce.c)
+add_executable(make_manual cli/make_manual.c)
+target_link_libraries(tdpredict PRIVATE command_line library)
+target_link_libraries(make_manual PRIVATE command_line library)
+add_custom_command(OUTPUT tdpredict.1 COMMAND make_manual > tdpredict.1 DEPENDS make_manual)
+add_custom_target(manual ALL DEPENDS tdpredict.1)
+
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(tdpredictConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+list(TRANSFORM system_libraries PREPEND -l REGEX "^[^-]" OUTPUT_VARIABLE link_flags)
+list(JOIN link_flags " " link_flags)
+file(RELATIVE_PATH pkgconfig_to_headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
+     ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(tdpredict.pc.in tdpredict.pc @ONLY)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/tdpredict)
+install(TARGETS tdpredict)
+install(TARGETS library EXPORT tdpredictConfig)
+install(EXPORT tdpredictConfig NAMESPACE tdpredict:: DESTINATION ${package_folder})
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/tdpredictConfigVersion.cmake DESTINATION ${package_folder})
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/tdpredict.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/tdpredict.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES cli/completion.bash RENAME tdpredict
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)

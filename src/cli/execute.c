@@ -1,0 +1,76 @@
+/* From a request to one call of the library. */
+#include "cli/cli.h"
+#include "io/entries.h"
+#include "io/problem.h"
+
+#include <sys/stat.h>
+
+static void free_table(void *table) { td_table_free(table); }
+
+td_status own_table(td_arena *arena, td_table *table, td_error *error) {
+    return td_on_clear(arena, free_table, table, error);
+}
+
+static bool holds_values(const char *path, td_error *error) {
+    SCOPED_ARENA(scratch);
+    struct stat facts;
+    FILE *file = NULL;
+    td_entries_file values;
+    if (stat(path, &facts) != 0) return false;
+    if (!S_ISREG(facts.st_mode)) return true; /* a pipe can be read only once */
+    return td_open_file(&scratch, path, &file, error) == TD_OK &&
+           (td_read_values(&scratch, file, path, &values, error) == TD_OK || values.list.count);
+}
+
+static td_status fit(request *r, FILE *input, td_table **table, td_error *error) {
+    td_problem *problem = NULL;
+    if (r->exact && holds_values(r->exact, error)) {
+        r->options.exact_file = r->exact;
+    } else if (r->exact) {
+        TRY(td_in_context(
+            td_open_problem_in(r->arena, r->exact, r->settings.items, NULL, &problem, error),
+            "--exact", error));
+        r->options.exact_env = td_problem_env(problem);
+    }
+    if (r->settings.count && !problem)
+        return td_misuse(error, "--set has no effect on a log; use it with --exact PROBLEM");
+    const bool piped = strcmp(r->operand, "-") == 0;
+    if (!piped) TRY(td_open_file(r->arena, r->operand, &input, error));
+    return td_fit(input, piped ? "standard input" : r->operand, &r->options, table, error);
+}
+
+static td_status run_on_problem(request *r, td_table **table, td_error *error) {
+    static td_status (*const calls[])(const td_env *, const td_options *, td_table **,
+                                      td_error *) = {
+        [PREDICT] = td_predict, [SOLVE] = td_solve, [CONTROL] = td_control, [PLAY] = td_play};
+    td_options *o = &r->options;
+    td_problem *problem = NULL;
+    TRY(td_open_problem_in(r->arena, strcmp(r->operand, "-") == 0 ? "/dev/stdin" : r->operand,
+                           r->settings.items, o->load, &problem, error));
+    const td_env *env = td_problem_env(problem);
+    if (o->opponent && strcmp(o->opponent, "human") == 0) {
+        if (r->command != PLAY)
+            return td_misuse(
+                error,
+                "a human cannot sit through a training curve; use --opponent human with play");
+        o->own_opponent = human_player(env, r->arena);
+        NEED(o->own_opponent.data);
+        o->progress = NULL;
+    }
+    /* Plots show their error bands. */
+    if (draws(r) && (r->command == PREDICT || r->command == CONTROL) &&
+        o->report <= TD_REPORT_SUMMARY)
+        o->se = true;
+    if (!r->format && o->report == TD_REPORT_POLICY && env->layout.rows) r->format = TEXT;
+    return calls[r->command](env, o, table, error);
+}
+
+td_status execute(request *r, FILE *input, td_table **table, td_error *error) {
+    watch_progress(&r->options);
+    const td_status status =
+        r->command == FIT ? fit(r, input, table, error) : run_on_problem(r, table, error);
+    end_progress();
+    TRY(status);
+    if (r->y_range.count) td_table_set_range(*table, r->y_range.items[0], r->y_range.items[1]);
+    return own_table(r->arena, *table, error);
+}

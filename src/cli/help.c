@@ -1,0 +1,77 @@
+/* --help and list. */
+#include "cli/cli.h"
+#include "cli/presets.h"
+#include "io/problem.h"
+#include "learn/setting.h"
+
+static void print_indented(const char *lines) {
+    for (size_t length = 0; *lines; lines += length + 1)
+        printf("  %.*s\n", (int)(length = strcspn(lines, "\n")), lines);
+}
+
+static void print_option(const option_facts *option) {
+    enum { COLUMN = 24 };
+    const char *argument = option->argument ? option->argument : "";
+    const int width =
+        printf("  --%s%s%s", option->name, *argument && *argument != '[' ? " " : "", argument);
+    printf("%*s ", COLUMN - width, "");
+    bool listed = false;
+    for (const char *const *name = option->names; name && *name; name++) {
+        if (**name) printf("%s%s", listed ? ", " : "", *name);
+        listed = listed || **name;
+    }
+    printf("%s%*s%s\n", listed ? "\n" : "", listed ? COLUMN + 1 : 0, "", option->help);
+}
+
+void print_help(const request *r) {
+    const command_facts *facts = &COMMANDS[r->command];
+    if (r->names_command) {
+        printf("Usage: tdpredict %s %s [OPTIONS]\n%c%s.\n", facts->name, facts->operand,
+               facts->summary[0] - 'a' + 'A', facts->summary + 1);
+    } else {
+        puts("Usage: tdpredict [COMMAND] PROBLEM [OPTIONS]\nTemporal-difference learning, from "
+             "TD(0) to TD-Gammon.\n\nCommands, each with its own --help:");
+        for (command c = 0; c < COMMAND_COUNT; c++)
+            printf("  %-10s %s\n", COMMANDS[c].name, COMMANDS[c].summary);
+    }
+    printf("\nOptions of %s:\n", facts->name);
+    for (const option_facts *option = OPTIONS; option->name; option++)
+        if (applies_to(option, r->command)) print_option(option);
+    if (r->command != REPRODUCE && r->command != LIST)
+        puts(
+            "\nPROBLEM is a name from 'tdpredict list', a transition table, a map or ./plugin.so.\n"
+            "A LIST is A,B,C or FROM:TO:STEP, and every combination of the lists is a setting.");
+    puts("\nExamples:");
+    print_indented(facts->examples);
+}
+
+static void print_type(const td_env_type *type) {
+    printf("  %-16s %s\n", type->name, type->summary ? type->summary : "");
+    for (const td_parameter *p = type->parameters; p && p->name; p++) {
+        const int width = printf("      --set %s=%s", p->name, p->fallback ? p->fallback : "");
+        printf("%*s %s\n", width < 28 ? 28 - width : 0, "", p->help ? p->help : "");
+    }
+}
+
+static bool starts_section(const request *r, const char *name) {
+    if (!r->operand)
+        printf("%s%c%s:\n", strcmp(name, "problems") ? "\n" : "", name[0] - 'a' + 'A', name + 1);
+    return !r->operand || strcmp(r->operand, name) == 0;
+}
+
+td_status print_list(const request *r, td_error *error) {
+    bool known = false;
+    if (starts_section(r, "problems"))
+        for (size_t i = 0; td_builtin(i); i++, known = true) print_type(td_builtin(i));
+    if (starts_section(r, "methods"))
+        for (size_t i = 0; td_method_names[i]; i++, known = true)
+            printf("  %-16s %s\n", td_method_names[i], td_methods[i].summary);
+    if (starts_section(r, "presets"))
+        for (const preset *p = PRESETS; p->name; p++, known = true)
+            printf("  %-16s %s\n", p->name, p->title);
+    if (known) return TD_OK;
+    td_problem *problem = NULL;
+    TRY(td_open_problem_in(r->arena, r->operand, r->settings.items, NULL, &problem, error));
+    print_type(td_problem_type(problem));
+    return TD_OK;
+}

@@ -1,0 +1,138 @@
+#include "cli/presets.h"
+
+#define COMMANDS(...) ((const preset_command[]){__VA_ARGS__, {0}})
+
+#define BOOK "Sutton and Barto, Reinforcement Learning: An Introduction, second edition (2018)"
+#define PAPER "Sutton, Learning to predict by the methods of temporal differences (1988)"
+#define HANDBOOK                                                                                   \
+    "McClelland, Explorations in Parallel Distributed Processing, second edition, chapter 9"
+
+#define WALK_19 "predict randomwalk --set states=19 --set left=-1 --episodes 10 --report summary "
+#define ALPHAS "--alpha 0:0.1:0.005,0.12:1:0.02 --yrange 0.25:0.55"
+#define POWERS_OF_TWO "--n-step 1,2,4,8,16,32,64,128,256,512 "
+#define LAMBDAS "--lambda 0,0.4,0.8,0.9,0.95,0.975,0.99,1 "
+#define WALK_1000 "predict randomwalk --set states=1000 --set jump=100 --set left=-1 "
+#define CLIFF_SWEEP                                                                                \
+    "control cliff --method sarsa,expected-sarsa,q-learning --alpha 0.1:1:0.05 --report summary "  \
+    "--yrange -160:0 "
+#define ONE_PASS "predict randomwalk --update episode --alpha 0:0.6:0.05 --score final "
+#define ROBOT "control trashgrid --hidden 6 --policy softmax --temperature 1 "
+#define PATIENT_ROBOT ROBOT "--alpha 0.03 --lambda 0.3 --episodes 3000 --runs 20 --report routes "
+
+const preset PRESETS[] = {
+    {"course-10.6.1", "A random walk: all seven questions",
+     "Aarhus BSS, Reinforcement Learning for Business, Exercise 10.6.1",
+     COMMANDS({"Question 1: the Bellman equations v(s) = [v(s-1) + v(s+1)] / 2, solved",
+               .command = "solve randomwalk"},
+              {"Question 2: iterative policy evaluation",
+               .command = "solve randomwalk --init 0 --at 1,10,100"},
+              {"Question 3: TD(0) on one episode",
+               "fit - --alpha 0.1 --exact randomwalk --report values", .input = "4,0,3,0,2,0,1"},
+              {"Question 4: TD(0) after 1, 10 and 100 episodes",
+               .command = "predict randomwalk --at 1,10,100 --runs 1"},
+              {"Question 5: MC after 1, 10 and 100 episodes",
+               .command = "predict randomwalk --method mc --alpha 1/(n+1) --at 1,10,100 --runs 1"},
+              {"Question 6: the RMS error of both", .command = "predict randomwalk"},
+              {.command = "predict randomwalk --method mc --alpha 1/(n+1)"},
+              {"Question 7: TD(0) with three step sizes",
+               .command = "predict randomwalk --alpha 0.1,0.2,0.5 --runs 20"})},
+    {"example-6.1", "Driving home: TD and MC after one journey", BOOK,
+     COMMANDS(
+         {"Predicted minutes to go",
+          "fit - --method td,mc --alpha 1 --init office=30,car=35,highway=15,truck=10,street=3",
+          .input = "office,5,car,15,highway,10,truck,10,street,3,home"})},
+    {"example-6.2", "The random walk: TD(0) against constant-alpha MC", BOOK,
+     COMMANDS(
+         {"Values in one run of TD(0)", .command = "predict randomwalk --at 0,1,10,100 --runs 1"},
+         {"RMS error over 100 runs", .command = "predict randomwalk --alpha 0.05,0.1,0.15"},
+         {.command = "predict randomwalk --method mc --alpha 0.01:0.04:0.01"})},
+    {"exercise-6.4", "The random walk over a wider range of step sizes", BOOK,
+     COMMANDS({"RMS error after 100 episodes",
+               .command = "predict randomwalk --method td,mc --alpha "
+                          "0.005:0.05:0.005,0.06:0.3:0.02 --score final"})},
+    {"exercise-6.5", "Why TD's error falls and rises again: other initial values", BOOK,
+     COMMANDS({"TD(0) from four starts",
+               "predict randomwalk --alpha 0.15 --init {} --yrange 0:0.25", "0 0.5 1 exact",
+               .label = "init={}"})},
+    {"figure-6.2", "Batch TD(0) and batch MC on the random walk", BOOK,
+     COMMANDS({"Batch training", .command = "predict randomwalk --method td,mc --update batch"})},
+    {"example-6.4", "You are the predictor: batch values of eight episodes", BOOK,
+     COMMANDS({"Batch values", "fit - --method td,mc",
+               .input = "A,0,B,0\nB,1\nB,1\nB,1\nB,1\nB,1\nB,1\nB,0"})},
+    {"example-6.5", "The windy gridworld", BOOK,
+     COMMANDS({"SARSA's episodes against steps",
+               .command = "control windy --alpha 0.5 --steps 8000 --measure episodes"},
+              {"The optimal policy", .command = "solve windy --optimal --report policy"})},
+    {"example-6.6", "Cliff walking: SARSA and Q-learning", BOOK,
+     COMMANDS({"Cliff walking", .command = "control cliff --method sarsa,q-learning --alpha 0.5 "
+                                           "--episodes 500 --runs 1000 --yrange -100:0"})},
+    {"figure-6.3", "Cliff walking: three methods against step size (about a minute)", BOOK,
+     COMMANDS({"Interim and asymptotic performance", CLIFF_SWEEP "--episodes 100 --runs 50000",
+               .label = "interim"},
+              {.command = CLIFF_SWEEP "--episodes 100000 --runs 10", .label = "asymptotic"})},
+    {"figure-7.2", "n-step TD on the 19-state walk", BOOK,
+     COMMANDS({"n-step TD, first 10 episodes", .command = WALK_19 POWERS_OF_TWO ALPHAS})},
+    {"figure-9.1", "State aggregation by gradient MC on the 1,000-state walk", BOOK,
+     COMMANDS({"Gradient MC",
+               .command = WALK_1000
+               "--groups 10 --method mc --alpha 2e-5 --episodes 100000 --runs 1 --report values"})},
+    {"figure-9.2", "State aggregation by semi-gradient TD on the 1,000-state walk", BOOK,
+     COMMANDS({"Semi-gradient TD(0)",
+               .command =
+                   WALK_1000 "--groups 10 --alpha 2e-4 --episodes 100000 --runs 1 --report values"},
+              {"n-step TD with 20 groups, first 10 episodes",
+               .command = WALK_1000 "--groups 20 --episodes 10 --report summary " POWERS_OF_TWO
+                                    "--alpha 0,0.02,0.05,0.1:1:0.1 --yrange 0.25:0.55"})},
+    {"figure-12.3", "The off-line lambda-return on the 19-state walk", BOOK,
+     COMMANDS({"Off-line lambda-return, first 10 episodes",
+               .command = WALK_19 "--method lambda-return " LAMBDAS ALPHAS})},
+    {"figure-12.6", "TD(lambda) on the 19-state walk", BOOK,
+     COMMANDS({"TD(lambda), first 10 episodes", .command = WALK_19 LAMBDAS ALPHAS})},
+    {"figure-12.8", "True online TD(lambda) on the 19-state walk", BOOK,
+     COMMANDS({"True online TD(lambda), first 10 episodes",
+               .command = WALK_19 "--trace true-online " LAMBDAS ALPHAS})},
+    {"sutton88-3", "Repeated presentations: error against lambda", PAPER,
+     COMMANDS(
+         {"Repeated presentations",
+          "predict randomwalk --update batch --lambda 0,0.1:0.9:0.2,1 --score final --episodes {}",
+          "10 5", .label = "{} sequences"})},
+    {"sutton88-4", "One presentation: error against alpha", PAPER,
+     COMMANDS({"One presentation of 10 sequences",
+               .command = ONE_PASS "--lambda 0,0.3,0.8,1 --episodes 10 --yrange 0:0.7"},
+              {"One presentation of 5 sequences",
+               .command = ONE_PASS "--lambda 0,0.3,0.8,1 --episodes 5 --yrange 0:0.7"})},
+    {"sutton88-5", "One presentation: error at the best alpha", PAPER,
+     COMMANDS({"One presentation, best alpha", ONE_PASS "--lambda 0:1:0.1 --best --episodes {}",
+               "10 5", .label = "{} sequences"})},
+    {"pdp-9.1", "The trash robot: all six questions", HANDBOOK,
+     COMMANDS(
+         {.command = ROBOT "--episodes 350 --save robot.td"},
+         {"Question 1: the routes and their rewards",
+          "solve trashgrid --optimal --report routes --gamma {}", "0.5 0.9", .label = "gamma={}"},
+         {"Question 2: greedy routes after 100 trainings",
+          .command = ROBOT "--episodes 350 --report routes"},
+         {"Question 3: softmax tests of one robot",
+          "play trashgrid --load robot.td --policy softmax --episodes 50 --seed {}", "1 2 3 4 5",
+          .label = "test {}"},
+         {"Question 4: its action values",
+          .command = "play trashgrid --load robot.td --report values"},
+         {"Question 5: switching by reward",
+          "solve trashgrid --optimal --report routes --set trash={}", "1.4 1.5",
+          .label = "exact trash={}"},
+         {.command = PATIENT_ROBOT "--set trash={}", .each = "1 4 12", .label = "network trash={}"},
+         {"Question 6: switching by gamma", "solve trashgrid --optimal --report routes --gamma {}",
+          "0.77 0.78", .label = "exact gamma={}"},
+         {.command = PATIENT_ROBOT "--gamma {}",
+          .each = "0.5 0.8 0.9",
+          .label = "network gamma={}"})},
+    {"td-gammon", "TD-Gammon 0.0 by self-play (under a minute)",
+     "Tesauro's recipe, as told in " HANDBOOK,
+     COMMANDS(
+         {"TD-Gammon",
+          .command = "control backgammon --hidden 40 --lambda 0.7 --alpha 0.1 --episodes 200000"})},
+    {"td-gammon-best", "Our strongest backgammon recipe (under ten minutes)", "this project",
+     COMMANDS({"TD-Gammon with expert features",
+               .command = "control backgammon --set inputs=expert --hidden 80 --anneal "
+                          "alpha=0:0.3,1000000:0.02 --episodes 1000000"})},
+    {0},
+};

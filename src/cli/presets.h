@@ -1,0 +1,22 @@
+/* The figures and exercises that `reproduce` knows. A preset is only data: ordinary commands. */
+#ifndef TD_CLI_PRESETS_H
+#define TD_CLI_PRESETS_H
+
+typedef struct {
+    const char *part; /* starts a new table with this title; otherwise the result joins the last */
+    const char *command; /* words apart by spaces; a file ending in .td is a scratch file */
+    const char *each;    /* runs the command once for each of these words, in place of {} */
+    const char *label;   /* tells its series apart; may also hold {} */
+    const char *input;   /* its standard input */
+} preset_command;
+
+typedef struct {
+    const char *name, *title, *source;
+    /* Ends with an entry that has no command. Those before the first part only prepare files. */
+    const preset_command *commands;
+} preset;
+
+/* Ends with an entry that has no name. */
+extern const preset PRESETS[];
+
+#endif

@@ -1,0 +1,74 @@
+/* What goes on beside a long run: a progress bar, and stopping for a signal or a closed pipe. */
+#include "cli/cli.h"
+
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { BAR_WIDTH = 30 };
+
+static const double QUIET_SECONDS = 1, SECONDS_PER_LOOK = 0.1;
+
+static atomic_int stop_signal;
+
+static struct {
+    double began, looked;
+    bool wanted, shown;
+} bar;
+
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+static void draw_bar(double done, double seconds) {
+    static const char full[BAR_WIDTH + 1] = "==============================";
+    bar.shown = true;
+    if (!(done > 0))
+        fprintf(stderr, "\rworking for %.0f s\033[K", seconds);
+    else
+        fprintf(stderr, "\r[%-*.*s] %3.0f%%, about %.0f s left\033[K", BAR_WIDTH,
+                (int)(done * BAR_WIDTH), full, floor(100 * done), ceil(seconds / done - seconds));
+}
+
+static bool keep_going(void *data, double done) {
+    const double time = now();
+    if (time - bar.looked >= SECONDS_PER_LOOK) {
+        bar.looked = time;
+        struct pollfd out = {.fd = STDOUT_FILENO};
+        if (poll(&out, 1, 0) > 0 && out.revents & POLLERR) stop_signal = SIGPIPE;
+        if (bar.wanted && time - bar.began >= QUIET_SECONDS) draw_bar(done, time - bar.began);
+    }
+    return !stop_signal;
+}
+
+static void note_signal(int number) { stop_signal = number; }
+
+void watch_progress(td_options *options) {
+    bar.began = bar.looked = now();
+    bar.wanted = isatty(STDERR_FILENO) && options->report != TD_REPORT_STEPS &&
+                 options->report != TD_REPORT_CHOICES;
+    options->progress = keep_going;
+    /* With a learner to save, a signal asks the run to stop. A second one is not caught. */
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+    for (size_t i = 0; options->save && i < COUNT_OF(signals); i++) {
+        struct sigaction old;
+        if (sigaction(signals[i], NULL, &old) == 0 &&
+            (old.sa_handler != SIG_IGN || signals[i] != SIGHUP)) /* as under nohup */
+            sigaction(signals[i],
+                      &(struct sigaction){.sa_handler = note_signal,
+                                          .sa_flags = (int)(SA_RESETHAND | SA_RESTART)},
+                      NULL);
+    }
+}
+
+void end_progress(void) {
+    if (bar.shown) fputs("\r\033[K", stderr);
+    bar.shown = false;
+}
+
+int stopping_signal(void) { return stop_signal; }

@@ -1,0 +1,186 @@
+/* Runs a preset's commands, with the user's options laid over each. */
+#include "cli/cli.h"
+#include "cli/presets.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { MOST_PRESETS = 64, MOST_WORDS = 64 };
+
+typedef struct {
+    const request *user;
+    td_arena *arena;
+    const char *scratch_file;
+    bool *used; /* whether each of the user's options has had an effect */
+    td_table *last_piece;
+    VECTOR(const td_table *) pieces, tables;
+    VECTOR(const char *) labels, titles;
+} run;
+
+static char *fill_in(td_arena *arena, const char *pattern, const char *word) {
+    const char *gap = strstr(pattern, "{}");
+    return gap ? td_format(arena, "%.*s%s%s", (int)(gap - pattern), pattern, word, gap + 2)
+               : td_format(arena, "%s", pattern);
+}
+
+static void print_quoted(const char *word) {
+    const bool plain =
+        *word &&
+        !word[strspn(word,
+                     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.,:=/+-@")];
+    if (!plain) putchar('\'');
+    for (; *word; word++) fputs(*word == '\'' ? "'\\''" : (char[]){*word, '\0'}, stdout);
+    if (!plain) putchar('\'');
+}
+
+static bool is_overridden(const request *r, size_t index) {
+    const given_option *given = r->given.items;
+    const char *name = given[index].option->name;
+    const size_t same = strcmp(name, "set") == 0 || strcmp(name, "anneal") == 0
+                            ? strcspn(given[index].text, "=") + 1
+                            : 0;
+    for (size_t later = index + 1; later < r->given.count; later++)
+        if (given[later].option == given[index].option &&
+            (!same || strncmp(given[later].text, given[index].text, same) == 0))
+            return true;
+    return false;
+}
+
+static void explain(const request *r, const char *input) {
+    if (input) {
+        fputs("printf '%s\\n'", stdout);
+        for (size_t length = 0; *input; input += length + (input[length] == '\n'))
+            printf(" %.*s", (int)(length = strcspn(input, "\n")), input);
+        fputs(" | ", stdout);
+    }
+    printf("tdpredict %s %s", COMMANDS[r->command].name, r->operand);
+    for (size_t i = 0; i < r->given.count; i++) {
+        const given_option given = r->given.items[i];
+        if (is_overridden(r, i) || strcmp(given.option->name, "yrange") == 0) continue;
+        printf(" --%s%s", given.option->name, given.text ? " " : "");
+        if (given.text) print_quoted(given.text);
+    }
+    putchar('\n');
+}
+
+static void remove_file(void *path) { remove(path); }
+
+static td_status use_scratch_file(run *x, const char **path, td_error *error) {
+    if (!*path || x->user->explain) return TD_OK;
+    if (!x->scratch_file) {
+        char *name = td_format(x->arena, P_tmpdir "/tdpredict-XXXXXX");
+        NEED(name);
+        const int file = mkstemp(name);
+        if (file < 0)
+            return td_fail(error, "cannot make a scratch file in " P_tmpdir ": %s",
+                           strerror(errno));
+        close(file);
+        TRY(td_on_clear(x->arena, remove_file, name, error));
+        x->scratch_file = name;
+    }
+    *path = x->scratch_file;
+    return TD_OK;
+}
+
+static td_status build_request(run *x, char *line, request *r, td_error *error) {
+    char *words[MOST_WORDS] = {line};
+    int count = 1;
+    NEED(line);
+    while (line && count < MOST_WORDS) words[count++] = strsep(&line, " ");
+    *r = (request){.arena = x->arena};
+    TRY(read_command_line(count, words, r, error));
+    TRY(use_scratch_file(x, &r->options.save, error));
+    TRY(use_scratch_file(x, &r->options.load, error));
+    const bool prepares = r->options.save;
+    for (size_t i = 0; i < x->user->given.count; i++) {
+        const given_option given = x->user->given.items[i];
+        const bool is_ours = applies_to(given.option, REPRODUCE);
+        if (!is_ours && (!applies_to(given.option, r->command) ||
+                         (prepares && strcmp(given.option->name, "runs") == 0)))
+            continue;
+        if (!is_ours) TRY(apply_option(r, given, error));
+        x->used[i] = true;
+    }
+    if (x->user->y_range.count) r->y_range = x->user->y_range;
+    if (draws(x->user)) r->format = GNUPLOT;
+    return TD_OK;
+}
+
+typedef enum { CHECK, EXPLAIN, EXECUTE } pass;
+
+static td_status run_command(run *x, const preset_command *c, pass what, td_error *error) {
+    char *words = td_format(x->arena, "%s", c->each ? c->each : "");
+    NEED(words);
+    while (words) {
+        const char *word = strsep(&words, " ");
+        request r;
+        TRY(build_request(x, fill_in(x->arena, c->command, word), &r, error));
+        if (what == EXPLAIN) explain(&r, c->input);
+        if (what != EXECUTE) continue;
+
+        char *text = td_format(x->arena, "%s\n", c->input ? c->input : "");
+        FILE *input = text ? fmemopen(text, strlen(text), "r") : NULL;
+        NEED(input);
+        const td_status status = execute(&r, input, &x->last_piece, error);
+        fclose(input);
+        TRY(status);
+        PUSH(x->arena, x->pieces, x->last_piece);
+        PUSH(x->arena, x->labels, c->label ? fill_in(x->arena, c->label, word) : NULL);
+    }
+    return TD_OK;
+}
+
+static td_status finish_part(run *x, const char *title, td_error *error) {
+    td_table *table = x->last_piece;
+    if (x->pieces.count > 1) {
+        TRY(td_table_join(x->pieces.items, x->labels.items, x->pieces.count, &table, error));
+        TRY(own_table(x->arena, table, error));
+    }
+    TRY(td_table_set_title(table, title, error));
+    PUSH(x->arena, x->tables, table);
+    PUSH(x->arena, x->titles, title);
+    return TD_OK;
+}
+
+static td_status run_pass(run *x, const preset *p, pass what, td_error *error) {
+    uint64_t part = 0;
+    const char *title = NULL;
+    for (const preset_command *c = p->commands; c->command; c++) {
+        if (c->part) {
+            part++;
+            title = c->part;
+            x->pieces.count = x->labels.count = 0;
+        }
+        if (part && x->user->part && part != x->user->part) continue;
+        if (what == EXPLAIN && c->part) printf("\n# %s\n", c->part);
+        TRY(run_command(x, c, what, error));
+        if (what == EXECUTE && part && (!c[1].command || c[1].part))
+            TRY(finish_part(x, title, error));
+    }
+    return x->user->part > part
+               ? td_misuse(error, "--part: %s has %d; use 1 to that", p->name, (int)part)
+               : TD_OK;
+}
+
+td_status reproduce(const request *user, td_error *error) {
+    const char *names[MOST_PRESETS] = {0};
+    for (size_t i = 0; PRESETS[i].name; i++) names[i] = PRESETS[i].name;
+    size_t index = 0;
+    TRY(td_look_up("preset", user->operand, names, &index, error));
+    const preset *p = &PRESETS[index];
+
+    run x = {.user = user, .arena = user->arena};
+    ALLOCATE(x.arena, x.used, user->given.count);
+    TRY(run_pass(&x, p, CHECK, error));
+    for (size_t i = 0; i < user->given.count; i++)
+        if (!x.used[i])
+            return td_misuse(error, "--%s has no effect on %s; see its commands with --explain",
+                             user->given.items[i].option->name, p->name);
+    if (user->explain) {
+        printf("# %s\n# From %s\n", p->title, p->source);
+        return run_pass(&x, p, EXPLAIN, error);
+    }
+    TRY(run_pass(&x, p, EXECUTE, error));
+    return write_output(user, x.tables.items, x.titles.items, x.tables.count, error);
+}
