@@ -109,7 +109,9 @@ typedef struct {
     /* Two-player games. Rewards are player 0's, and player 1 wants the opposite. The first half of
      * the statistics are player 0's, and the second half the same for player 1. */
     int (*player)(void *data, const void *state); /* whose turn it is, 0 or 1 */
-    bool mirrored; /* inputs are the mover's view, so player 1 swaps the halves of the outputs */
+    /* Turns alternate and inputs are the mover's view, so player 1 swaps the halves of the outputs.
+     */
+    bool mirrored;
     double (*score)(void *data,
                     const void *last_state); /* for matches, if not the rewards' worth */
     void (*draw)(void *data, const void *state, char *text); /* TD_DRAWING_SIZE bytes */

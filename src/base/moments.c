@@ -2,11 +2,12 @@
 
 #include <math.h>
 
-td_status td_moments_start(td_arena *arena, td_moments *moments, size_t length, td_error *error) {
+td_status td_moments_start(td_arena *arena, td_moments *moments, size_t length, bool with_spread,
+                           td_error *error) {
     *moments = (td_moments){.length = length};
-    ALLOCATE(arena, moments->first, 3 * length);
-    moments->sum = moments->first + length;
-    moments->sum_of_squares = moments->sum + length;
+    ALLOCATE(arena, moments->first, length);
+    ALLOCATE(arena, moments->sum, length);
+    if (with_spread) ALLOCATE(arena, moments->sum_of_squares, length);
     return TD_OK;
 }
 
@@ -16,11 +17,9 @@ void td_moments_add(td_moments *moments, const double *row) {
     double *restrict sum_of_squares = moments->sum_of_squares;
     if (moments->runs++ == 0)
         for (size_t i = 0; i < moments->length; i++) first[i] = isfinite(row[i]) ? row[i] : 0;
-    for (size_t i = 0; i < moments->length; i++) {
-        const double difference = row[i] - first[i];
-        sum[i] += difference;
-        sum_of_squares[i] += difference * difference;
-    }
+    for (size_t i = 0; i < moments->length; i++) sum[i] += row[i] - first[i];
+    for (size_t i = 0; sum_of_squares && i < moments->length; i++)
+        sum_of_squares[i] += (row[i] - first[i]) * (row[i] - first[i]);
 }
 
 double td_mean(const td_moments *moments, size_t index) {

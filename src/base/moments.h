@@ -11,10 +11,11 @@ typedef struct {
     double *first, *sum, *sum_of_squares; /* [length] */
 } td_moments;
 
-td_status td_moments_start(td_arena *arena, td_moments *moments, size_t length, td_error *error);
+td_status td_moments_start(td_arena *arena, td_moments *moments, size_t length, bool with_spread,
+                           td_error *error);
 void td_moments_add(td_moments *moments, const double *row);
 double td_mean(const td_moments *moments, size_t index);
-/* NaN for a single run. */
+/* Needs `with_spread`. NaN for a single run. */
 double td_standard_error(const td_moments *moments, size_t index);
 
 #endif

@@ -9,6 +9,10 @@
 #include <stdint.h>
 #include <string.h>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #ifdef TD_AVX2_KERNEL
 #include <immintrin.h>
 #define VARIANT(name) name##_avx2
@@ -30,14 +34,12 @@
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 #define UNROLL _Pragma("GCC unroll 8")
 
+/* Stops the compiler from starting the next unrolled pass early and running out of registers. */
+#define KEEP_ORDER __asm__ volatile("" ::: "memory")
+
 typedef double quad __attribute__((vector_size(32)));
 typedef uint64_t quad_bits __attribute__((vector_size(32)));
-
-INLINE quad quad_load(const double *four) {
-    quad loaded;
-    memcpy(&loaded, four, sizeof loaded);
-    return loaded;
-}
+typedef int64_t quad_flags __attribute__((vector_size(32))); /* a comparison gives -1 or 0 */
 
 /* Loads two doubles from each of four places, as a quad of the firsts and one of the seconds. */
 INLINE void quad_gather(const void *const places[4], quad *firsts, quad *seconds) {
@@ -54,29 +56,49 @@ INLINE void quad_gather(const void *const places[4], quad *firsts, quad *seconds
 #endif
 }
 
+INLINE quad quad_select(quad_flags which, quad if_set, quad otherwise) {
+#ifdef TD_AVX2_KERNEL
+    return _mm256_blendv_pd(otherwise, if_set, (quad)which);
+#else
+    return (quad)(((quad_flags)if_set & which) | ((quad_flags)otherwise & ~which));
+#endif
+}
+
 INLINE quad quad_larger(quad a, quad b) {
 #ifdef TD_AVX2_KERNEL
     return _mm256_max_pd(a, b);
 #else
-    for (int i = 0; i < 4; i++) a[i] = a[i] > b[i] ? a[i] : b[i];
-    return a;
+    return quad_select(a > b, a, b);
 #endif
 }
 
-/* The largest of the four, in every place. */
-INLINE quad quad_largest(quad x) {
-    x = quad_larger(x, (quad){x[1], x[0], x[3], x[2]});
-    return quad_larger(x, (quad){x[2], x[3], x[0], x[1]});
+/* Turns the low half of each random word into a number below its count. */
+INLINE quad_bits quad_scale_draw(quad_bits words, quad_bits counts) {
+#ifdef TD_AVX2_KERNEL
+    return (quad_bits)_mm256_mul_epu32((__m256i)words, (__m256i)counts) >> 32;
+#else
+    return (words & UINT32_MAX) * counts >> 32;
+#endif
 }
 
-/* Bit i says whether a[i] == b[i]. */
-INLINE unsigned quad_equal(quad a, quad b) {
-#ifdef TD_AVX2_KERNEL
-    return (unsigned)_mm256_movemask_pd((quad)(a == b));
+/* Bit i says whether byte i differs, for sixteen bytes. */
+INLINE unsigned td_differing_bytes(const uint8_t *a, const uint8_t *b) {
+#ifdef __SSE2__
+    return 0xffff ^ (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(_mm_loadu_si128((const void *)a),
+                                                               _mm_loadu_si128((const void *)b)));
 #else
     unsigned bits = 0;
-    for (int i = 0; i < 4; i++) bits |= (unsigned)(a[i] == b[i]) << i;
+    for (int i = 0; i < 16; i++) bits |= (unsigned)(a[i] != b[i]) << i;
     return bits;
+#endif
+}
+
+/* Bit i is the top bit of x[i]. */
+INLINE unsigned quad_signs(quad_bits x) {
+#ifdef TD_AVX2_KERNEL
+    return (unsigned)_mm256_movemask_pd((quad)x);
+#else
+    return (unsigned)(x[0] >> 63 | x[1] >> 63 << 1 | x[2] >> 63 << 2 | x[3] >> 63 << 3);
 #endif
 }
 

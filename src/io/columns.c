@@ -133,7 +133,7 @@ td_status td_find_header(td_records *records, unsigned required, unsigned option
     candidate commented = {0}; /* NumPy writes its header as a comment */
     int most_known = 1;
     *columns = (td_columns){.records = records};
-    for (size_t tried = 0; tried < MOST_TITLE_LINES; tried++) {
+    for (size_t line = 0; line < MOST_TITLE_LINES; line++) {
         candidate c;
         TRY(best_reading(records, required | optional, &c, error));
         if (!c.columns.width) break;

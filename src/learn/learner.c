@@ -18,9 +18,9 @@ static td_status start(td_learner *l, double gamma, double initial_value, td_err
     const size_t keys = 1 + l->states * l->width;
     double *initial = NULL;
     ALLOCATE(&l->arena, initial, keys);
-    ALLOCATE(&l->arena, l->next_values, 4 * td_quads(l->width));
+    ALLOCATE(&l->arena, l->next_values, l->width);
     for (size_t key = 1; key < keys; key++) initial[key] = initial_value;
-    for (size_t a = l->width; a % 4; a++) l->next_values[a] = -INFINITY;
+
     TRY(td_team_create(
         &l->arena,
         (td_team_plan){.settings = &l->setting, .count = 1, .gamma = gamma, .keys = keys}, &l->team,
@@ -88,10 +88,10 @@ td_status td_learner_feed(td_learner *l, const td_transition *transition, td_err
     if (looks_at_all && to != TD_END) {
         const td_member *member = l->team.members;
         member->kernels->read(member, to, l->width, l->next_values);
-        const double epsilon = l->setting.method == TD_Q_LEARNING ? 0 : l->setting.epsilon;
+        const td_chooser policy = td_make_chooser(
+            l->setting.method == TD_Q_LEARNING ? TD_GREEDY : TD_EGREEDY, l->setting.epsilon, 0);
         reward =
-            TD_TARGET(reward, member->gamma,
-                      td_expect_egreedy(l->next_values, l->width, td_quads(l->width), epsilon));
+            TD_TARGET(reward, member->gamma, td_expect(&policy, l->next_values, l->width, NULL));
         to = TD_END;
     }
     return td_team_step(&l->team, from, reward, to, transition->ending != TD_RUNNING, error);

@@ -4,6 +4,9 @@
 
 #include <math.h>
 
+/* An update is some hundred times smaller than its weight, so rounding takes this share of it. */
+static const double NEGLIGIBLE_TRACE = 0x1p-17;
+
 static size_t lay_out_pools(td_net *net, double gamma) {
     const td_shape *shape = net->shape;
     size_t inputs = 0, standing = 0, outputs = 0;
@@ -44,16 +47,21 @@ static td_status make_bundle(td_arena *arena, td_net *net, size_t index, double 
                      .alpha = projection->alpha};
     b->rows = b->from_source ? b->from->size : b->to->size;
     b->width = b->from_source ? b->to->width : b->from->width;
+
     for (size_t k = 0; k < outputs; k++)
         b->decay[k] =
             (float)(net->gamma[k] * (isnan(projection->lambda) ? lambda : projection->lambda));
+    float slowest = 0;
+    for (size_t k = 0; k < outputs; k++) slowest = fmaxf(slowest, b->decay[k]);
+    b->lifetime = slowest < 1 ? (uint64_t)(log(NEGLIGIBLE_TRACE) / log(slowest)) : UINT64_MAX;
     ALLOCATE(arena, b->weights, b->rows * b->width);
     b->changes = b->weights;
     if (per_episode) ALLOCATE(arena, b->changes, b->rows * b->width);
     ALLOCATE(arena, b->traces, b->rows * outputs * b->width);
-    ALLOCATE(arena, b->scales, b->rows * outputs);
+
     ALLOCATE(arena, b->active, b->rows + 1);
-    ALLOCATE(arena, b->is_active, b->rows);
+    ALLOCATE(arena, b->fresh, b->rows);
+    ALLOCATE(arena, b->touched, b->rows);
     return TD_OK;
 }
 
@@ -66,8 +74,18 @@ td_status td_net_create(td_arena *arena, const td_shape *shape, double gamma, do
     net->standing_count = lay_out_pools(net, gamma);
     for (size_t i = 0; i < shape->projection_count; i++)
         TRY(make_bundle(arena, net, i, lambda, per_episode || shape->updates_per_episode, error));
+    net->takes_changes = true;
+    for (size_t i = 0; i < net->input_bundle_count; i++)
+        for (size_t j = 0; j < i; j++)
+            net->takes_changes &= net->source_bundles[i]->to != net->source_bundles[j]->to;
+    ALLOCATE(arena, net->visited, net->units);
     ALLOCATE(arena, net->standing, net->standing_count);
-    ALLOCATE(arena, net->base, net->units);
+    for (td_pool_kind kind = TD_INPUT_POOL; kind < TD_HIDDEN_POOL; kind++) {
+        for (size_t i = 0; i < shape->projection_count; i++)
+            if (shape->pools[shape->projections[i].from].kind == kind)
+                net->source_bundles[net->source_bundle_count++] = &net->bundles[i];
+        if (kind == TD_INPUT_POOL) net->input_bundle_count = net->source_bundle_count;
+    }
     ALLOCATE(arena, net->activation, TD_NET_BATCH * net->units);
     ALLOCATE(arena, net->delta, shape->outputs * net->units);
     *created = net;
@@ -144,17 +162,14 @@ void td_net_learn(td_net *net, const double *errors, double alpha) {
 }
 
 void td_net_clear_traces(td_net *net) {
-    const size_t outputs = net->shape->outputs;
-    for (td_bundle *b = net->bundles; b < net->bundles + net->shape->projection_count; b++)
-        for (; b->active_count; b->active_count--) {
-            const size_t row = b->active[b->active_count - 1];
-            memset(b->scales + row * outputs, 0, outputs * sizeof *b->scales);
-            b->is_active[row] = false;
-        }
+    for (td_bundle *b = net->bundles; b < net->bundles + net->shape->projection_count; b++) {
+        while (b->active_count) b->touched[b->active[--b->active_count]] = 0;
+        for (size_t k = 0; k < net->shape->outputs; k++) b->fade[k] = 1;
+    }
 }
 
 void td_net_end_episode(td_net *net, bool has_learned) {
-    if (has_learned) finish_update(net, true);
+    if (has_learned && net->bundles->changes != net->bundles->weights) finish_update(net, true);
     td_net_clear_traces(net);
     for (size_t p = 0; p < net->shape->pool_count; p++) {
         const td_pool_kind kind = net->shape->pools[p].kind;

@@ -18,6 +18,13 @@ typedef struct {
     bool logistic, is_output;
 } td_layer;
 
+/* A row whose gradient waits for the update. */
+typedef struct {
+    uint32_t row;
+    float input; /* what a source sent */
+    float kept;  /* 0 if what its trace holds is stale, and else 1 */
+} td_fresh_row;
+
 /* A projection's weights are rows of `width`. From a source there is a row for each sending unit,
  * so that inputs of 0 are skipped. Otherwise there is one for each receiving unit. */
 typedef struct {
@@ -28,27 +35,31 @@ typedef struct {
     float *changes; /* where updates go: the weights, or what waits for the episode's end */
     double alpha;   /* NaN for the run's */
 
-    /* The real trace is traces * scales, so that a decay costs one number a row. */
+    /* The real trace is traces * fade, so that decay costs nothing for each weight. */
     float *traces; /* [rows][outputs][width] */
-    float *scales; /* [rows][outputs] */
-    float decay[TD_MAX_REWARDS];
-    uint32_t *active; /* the rows that have a trace */
-    bool *is_active;
+    float fade[TD_MAX_REWARDS], decay[TD_MAX_REWARDS];
+    uint64_t *touched; /* [rows], the time of the last gradient; 0 for a row with no trace */
+    uint64_t lifetime; /* steps after which a trace is too faint to change a weight */
+    uint32_t *active;  /* the rows that have a trace */
     size_t active_count;
+    td_fresh_row *fresh;
+    size_t fresh_count;
 } td_bundle;
 
 typedef struct td_net td_net;
 
 typedef struct {
-    /* Sums the sources' part of the net input into a slot of the batch. With `relative`, the
-     * features are the difference from those last loaded without it. */
-    void (*load)(td_net *net, size_t slot, const td_feature *features, size_t count, bool relative);
+    /* Sums the sources' part of the net input into the first `count` slots of the batch. Slot i's
+     * features end at ends[i]. With `relative`, each slot's but the first's are the difference from
+     * the slot before, and must not be empty. */
+    void (*load)(td_net *net, const td_feature *features, const size_t *ends, size_t count,
+                 bool relative);
     /* Finishes the first `count` slots, and writes [count][outputs]. Output k is taken from unit
      * (k + turn) % outputs. */
     void (*propagate)(td_net *net, size_t count, size_t turn, double *outputs);
-    /* Adds the gradient in slot 0, whose features these are, to the traces. */
+    /* Takes the gradient in slot 0, whose features these are. `learn` must follow. */
     void (*trace)(td_net *net, const td_feature *features, size_t count, size_t turn);
-    /* w += alpha * sum over outputs of error * trace; then the traces decay. */
+    /* Adds it to the traces, moves each weight by alpha * error * trace, and decays the traces. */
     void (*learn)(td_net *net, const double *errors, double alpha);
 } td_net_kernels;
 
@@ -58,16 +69,21 @@ struct td_net {
     const td_shape *shape;
     const td_net_kernels *kernels;
     td_layer layers[TD_MAX_POOLS];
-    td_bundle bundles[TD_MAX_PROJECTIONS]; /* in the order of shape->projections */
-    size_t units;                          /* computed ones, with padding */
+    td_bundle bundles[TD_MAX_PROJECTIONS];               /* in the order of shape->projections */
+    const td_bundle *source_bundles[TD_MAX_PROJECTIONS]; /* those from inputs come first */
+    size_t input_bundle_count, source_bundle_count;
+    bool takes_changes; /* no pool has two projections from inputs, which `relative` needs */
+    size_t units;       /* computed ones, with padding */
     size_t output_unit[TD_MAX_REWARDS];
     double gamma[TD_MAX_REWARDS];
 
     td_feature *standing; /* the bias and context units, numbered on from the inputs */
     size_t standing_count;
-    float *base;       /* [units] */
+
     float *activation; /* [TD_NET_BATCH][units] */
-    float *delta;      /* [outputs][units], the gradient with respect to the net input */
+    uint64_t time;
+    float *visited; /* [units], the activations that the gradient is of */
+    float *delta;   /* [outputs][units], the gradient with respect to the net input */
 };
 
 td_status td_net_create(td_arena *arena, const td_shape *shape, double gamma, double lambda,

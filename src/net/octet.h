@@ -17,18 +17,17 @@ INLINE octet octet_within(octet x, float limit) {
 #endif
 }
 
-/* 1 / (1 + e^-x), within 2e-7. It splits e^-x into a whole power of two and a Taylor series. */
-INLINE octet octet_logistic(octet x) {
+/* 1 + e^-x, to about seven digits, as a whole power of two times a polynomial. */
+INLINE octet octet_logistic_divisor(octet x) {
     const float rounder = 0x1.8p23F + 127; /* adding it leaves a biased exponent in the low bits */
     const octet power = octet_within(x * -1.44269504F, 60);
     const octet rounded = power + rounder;
     const octet f = power - (rounded - rounder);
+    const octet square = f * f;
     const octet fraction =
-        1 + f * (0.693147181F +
-                 f * (0.240226507F +
-                      f * (0.0555041087F +
-                           f * (0.00961812911F + f * (0.00133335581F + f * 0.000154035304F)))));
-    return 1 / (1 + fraction * (octet)((octet_bits)rounded << 23));
+        (1 + f * 0.69314697F) +
+        square * ((0.2402212F + f * 0.05550713F) + square * (0.00967554F + f * 0.00132765F));
+    return 1 + fraction * (octet)((octet_bits)rounded << 23);
 }
 
 /* Zeroes all but the first `count`. */
@@ -36,17 +35,26 @@ INLINE octet octet_first(octet x, int32_t count) {
     return (octet)((octet_ints)x & ((octet_ints){0, 1, 2, 3, 4, 5, 6, 7} < count));
 }
 
-/* The totals of four octets, in the first four places. */
-INLINE void octet_totals(const octet parts[4], float totals[4]) {
+/* 1 in one place and 0 in the others. */
+INLINE octet octet_one_at(int32_t place) {
+    return (octet)((octet_ints)(1 + (octet){0}) & ((octet_ints){0, 1, 2, 3, 4, 5, 6, 7} == place));
+}
+
+typedef float half_octet __attribute__((vector_size(16), may_alias));
+
+/* The totals of four octets. */
+INLINE half_octet octet_totals(const octet parts[4]) {
 #ifdef TD_AVX2_KERNEL
     const octet halves =
         _mm256_hadd_ps(_mm256_hadd_ps(parts[0], parts[1]), _mm256_hadd_ps(parts[2], parts[3]));
-    _mm_storeu_ps(totals, _mm256_castps256_ps128(halves) + _mm256_extractf128_ps(halves, 1));
+    return _mm256_castps256_ps128(halves) + _mm256_extractf128_ps(halves, 1);
 #else
+    half_octet totals;
     for (int i = 0; i < 4; i++) {
         const octet x = parts[i];
         totals[i] = ((x[0] + x[4]) + (x[1] + x[5])) + ((x[2] + x[6]) + (x[3] + x[7]));
     }
+    return totals;
 #endif
 }
 

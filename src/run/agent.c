@@ -64,44 +64,43 @@ static td_ending arrive(const td_agent *a, const void *after, double *reward) {
 
 /* Adds to each estimate what picking that after-state pays at once. */
 static td_status add_arrivals(td_agent *a, td_error *error) {
-    for (size_t first = 0, i = 0; i <= a->list.count; i++) {
-        double reward[TD_MAX_REWARDS];
-        if (i < a->list.count && arrive(a, td_agent_candidate(a, i), reward) != TD_TERMINATED) {
-            memcpy(a->work.items + i * a->outputs, reward, a->outputs * sizeof *reward);
+    const size_t count = a->list.count, outputs = a->outputs;
+    double *rewards = memset(a->work.items, 0, count * outputs * sizeof *rewards),
+           *estimates = a->estimates.items;
+    for (size_t first = 0, i = 0; i <= count; i++) {
+        if (i < count && a->world->arrive(a->data, td_agent_candidate(a, i),
+                                          rewards + i * outputs) != TD_TERMINATED)
             continue;
-        }
         /* Nothing is asked of the estimator about an after-state that ends the episode. */
         TRY(a->estimator->type->evaluate(a->estimator, td_agent_candidate(a, first), i - first,
-                                         a->estimates.items + first * a->outputs, error));
-        for (size_t k = 0; k < a->outputs; k++) {
-            const double gamma = learns_after_states(a) ? 1 : a->estimator->gamma[k];
-            for (size_t at = first * a->outputs + k; at < i * a->outputs; at += a->outputs)
-                a->estimates.items[at] =
-                    TD_TARGET(a->work.items[at], gamma, a->estimates.items[at]);
-            if (i < a->list.count) a->estimates.items[i * a->outputs + k] = reward[k];
-        }
+                                         estimates + first * outputs, error));
+        if (i < count) memset(estimates + i * outputs, 0, outputs * sizeof *estimates);
         first = i + 1;
+    }
+    for (size_t k = 0; k < outputs; k++) {
+        const double gamma = learns_after_states(a) ? 1 : a->estimator->gamma[k];
+        for (size_t at = k; at < count * outputs; at += outputs)
+            estimates[at] = TD_TARGET(rewards[at], gamma, estimates[at]);
     }
     return TD_OK;
 }
 
 static td_status score(td_agent *a, const void *state, td_error *error) {
-    const size_t count = a->list.count, padded = 4 * td_quads(count);
+    const size_t count = a->list.count;
     RESERVE(a->arena, a->estimates, count * a->outputs);
     RESERVE(a->arena, a->work, count * a->outputs);
-    RESERVE(a->arena, a->values, padded);
+    RESERVE(a->arena, a->values, count);
     if (!a->estimator)
         memset(a->estimates.items, 0, count * a->outputs * sizeof(double));
-    else if (a->world->arrive)
+    else if (a->world->arrive && !a->deferred)
         TRY(add_arrivals(a, error));
     else
         TRY(a->estimator->type->evaluate(a->estimator, a->list.items, count, a->estimates.items,
                                          error));
 
     const double sign = player_at(a, state) ? -1 : 1;
-    for (size_t i = 0; i < padded; i++)
-        a->values.items[i] =
-            i < count ? sign * td_agent_worth(a, a->estimates.items + i * a->outputs) : -INFINITY;
+    for (size_t i = 0; i < count; i++)
+        a->values.items[i] = sign * td_agent_worth(a, a->estimates.items + i * a->outputs);
     return TD_OK;
 }
 

@@ -103,7 +103,8 @@ static td_status run(td_command command, const td_env *env, const td_options *op
     const size_t length = plan->report == TD_REPORT_SUMMARY && plan->measure ? TD_SUMMARY_LENGTH
                                                                              : plan->record_length;
     for (size_t i = 0; i < plan->settings.count; i++)
-        TRY(td_moments_start(&arena, &x.moments[i], length, error));
+        TRY(td_moments_start(&arena, &x.moments[i], length, options->se || command == TD_PLAY,
+                             error));
 
     TRY(td_sweep(plan, table, fold, &x, error));
     for (size_t mark = 0; mark < plan->mark_count; mark++) x.times[mark] += (double)plan->trained;

@@ -260,7 +260,8 @@ static td_status report_error(td_replay *r, td_report report, td_table *table, t
         }
         td_summarise(times, curve, rows, summary);
         TRY(td_moments_start(r->arena, &moments[i],
-                             report == TD_REPORT_CURVE ? rows : TD_SUMMARY_LENGTH, error));
+                             report == TD_REPORT_CURVE ? rows : TD_SUMMARY_LENGTH, r->options->se,
+                             error));
         td_moments_add(&moments[i], report == TD_REPORT_CURVE ? curve : summary);
     }
     const td_results results = {

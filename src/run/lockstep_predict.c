@@ -5,12 +5,19 @@
  * whose next row is the start's. The squared error is logged after every step, and picked out at
  * the endings afterwards.
  */
+#include "base/simd.h"
 #include "learn/update.h"
 #include "run/task.h"
 
 #include <math.h>
 
-enum { RUNS = 16, QUADS = RUNS / 4, BLOCK = 64, USUAL_ENDINGS = 8, BLOCKS_PER_TICK = 256 };
+enum {
+    RUNS = TD_LOCKSTEP_RUNS,
+    QUADS = RUNS / 4,
+    BLOCK = 64,
+    USUAL_ENDINGS = 8,
+    BLOCKS_PER_TICK = 256
+};
 
 typedef struct {
     double value, exact;
@@ -34,7 +41,7 @@ typedef struct {
 } lane;
 
 typedef struct {
-    quad_bits words[BLOCK + 1][QUADS], columns[BLOCK + 1][QUADS];
+    quad_bits words[BLOCK][QUADS], columns[BLOCK + 1][QUADS];
     quad_bits rows[QUADS], endings[QUADS];
     quad sums[BLOCK + 1][QUADS];
     lane lanes[RUNS];
@@ -52,48 +59,69 @@ INLINE quad_bits pick_columns(quad_bits rows, quad_bits bits) {
     return rows + (bits & rows >> 32) * sizeof(slot);
 }
 
-INLINE void run_block(engine *e, double alpha, double gamma, unsigned bits_per_step, bool even) {
+/* Takes step t in one quad of runs. `bits` are for the step after it, and `errors` get the
+ * value's error before and after. */
+INLINE void step(engine *e, const char *slots, char *table, size_t t, size_t q, quad_bits bits,
+                 double alpha, double gamma, bool even, quad errors[2]) {
+    const void *taken[4], *from[4], *to[4];
+    double *updated[4];
+    quad reward, next_row, value, exact, next_value, unused;
+    UNROLL
+    for (size_t i = 0; i < 4; i++) {
+        size_t offset = (uint32_t)e->columns[t][q][i];
+        if (!even) {
+            const slot *column = (const slot *)(slots + offset);
+            offset ^=
+                (offset ^ column->alias) & -(size_t)(e->words[t][q][i] >> 32 >= column->threshold);
+        }
+        taken[i] = slots + offset;
+    }
+    quad_gather(taken, &reward, &next_row);
+    if (t == BLOCK - 1) e->rows[q] = (quad_bits)next_row;
+    e->columns[t + 1][q] = pick_columns((quad_bits)next_row, bits);
+    e->endings[q] = e->endings[q] >> 1 | ((quad_bits)next_row & ENDS);
+    UNROLL
+    for (size_t i = 0; i < 4; i++)
+        to[i] = (cell *)(table + ((const slot *)taken[i])->to) + 4 * q + i;
+    quad_gather(to, &next_value, &unused);
+    const quad target = TD_TARGET(reward, gamma, next_value);
+    UNROLL
+    for (size_t i = 0; i < 4; i++)
+        from[i] = updated[i] =
+            &((cell *)(table + ((const slot *)taken[i])->from) + 4 * q + i)->value;
+    quad_gather(from, &value, &exact);
+
+    const quad learned = value + TD_CHANGE(alpha, target, value);
+
+    UNROLL
+    for (size_t i = 0; i < 4; i++) *updated[i] = learned[i];
+    errors[0] = value - exact;
+    errors[1] = learned - exact;
+}
+
+INLINE void step_all(engine *e, size_t t, double alpha, double gamma, unsigned bits_per_step,
+                     bool even) {
+    const size_t bits_used = (t + 1) % BLOCK * bits_per_step;
+    const quad_bits shift = bits_used % 64 + (quad_bits){0};
     const char *slots = (const char *)e->slots;
     char *table = (char *)e->table;
-    for (size_t q = 0; q < QUADS; q++) e->columns[0][q] = pick_columns(e->rows[q], e->words[0][q]);
-    for (size_t t = 0; t < BLOCK; t++) {
-        const size_t bits_used = (t + 1) * bits_per_step;
-        const quad_bits shift = bits_used % 64 + (quad_bits){0};
-        UNROLL
-        for (size_t q = 0; q < QUADS; q++) {
-            const void *taken[4], *from[4], *to[4];
-            cell *updated[4];
-            UNROLL
-            for (size_t i = 0; i < 4; i++) {
-                const slot *s = (const slot *)(slots + (uint32_t)e->columns[t][q][i]);
-                if (!even) {
-                    const size_t offsets[] = {s->alias, (uint32_t)e->columns[t][q][i]};
-                    s = (const slot *)(slots + (offsets[0] ^ ((offsets[0] ^ offsets[1]) &
-                                                              -(size_t)(e->words[t][q][i] >> 32 <
-                                                                        s->threshold))));
-                }
-                taken[i] = s;
-                from[i] = updated[i] = (cell *)(table + s->from) + 4 * q + i;
-                to[i] = (cell *)(table + s->to) + 4 * q + i;
-            }
-            quad reward, next_row, value, exact, next_value, unused;
-            quad_gather(taken, &reward, &next_row);
-            e->rows[q] = (quad_bits)next_row;
-            e->columns[t + 1][q] =
-                pick_columns((quad_bits)next_row, e->words[bits_used / 64][q] >> shift);
-            e->endings[q] = e->endings[q] >> 1 | ((quad_bits)next_row & ENDS);
-            quad_gather(from, &value, &exact);
-            quad_gather(to, &next_value, &unused);
-
-            const quad learned =
-                value + TD_CHANGE(alpha, TD_TARGET(reward, gamma, next_value), value);
-
-            UNROLL
-            for (size_t i = 0; i < 4; i++) updated[i]->value = learned[i];
-            e->sums[t + 1][q] =
-                e->sums[t][q] + (TD_SQUARED_ERROR(learned, exact) - TD_SQUARED_ERROR(value, exact));
-        }
+    quad errors[QUADS][2];
+    UNROLL
+    for (size_t q = 0; q < QUADS; q++) {
+        step(e, slots, table, t, q, e->words[bits_used / 64][q] >> shift, alpha, gamma, even,
+             errors[q]);
+        KEEP_ORDER;
     }
+    UNROLL
+    for (size_t q = 0; q < QUADS; q++)
+        e->sums[t + 1][q] =
+            e->sums[t][q] + (errors[q][1] * errors[q][1] - errors[q][0] * errors[q][0]);
+}
+
+INLINE void run_block(engine *e, double alpha, double gamma, unsigned bits_per_step, bool even) {
+    for (size_t q = 0; q < QUADS; q++) e->columns[0][q] = pick_columns(e->rows[q], e->words[0][q]);
+    for (size_t t = 0; t < BLOCK - 1; t++) step_all(e, t, alpha, gamma, bits_per_step, even);
+    step_all(e, BLOCK - 1, alpha, gamma, bits_per_step, even);
 }
 
 static void start_run(engine *e, size_t index) {

@@ -10,8 +10,9 @@ typedef struct {
     td_estimator base;
     td_net *net;
     td_list features;
+    bool holds_next; /* the features are of the state that will be visited next */
     double *first_weights;
-    bool has_context, logistic[TD_MAX_REWARDS];
+    bool relative, has_context, logistic[TD_MAX_REWARDS];
     double visited[TD_MAX_REWARDS]; /* the outputs at the last visit */
 } network;
 
@@ -21,50 +22,53 @@ static size_t turn_of(const td_estimator *self, const void *state) {
                : 0;
 }
 
-static td_status load(network *n, size_t slot, const void *base, const void *state,
-                      td_error *error) {
-    const td_estimator *self = &n->base;
-    const bool relative = base && self->world->encode_change;
-    if (relative)
-        FILL_LIST(self->arena, n->features, sizeof(td_feature),
-                  self->world->encode_change(self->data, base, state, &n->features));
-    else
-        FILL_LIST(self->arena, n->features, sizeof(td_feature),
-                  self->world->encode(self->data, state, &n->features));
-    n->net->kernels->load(n->net, slot, n->features.items, n->features.count, relative);
+static void encode_batch(network *n, const char *states, size_t count, size_t *ends) {
+    const td_world *world = n->base.world;
+    for (size_t i = 0; i < count; i++, states += world->state_size) {
+        if (i && n->relative)
+            world->encode_change(n->base.data, states - world->state_size, states, &n->features);
+        else
+            world->encode(n->base.data, states, &n->features);
+        if (i && n->features.count == ends[i - 1]) td_add_feature(&n->features, 0, 0);
+        ends[i] = n->features.count;
+    }
+}
+
+/* The states of one choice all have the same player to move. */
+static td_status run_batch(network *n, const void *states, size_t count, bool is_encoded,
+                           double *outputs, td_error *error) {
+    size_t ends[TD_NET_BATCH];
+    ends[0] = n->features.count;
+    if (!is_encoded)
+        FILL_LIST(n->base.arena, n->features, sizeof(td_feature),
+                  encode_batch(n, states, count, ends));
+    n->holds_next = false;
+    n->net->kernels->load(n->net, n->features.items, ends, count, n->relative);
+    n->net->kernels->propagate(n->net, count, turn_of(&n->base, states), outputs);
     return TD_OK;
 }
 
 static void start_run(td_estimator *self, uint64_t run) {
     network *n = (network *)self;
     td_rng rng = td_random_stream(~self->plan->seed, run);
+    n->holds_next = false;
     if (n->first_weights) td_net_draw_weights(self->ground->shape, &rng, n->first_weights);
     td_net_set_weights(n->net, n->first_weights ? n->first_weights : self->ground->initial);
 }
 
 static td_status evaluate(td_estimator *self, const void *states, size_t count, double *outputs,
                           td_error *error) {
-    network *n = (network *)self;
-    const size_t size = self->world->state_size;
-    for (size_t first = 0; first < count;) {
-        const size_t turn = turn_of(self, (const char *)states + first * size);
-        size_t batch = 0;
-        for (; batch < TD_NET_BATCH && first + batch < count; batch++) {
-            const void *state = (const char *)states + (first + batch) * size;
-            if (batch && turn_of(self, state) != turn) break;
-            TRY(load(n, batch, first + batch ? states : NULL, state, error));
-        }
-        n->net->kernels->propagate(n->net, batch, turn,
-                                   outputs + first * self->ground->shape->outputs);
-        first += batch;
-    }
+    for (size_t first = 0; first < count; first += TD_NET_BATCH)
+        TRY(run_batch((network *)self, (const char *)states + first * self->world->state_size,
+                      td_least(TD_NET_BATCH, count - first), false,
+                      outputs + first * self->ground->shape->outputs, error));
     return TD_OK;
 }
 
 static td_status visit(td_estimator *self, const void *state, bool learning, td_error *error) {
     network *n = (network *)self;
     if (!learning && !n->has_context) return TD_OK;
-    TRY(evaluate(self, state, 1, n->visited, error));
+    TRY(run_batch(n, state, 1, n->holds_next, n->visited, error));
     const td_env *env = self->plan->subject.env;
     const td_list own = {n->features.items,
                          n->features.count - (self->ground->values == TD_ACTION_VALUES),
@@ -100,6 +104,7 @@ static td_status learn(td_estimator *self, const double *reward, const void *nex
         if (k == 0 || !isfinite(errors[k])) *delta = errors[k];
     }
     td_net_learn(n->net, errors, self->alpha);
+    n->holds_next = next && !ended;
     return TD_OK;
 }
 
@@ -147,6 +152,7 @@ td_status td_net_estimator(td_estimator base, td_estimator **estimator, td_error
     n->base.type = &type;
     TRY(td_net_create(base.arena, shape, base.plan->subject.gamma, base.setting->lambda,
                       base.setting->update == TD_PER_EPISODE, &n->net, error));
+    n->relative = base.world->encode_change && n->net->takes_changes;
     memcpy(n->base.gamma, n->net->gamma, sizeof n->base.gamma);
     if (!base.ground->initial) ALLOCATE(base.arena, n->first_weights, base.ground->weight_count);
     for (size_t p = 0, k = 0; p < shape->pool_count; p++) {

@@ -1,4 +1,5 @@
 /* Prediction from a chain: steps are sampled a stretch at a time, and feed a whole team. */
+#include "base/simd.h"
 #include "run/task.h"
 
 enum { STRETCH = 1024, STEPS_PER_TICK = 1 << 16 };

@@ -1,5 +1,6 @@
 /* Splits an experiment into tasks, picks each one's runner, and spreads them over threads. */
 #include "base/number.h"
+#include "base/simd.h"
 #include "run/task.h"
 
 #include <inttypes.h>
@@ -12,9 +13,9 @@ enum {
     MOST_THREADS = 1024,
     TASKS_PER_THREAD = 4,
     MOST_RUNS_PER_TASK = 1024,
-    RECORD_BUDGET = 1 << 17,  /* numbers that a task hands back, unless one run has more */
-    WEIGHT_BUDGET = 1 << 22,  /* numbers that a team holds, unless one member has more */
-    LOCKSTEP_RUNS = 16,       /* the fewest in a task that fill the lanes */
+    RECORD_BUDGET = 1 << 17, /* numbers that a task hands back, unless one run has more */
+    WEIGHT_BUDGET = 1 << 22, /* numbers that a team holds, unless one member has more */
+
     LOCKSTEP_CELLS = 1 << 17, /* beyond which several tables at once only thrash the cache */
     LOCKSTEP_EPISODES = 1 << 15,
     LOCKSTEP_ALPHAS = 6, /* more are faster side by side in one table */
@@ -57,7 +58,7 @@ static bool is_one_step_table(const td_plan *plan, size_t index) {
     const td_setting *s = &plan->settings.items[index];
     const td_ground *ground = plan->ground_of[index];
     return td_rule_of(s) == TD_RULE_TD0 && s->update == TD_ONLINE && !s->alpha.averages &&
-           !ground->features && !plan->by_steps && !plan->max_steps && plan->runs > 1;
+           !ground->features && !plan->by_steps && !plan->max_steps;
 }
 
 static td_runner *choose_runner(const td_plan *plan, size_t index, size_t span) {
@@ -70,7 +71,8 @@ static td_runner *choose_runner(const td_plan *plan, size_t index, size_t span) 
         return td_run_agent;
     if (plan->command == TD_CONTROL) {
         const bool fits = ground->values == TD_ACTION_VALUES &&
-                          4 * td_quads(model->most_actions) * model->states <= LOCKSTEP_CELLS &&
+                          model->most_actions <= TD_LOCKSTEP_ACTIONS &&
+                          model->most_actions * model->states <= LOCKSTEP_CELLS &&
                           (!plan->measure || plan->measure == TD_MEASURE_RETURN ||
                            plan->measure == TD_MEASURE_LENGTH) &&
                           td_mark(plan, 0) > 0;
@@ -80,8 +82,9 @@ static td_runner *choose_runner(const td_plan *plan, size_t index, size_t span) 
         plan->measure > TD_MEASURE_RMS)
         return td_run_agent;
     const bool fits = ground->values == TD_STATE_VALUES && plan->measure &&
-                      ground->chain.slot_count <= LOCKSTEP_CELLS && plan->runs >= LOCKSTEP_RUNS &&
-                      plan->budget <= LOCKSTEP_EPISODES && span <= LOCKSTEP_ALPHAS;
+                      ground->chain.slot_count <= LOCKSTEP_CELLS &&
+                      plan->runs >= TD_LOCKSTEP_RUNS && plan->budget <= LOCKSTEP_EPISODES &&
+                      span <= LOCKSTEP_ALPHAS;
     return fits && is_one_step_table(plan, index) ? FASTEST(td_lockstep_predict) : td_run_sampled;
 }
 
@@ -125,7 +128,7 @@ static uint64_t share_out_runs(const td_plan *plan, size_t threads, const jobs *
         const size_t wanted = threads > 1 ? td_divide_up(threads * per_thread, list->count) : 1;
         const size_t affordable =
             td_most(RECORD_BUDGET / (j->settings * plan->record_length),
-                    lockstep && plan->record_length <= RECORD_BUDGET ? LOCKSTEP_RUNS : 1);
+                    lockstep && plan->record_length <= RECORD_BUDGET ? TD_LOCKSTEP_RUNS : 1);
         j->runs_per_task = td_least(
             td_divide_up(plan->runs, wanted),
             plan->command == TD_PLAY ? affordable : td_least(affordable, MOST_RUNS_PER_TASK));

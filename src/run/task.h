@@ -33,6 +33,8 @@ typedef struct {
     td_table *rows; /* for the steps and choices reports */
 } td_task;
 
+enum { TD_LOCKSTEP_RUNS = 16, TD_LOCKSTEP_ACTIONS = 32 };
+
 typedef td_status td_runner(const td_task *task, td_error *error);
 
 /* Any one setting, through the environment's callbacks. */

@@ -2,12 +2,34 @@
  * Then the bar / 2 and those off / 15, the side on roll, and the expert features. */
 #include "env/backgammon/encoding.h"
 
+#include "base/arena.h"
+#include "base/simd.h"
+
 enum {
+    MOST_FEATURES = 48, /* of one position, with some to spare */
     POINT_INPUTS = 4 * TD_POINTS,
     ON_ROLL_INPUT = 2 * POINT_INPUTS + 4,
     PLAIN_INPUTS = ON_ROLL_INPUT + 2,
     EXPERT_INPUTS = PLAIN_INPUTS + 2 * (TD_CELLS - TD_SHOTS)
 };
+
+/* A point's inputs for each number of checkers, and a fifth that is read but not used. */
+static const double UNITS[TD_CHECKERS + 1][5] = {{0},
+                                                 {1},
+                                                 {1, 1},
+                                                 {1, 1, 1},
+                                                 {1, 1, 1, 0.5},
+                                                 {1, 1, 1, 1},
+                                                 {1, 1, 1, 1.5},
+                                                 {1, 1, 1, 2},
+                                                 {1, 1, 1, 2.5},
+                                                 {1, 1, 1, 3},
+                                                 {1, 1, 1, 3.5},
+                                                 {1, 1, 1, 4},
+                                                 {1, 1, 1, 4.5},
+                                                 {1, 1, 1, 5},
+                                                 {1, 1, 1, 5.5},
+                                                 {1, 1, 1, 6}};
 
 /* For the cells from the bar on: the first side's input, which the second's follows, and its scale.
  */
@@ -78,68 +100,76 @@ static size_t view_of(td_inputs inputs, const td_board *board, int side) {
     return (size_t)(inputs == TD_TESAURO_INPUTS ? side : side ^ td_on_roll(board));
 }
 
-/* What the nth checker on a point adds. */
-static inline void add_checker(td_list *features, size_t view, size_t point, unsigned nth,
-                               double sign) {
-    static const double worth[] = {1, 1, 1, 0.5};
-    const size_t unit = nth < 4 ? nth - 1 : 3;
-    td_add_feature(features, view * POINT_INPUTS + 4 * point + unit, sign * worth[unit]);
+/* Features are written whether they count or not, as a branch for each would cost more. This gives
+ * the place for up to `most`, or asks for more room. */
+static td_feature *room_for(td_list *list, size_t most) {
+    if (list->count + most <= list->room) return (td_feature *)list->items + list->count;
+    list->count += most;
+    return NULL;
 }
 
-static inline void add_other(td_list *features, size_t view, size_t cell, int amount) {
-    td_add_feature(features, OTHER_CELLS[cell - TD_BAR].input + view,
-                   amount * OTHER_CELLS[cell - TD_BAR].scale);
+static td_feature other_feature(size_t view, size_t cell, int amount) {
+    return (td_feature){OTHER_CELLS[cell - TD_BAR].input + view,
+                        amount * OTHER_CELLS[cell - TD_BAR].scale};
 }
 
 void td_encode_board(td_inputs inputs, const td_board *board, td_list *features) {
-    td_list list = *features;
+    td_feature *out = room_for(features, MOST_FEATURES);
+    if (!out) return;
     for (int i = 0; i < 2; i++) {
-        const td_side *side = &board->sides[i];
+        const td_side side = board->sides[i];
         const size_t view = view_of(inputs, board, i);
-        for (unsigned nth = 1; nth <= 4; nth++)
-            for (uint32_t points = td_points_with(side, nth, false); points; points &= points - 1) {
-                const size_t point = (size_t)__builtin_ctz(points);
-                add_checker(&list, view, point, nth, nth < 4 ? 1 : side->cells[point] - 3);
-            }
+        for (uint32_t points = td_points_with(&side, 1, false); points; points &= points - 1) {
+            const size_t point = (size_t)__builtin_ctz(points);
+            const int n = side.cells[point];
+            UNROLL
+            for (size_t unit = 0; unit < 4; unit++)
+                out[unit] = (td_feature){view * POINT_INPUTS + 4 * point + unit, UNITS[n][unit]};
+            out += n < 4 ? n : 4;
+        }
         for (size_t cell = TD_BAR; cell < (inputs == TD_EXPERT_INPUTS ? TD_CELLS : TD_SHOTS);
-             cell++)
-            if (side->cells[cell]) add_other(&list, view, cell, side->cells[cell]);
+             cell++) {
+            *out = other_feature(view, cell, side.cells[cell]);
+            out += side.cells[cell] > 0;
+        }
     }
-    td_add_feature(&list, ON_ROLL_INPUT + view_of(inputs, board, td_on_roll(board)), 1);
-    *features = list;
+    *out++ = (td_feature){ON_ROLL_INPUT + view_of(inputs, board, td_on_roll(board)), 1};
+    features->count = (size_t)(out - (td_feature *)features->items);
 }
 
 /* Bit 32 * side + cell says whether that cell differs. */
 static uint64_t differing_cells(const td_board *a, const td_board *b) {
-    const uint64_t low_bits = 0x7f7f7f7f7f7f7f7fU;
-    uint64_t x[8], y[8], cells = 0;
-    memcpy(x, a, sizeof x);
-    memcpy(y, b, sizeof y);
-    for (unsigned word = 0; word < 8; word++) {
-        const uint64_t change = x[word] ^ y[word],
-                       flags = (((change & low_bits) + low_bits) | change) & ~low_bits;
-        cells |= flags * 0x0002040810204081U >> 56 << 8 * word;
-    }
+    uint64_t cells = 0;
+    for (size_t at = 0; at < sizeof *a; at += 16)
+        cells |= (uint64_t)td_differing_bytes((const uint8_t *)a + at, (const uint8_t *)b + at)
+                 << at;
     return cells;
 }
 
 void td_encode_change(td_inputs inputs, const td_board *from, const td_board *to,
                       td_list *features) {
-    const uint64_t used = (UINT64_C(1) << (inputs == TD_EXPERT_INPUTS ? TD_CELLS : TD_SHOTS)) - 1;
-    td_list list = *features;
-    for (uint64_t cells = differing_cells(from, to) & (used << 32 | used); cells;
-         cells &= cells - 1) {
-        const int side = __builtin_ctzll(cells) / 32;
-        const size_t cell = (size_t)__builtin_ctzll(cells) % 32, view = view_of(inputs, to, side);
-        const int before = from->sides[side].cells[cell], now = to->sides[side].cells[cell];
-        if (cell >= TD_BAR) {
-            add_other(&list, view, cell, now - before);
-            continue;
-        }
-        const int fewer = now < before ? now : before;
-        int nth = now + before - fewer;
-        do add_checker(&list, view, cell, (unsigned)nth, 2 * (now > before) - 1);
-        while (--nth > fewer);
+    const uint64_t both_sides = (UINT64_C(1) << 32) + 1,
+                   points = ((1U << TD_POINTS) - 1) * both_sides;
+    const uint64_t used =
+        ((1U << (inputs == TD_EXPERT_INPUTS ? TD_CELLS : TD_SHOTS)) - 1) * both_sides;
+    const uint64_t changed = differing_cells(from, to);
+    const uint8_t *before = (const uint8_t *)from, *now = (const uint8_t *)to;
+    const size_t first_view = view_of(inputs, to, 0);
+    td_feature *out = room_for(features, 2 * MOST_FEATURES);
+    if (!out) return;
+    for (uint64_t cells = changed & points; cells; cells &= cells - 1) {
+        const size_t at = (size_t)__builtin_ctzll(cells),
+                     input = (at / 32 ^ first_view) * POINT_INPUTS + at % 32 * 4;
+        const size_t was = before[at], is = now[at];
+        const size_t first = td_least(td_least(was, is), 3), end = td_least(td_most(was, is), 4);
+        const double *old_units = UNITS[was] + first, *new_units = UNITS[is] + first;
+        for (size_t i = 0; i < 2 || RARELY(first + i < end); i++)
+            out[i] = (td_feature){input + first + i, new_units[i] - old_units[i]};
+        out += end - first;
     }
-    *features = list;
+    for (uint64_t cells = changed & used & ~points; cells; cells &= cells - 1) {
+        const size_t at = (size_t)__builtin_ctzll(cells);
+        *out++ = other_feature(at / 32 ^ first_view, at % 32, now[at] - before[at]);
+    }
+    features->count = (size_t)(out - (td_feature *)features->items);
 }

@@ -5,10 +5,9 @@ enum { SEEN_SLOTS = 512 /* two different dice give at most 2 * 15 * 16 / 2 plays
 /* Any play can be made with the checkers taken from back to front, so only that order is tried.
  * Doubles then give each play once. Other rolls can repeat one, which a hash of its hops finds. */
 typedef struct {
-    td_board board;
-    uint8_t *mine, *theirs;
+    int mover;
     uint32_t open; /* points where the mover may land */
-    int dice[4], dice_count;
+    int dice[2], dice_count;
     int all_pips, most_pips;
     td_list *plays;
     td_hop hops[4];
@@ -22,12 +21,15 @@ typedef struct {
     uint64_t hashes[256];
 } search;
 
-static uint64_t hash_of_cell(int cell) {
-    return td_random_bits(&(td_rng){(uint64_t)cell * 0x9e3779b97f4a7c15U});
-}
+/* A play's hash is the sum of these for the cells it fills, less those it empties. */
+#define MIX(x) (((x) ^ (x) >> 31) * 0xbf58476d1ce4e5b9U)
+#define HASH(cell) MIX(MIX(((cell) + 1) * 0x9e3779b97f4a7c15U))
+#define FIVE_HASHES(n) HASH(n), HASH((n) + 1), HASH((n) + 2), HASH((n) + 3), HASH((n) + 4)
+static const uint64_t CELL_HASHES[] = {FIVE_HASHES(0U),  FIVE_HASHES(5U),  FIVE_HASHES(10U),
+                                       FIVE_HASHES(15U), FIVE_HASHES(20U), HASH(25U)};
 
 static bool is_new(search *s, uint64_t hash) {
-    size_t slot = hash % SEEN_SLOTS;
+    size_t slot = (hash >> 40) % SEEN_SLOTS;
     for (; s->seen[slot]; slot = (slot + 1) % SEEN_SLOTS)
         if (s->hashes[s->seen[slot]] == hash) return false;
     s->seen[slot] = (uint8_t)++s->seen_count;
@@ -41,17 +43,26 @@ static bool same_checkers(const td_board *a, const td_board *b) {
 }
 
 /* Keeping only the plays that use the most pips means both dice if possible, or else the larger. */
-static inline void offer(search *s, int depth, int pips, uint64_t hash) {
-    if (pips < s->most_pips) return;
+static inline bool is_kept(search *s, int pips, uint64_t hash) {
+    if (pips < s->most_pips) return false;
     if (pips > s->most_pips) {
         s->most_pips = pips;
         s->plays->count = 0;
         if (s->seen_count) memset(s->seen, 0, sizeof s->seen);
         s->seen_count = 0;
     }
-    if (s->wanted && same_checkers(&s->board, s->wanted))
-        memcpy(s->found, s->hops, (s->found_count = (size_t)depth) * sizeof *s->hops);
-    if (s->dice_count == 4 || is_new(s, hash)) td_add(s->plays, &s->board, sizeof s->board);
+    return s->dice_count == 4 || is_new(s, hash);
+}
+
+/* The next place in the list, or `spare` if it is full. */
+static inline td_board *add_play(const search *s, td_board *spare) {
+    td_list *plays = s->plays;
+    return plays->count++ < plays->room ? (td_board *)plays->items + plays->count - 1 : spare;
+}
+
+static inline void note_if_wanted(search *s, const td_board *play, int hops) {
+    if (s->wanted && same_checkers(play, s->wanted))
+        memcpy(s->found, s->hops, (s->found_count = (size_t)hops) * sizeof *s->hops);
 }
 
 /* The points, no higher than `highest`, from which a checker can move by `die`. */
@@ -62,46 +73,50 @@ static inline uint32_t movable(const search *s, uint32_t occupied, int die, int 
     return from & ((2U << highest) - 1);
 }
 
-static void extend(search *s, int depth, uint32_t occupied, int highest, int pips, uint64_t hash) {
-    const int die = s->dice[depth];
+static void extend(search *s, const td_board *board, int depth, uint32_t occupied, int highest,
+                   int pips, uint64_t hash) {
+    const int die = s->dice[depth % 2], mover = s->mover;
+    const bool is_last = depth + 1 == s->dice_count;
+    td_board spare;
     uint32_t sources = movable(s, occupied, die, highest);
-    if (!sources) offer(s, depth, pips, hash);
+    if (!sources && is_kept(s, pips, hash)) {
+        *add_play(s, &spare) = *board;
+        note_if_wanted(s, board, depth);
+    }
     while (sources) {
-        const int from = 31 - __builtin_clz(sources), to = from - die, cell = to < 0 ? TD_OFF : to;
-        sources ^= 1U << from;
-        uint8_t *blot = &s->theirs[to < 0 ? TD_BAR : TD_POINTS - 1 - to];
-        const uint8_t hit = to < 0 ? 0 : *blot;
-        s->hops[depth] = (td_hop){(int8_t)from, (int8_t)to};
-        s->mine[from]--;
-        s->mine[cell]++;
-        *blot -= hit;
-        s->theirs[TD_BAR] += hit;
-
-        const uint32_t now = (occupied ^ (uint32_t)!s->mine[from] << from) | (uint32_t)(to >= 0)
-                                                                                 << cell;
+        const int from = __builtin_ctz(sources), to = from - die, cell = to < 0 ? TD_OFF : to;
+        const int blot = to < 0 ? TD_BAR : TD_POINTS - 1 - to;
+        const uint8_t hit = to < 0 ? 0 : board->sides[!mover].cells[blot];
+        const uint32_t now = (occupied ^ (uint32_t)(board->sides[mover].cells[from] == 1) << from) |
+                             (uint32_t)(to >= 0) << cell;
         const uint64_t next_hash =
-            hash + hash_of_cell(cell) - hash_of_cell(from) + hit * hash_of_cell(TD_CELLS + cell);
-        /* A win needs no more dice, and counts as using them all. */
-        if (!now || depth + 1 == s->dice_count || depth >= 3)
-            offer(s, depth + 1, s->all_pips, next_hash);
-        else
-            extend(s, depth + 1, now, from, pips + die, next_hash);
+            hash + CELL_HASHES[cell] - CELL_HASHES[from] + hit * (CELL_HASHES[cell] >> 7);
+        sources &= sources - 1;
+        const bool complete =
+            is_last || !now; /* a win needs no more dice, and counts as using all */
+        if (complete && !is_kept(s, s->all_pips, next_hash)) continue;
 
-        s->theirs[TD_BAR] -= hit;
-        *blot += hit;
-        s->mine[cell]--;
-        s->mine[from]++;
+        td_board *next = complete ? add_play(s, &spare) : &spare;
+        *next = *board;
+        next->sides[mover].cells[from] = (uint8_t)(board->sides[mover].cells[from] - 1);
+        next->sides[mover].cells[cell] = (uint8_t)(board->sides[mover].cells[cell] + 1);
+        next->sides[!mover].cells[blot] = (uint8_t)(board->sides[!mover].cells[blot] - hit);
+        next->sides[!mover].cells[TD_BAR] = (uint8_t)(board->sides[!mover].cells[TD_BAR] + hit);
+        s->hops[depth % 4] = (td_hop){(int8_t)from, (int8_t)to};
+        if (complete)
+            note_if_wanted(s, next, depth + 1);
+        else
+            extend(s, next, depth + 1, now, from, pips + die, next_hash);
     }
 }
 
 static void search_plays(search *s, const td_board *board) {
     const int mover = td_on_roll(board), high = td_die(board, 0), low = td_die(board, 1);
     const uint32_t occupied = td_occupied(&board->sides[mover]);
-    s->board = *board;
-    s->board.sides[0].on_roll = !mover;
-    s->board.sides[0].dice = 0;
-    s->mine = s->board.sides[mover].cells;
-    s->theirs = s->board.sides[!mover].cells;
+    td_board first = *board;
+    first.sides[0].on_roll = !mover;
+    first.sides[0].dice = 0;
+    s->mover = mover;
     s->open = ~td_points_with(&board->sides[!mover], 2, true) & ((1U << TD_POINTS) - 1);
     s->dice_count = high == low ? 4 : 2;
     s->all_pips = (high + low) * s->dice_count / 2;
@@ -109,9 +124,9 @@ static void search_plays(search *s, const td_board *board) {
     s->seen_count = s->found_count = 0;
     if (high != low) memset(s->seen, 0, sizeof s->seen);
     for (int order = 0; order < (high == low ? 1 : 2); order++) {
-        s->dice[0] = s->dice[2] = order ? low : high;
-        s->dice[1] = s->dice[3] = order ? high : low;
-        extend(s, 0, occupied, TD_BAR, 0, 0);
+        s->dice[0] = order ? low : high;
+        s->dice[1] = order ? high : low;
+        extend(s, &first, 0, occupied, TD_BAR, 0, 0);
     }
 }
 

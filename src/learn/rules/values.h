@@ -56,6 +56,7 @@ typedef struct {
     double gamma, prior;
     const lanes *z; /* if not NULL, w[i] is still owed z[i] * owed */
     lanes owed;
+    bool shares_traces; /* they do not depend on alpha, so only the first real is kept */
 } learner;
 
 /* A table with a constant alpha, updated online. Rules are compiled once more for just this. */
@@ -83,6 +84,7 @@ INLINE learner open_for_reading(const td_member *m) {
     if (m->active_count && !m->pending) {
         l.z = (const lanes *)m->traces;
         l.owed = load_lanes(m->owed);
+        l.shares_traces = m->setting.trace != TD_TRUE_ONLINE;
     }
     return l;
 }
@@ -119,16 +121,23 @@ INLINE td_feature feature(const learner *l, size_t at) {
                 at##_left = (l)->features ? first_feature(l, (size_t)(key) + 1) - (at) : 1;        \
          at##_left; at##_left--, (at)++)
 
-/* v(s) = w . x(s)                                                                       (9.8) */
-INLINE lanes value(const learner *l, size_t key) {
+/* The dot product of a vector, such as w, with x(s). With `shared`, its first real stands for all.
+ */
+INLINE lanes dot(const learner *l, const lanes *vector, size_t key, bool shared) {
     lanes sum = in_all_lanes(-0.0); /* adding to -0 changes nothing, so a table skips it */
     EACH_FEATURE (at, l, key) {
         const td_feature x = feature(l, at);
-        EACH_LANE (k) {
-            const real w = l->w[x.index].in[k];
-            sum.in[k] += x.value * (l->z ? w + l->z[x.index].in[k] * l->owed.in[k] : w);
-        }
+        EACH_LANE (k) sum.in[k] += x.value * vector[x.index].in[shared ? 0 : k];
     }
+    return sum;
+}
+
+/* v(s) = w . x(s)                                                                       (9.8) */
+INLINE lanes value(const learner *l, size_t key) {
+    lanes sum = dot(l, l->w, key, false);
+    if (!l->z) return sum;
+    const lanes trace = dot(l, l->z, key, l->shares_traces);
+    EACH_LANE (k) sum.in[k] += trace.in[k] * l->owed.in[k];
     return sum;
 }
 
