@@ -2,7 +2,9 @@
 #ifndef TD_BASE_STATUS_H
 #define TD_BASE_STATUS_H
 
+#include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 #include <tdpredict/status.h>
 
 #define TD_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
@@ -21,8 +23,14 @@ void td_set_message(td_error *error, const char *format, ...) TD_PRINTF(2);
 /* Macros, so that a static analyser sees the status. */
 #define td_fail(error, ...) (td_set_message(error, __VA_ARGS__), TD_FAILED)
 #define td_misuse(error, ...) (td_set_message(error, __VA_ARGS__), TD_USAGE)
+#define TD_NO_MEMORY "out of memory"
 #define td_no_memory(error)                                                                        \
-    td_fail(error, "out of memory; try a smaller problem, or fewer settings or --threads")
+    td_fail(error, TD_NO_MEMORY "; try a smaller problem, or fewer settings or --threads")
+
+/* For a caller that would otherwise blame a failure on its input. */
+static inline bool td_lacked_memory(const td_error *error) {
+    return strstr(error->message, TD_NO_MEMORY);
+}
 
 /* Puts "`context`: " before the message of a failed call, and returns its status. */
 td_status td_in_context(td_status status, const char *context, td_error *error);

@@ -17,7 +17,7 @@
     "--yrange -160:0 "
 #define ONE_PASS "predict randomwalk --update episode --alpha 0:0.6:0.05 --score final "
 #define ROBOT "control trashgrid --hidden 6 --policy softmax --temperature 1 "
-#define PATIENT_ROBOT ROBOT "--alpha 0.03 --lambda 0.3 --episodes 3000 --runs 20 --report routes "
+#define PATIENT_ROBOT ROBOT "--alpha 0.05 --episodes 3000 --runs 20 --report routes "
 
 const preset PRESETS[] = {
     {"course-10.6.1", "A random walk: all seven questions",
@@ -119,11 +119,13 @@ const preset PRESETS[] = {
          {"Question 5: switching by reward",
           "solve trashgrid --optimal --report routes --set trash={}", "1.4 1.5",
           .label = "exact trash={}"},
-         {.command = PATIENT_ROBOT "--set trash={}", .each = "1 4 12", .label = "network trash={}"},
+         {.command = PATIENT_ROBOT "--set trash={}",
+          .each = "1 2 4 8",
+          .label = "network trash={}"},
          {"Question 6: switching by gamma", "solve trashgrid --optimal --report routes --gamma {}",
           "0.77 0.78", .label = "exact gamma={}"},
          {.command = PATIENT_ROBOT "--gamma {}",
-          .each = "0.5 0.8 0.9",
+          .each = "0.7 0.8 0.9 0.95",
           .label = "network gamma={}"})},
     {"td-gammon", "TD-Gammon 0.0 by self-play (under a minute)",
      "Tesauro's recipe, as told in " HANDBOOK,

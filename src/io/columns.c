@@ -79,6 +79,10 @@ static td_status best_reading(td_records *records, unsigned wanted, candidate *b
         records->next = start;
         records->separator = *separator;
         TRY(td_read_record(records, error));
+        if (*separator == TD_BLANKS && records->fields.count > 1 &&
+            strcmp(records->fields.items[0].text, "#") == 0)
+            memmove(records->fields.items, records->fields.items + 1,
+                    --records->fields.count * sizeof(td_field));
         candidate c = {.separator = *separator,
                        .line = records->line,
                        .is_comment = records->is_comment,

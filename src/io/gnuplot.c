@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MOST_GRID_PANELS = 4 };
+enum { MOST_GRID_PANELS = 4, TALLEST_WINDOW = 1000 };
 
 /* Between single quotes gnuplot expands nothing, and a doubled quote stands for one. Its scanner
  * for backquotes and macros takes a backslash before a quote differently, so none is left there. */
@@ -41,7 +41,12 @@ static size_t panels_of(const td_table *table) {
 static void write_terminal(td_picture picture, size_t rows, size_t columns, FILE *out) {
     const size_t width = columns > 1 ? 680 * columns : 860, height = rows > 1 ? 440 * rows : 520;
     switch (picture) {
-    case TD_WINDOW: /* a gnuplot built without windows would draw nothing */
+    case TD_WINDOW:
+        fprintf(out,
+                "if (strstrt(' qt wxt x11 ', ' ' . GPVAL_TERM . ' ')) { eval 'set terminal ' . "
+                "GPVAL_TERM . ' size %zu,%zu' }\n",
+                width, td_least(height, TALLEST_WINDOW));
+        /* A gnuplot built without windows would draw nothing. */
         fprintf(out, "if (GPVAL_TERM eq 'unknown') { set terminal dumb size 100,%zu }\n",
                 30 * rows);
         break;

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_NAMED_TICS = 60, MOST_POINTS_MARKED = 40 };
+enum { MOST_NAMED_TICS = 40, MOST_WHOLE_TICS = 20, MOST_POINTS_MARKED = 40 };
 
 typedef struct {
     const char *name;
@@ -117,27 +117,39 @@ static void write_data(const td_script *script, const chart *c) {
                                                           : cell_number(c, row, c->x_column),
                               script->out);
             td_gnuplot_number(td_table_number(c->table, row, column), script->out);
+            /* The band of a point far off the plot would be a stripe across it. */
             if (has_errors(c, column))
-                td_gnuplot_number(td_table_number(c->table, row, column + 1), script->out);
+                td_gnuplot_number(td_table_number(c->table, row, column) > c->table->chart.high
+                                      ? 0
+                                      : td_table_number(c->table, row, column + 1),
+                                  script->out);
             putc('\n', script->out);
         }
         fputs("END\n", script->out);
     }
 }
 
-static td_status write_x_axis(const chart *c, FILE *out, td_error *error) {
-    const bool named = c->x_column == TD_NOT_FOUND;
-    const td_chart_kind kind = c->table->chart.kind;
-    const char *label = td_table_heading(c->table, named ? 0 : c->x_column);
-    if (named && kind == TD_VALUES_CHART && c->table->chart.label_columns > 1)
-        label = "state and action";
-    td_gnuplot_label("set xlabel", named && kind != TD_VALUES_CHART ? "" : label, out);
-    fputs("unset xtics; set xtics nomirror", out);
-    if (!named) {
-        fputs("\nset xrange [*:*]; set autoscale xfix\n", out);
+/* The axis that tells the rows apart: x, or y for bars. */
+static td_status write_row_axis(const chart *c, bool bars, FILE *out, td_error *error) {
+    const td_chart *hints = &c->table->chart;
+    if (c->x_column != TD_NOT_FOUND) {
+        const bool few_whole =
+            hints->kind != TD_SWEEP_CHART && c->rows <= MOST_WHOLE_TICS &&
+            cell_number(c, c->rows - 1, 0) - cell_number(c, 0, 0) == (double)c->rows - 1;
+        td_gnuplot_label("set xlabel", td_table_heading(c->table, c->x_column), out);
+        fprintf(out, "set xrange [*:*]; set autoscale xfix; set xtics %s\n",
+                few_whole ? "1" : "autofreq");
         return TD_OK;
     }
-    fputs(c->rows > 4 ? " rotate by 35 right (" : " (", out);
+    td_gnuplot_label(bars ? "set ylabel" : "set xlabel",
+                     bars                       ? ""
+                     : hints->label_columns > 1 ? "state and action"
+                                                : "state",
+                     out);
+    fputs(bars          ? "set ytics scale 0 ("
+          : c->rows > 6 ? "set xtics rotate by 45 right ("
+                        : "set xtics (",
+          out);
     for (size_t row = 0; row < c->rows; row += td_divide_up(c->rows, MOST_NAMED_TICS)) {
         const char *name = NULL;
         TRY(name_row(c, row, ~0U, &name, error));
@@ -152,18 +164,20 @@ static td_status write_x_axis(const chart *c, FILE *out, td_error *error) {
         td_gnuplot_string(name, out);
         fprintf(out, " %zu", row);
     }
-    fprintf(out, ")\nset xrange [-0.6:%g]\n", (double)c->rows - 0.4);
+    fprintf(out, bars ? ")\nset yrange [%g:-0.6]\n" : ")\nset xrange [-0.6:%g]\n",
+            (double)c->rows - 0.4);
     return TD_OK;
 }
 
-static void write_y_axis(const chart *c, bool bars, FILE *out) {
+static void write_value_axis(const chart *c, bool bars, FILE *out) {
     const td_chart *hints = &c->table->chart;
     double low = INFINITY, high = -INFINITY;
     for (size_t s = 0; s < c->series.count; s++)
         for (size_t row = 0; row < c->rows; row++) {
             const double y = td_table_number(c->table, row, c->series.items[s].column);
-            low = isfinite(y) ? fmin(low, y) : low;
-            high = isfinite(y) ? fmax(high, y) : high;
+            if (!(fabs(y) < 1e100)) continue;
+            low = fmin(low, y);
+            high = fmax(high, y);
         }
     if (low > high) low = high = 0;
     if (bars) {
@@ -172,30 +186,39 @@ static void write_y_axis(const chart *c, bool bars, FILE *out) {
     }
     if (!isnan(hints->high)) high = hints->high;
     const double margin = high > low ? (high - low) / 20 : 0.5 + fabs(high) / 10;
-    td_gnuplot_label("set ylabel", hints->y_label, out);
-    fprintf(out, "set yrange [%.9g:%.9g]\n",
+    td_gnuplot_label(bars ? "set xlabel" : "set ylabel", hints->y_label, out);
+    fprintf(out, "set %crange [%.9g:%.9g]\n", bars ? 'x' : 'y',
             isnan(hints->low) ? (low < 0 ? low - margin : fmax(0, low - margin)) : hints->low,
             isnan(hints->high) ? high + margin : high);
 }
 
-static void write_series(const td_script *script, const chart *c, size_t s, bool bars) {
+static void write_bars(const td_script *script, const chart *c) {
+    fprintf(script->out,
+            "$series%zu_1 using ($2/2):1:($2/2):(0.35) with boxxyerror linetype 1 fill transparent "
+            "solid 0.6 notitle",
+            script->block);
+    if (has_errors(c, c->series.items->column))
+        fprintf(script->out, ", \\\n $series%zu_1 using 2:1:3 with xerrorbars linetype 1 notitle",
+                script->block);
+    putc('\n', script->out);
+}
+
+static void write_series(const td_script *script, const chart *c, size_t s) {
     FILE *out = script->out;
     const series *one = &c->series.items[s];
     const bool exact = strncmp(one->name, "exact", strlen("exact")) == 0;
     const size_t points = c->series_of ? c->rows / c->series.count : c->rows;
-    const bool marked = c->table->chart.kind != TD_CURVE_CHART && points <= MOST_POINTS_MARKED;
+    const bool marked =
+        !exact &&
+        (points == 1 || (c->table->chart.kind != TD_CURVE_CHART && points <= MOST_POINTS_MARKED));
     if (has_errors(c, one->column) && !script->in_characters)
-        fprintf(out,
-                bars ? "$series%zu_%zu with yerrorbars linetype %zu notitle, \\\n "
-                     : "$series%zu_%zu using 1:($2-$3):($2+$3) with filledcurves linetype %zu "
-                       "notitle, \\\n ",
-                script->block, s + 1, s + 1);
+        fprintf(
+            out,
+            "$series%zu_%zu using 1:($2-$3):($2+$3) with filledcurves linetype %zu notitle, \\\n ",
+            script->block, s + 1, s + 1);
     fprintf(out, "$series%zu_%zu using 1:2 with %s linetype %zu linewidth 2%s title ",
-            script->block, s + 1,
-            bars               ? "boxes fill transparent solid 0.6"
-            : marked && !exact ? "linespoints pointsize 0.6"
-                               : "lines",
-            s + 1, exact ? " linecolor 'black' dashtype 2" : "");
+            script->block, s + 1, marked ? "linespoints pointsize 0.6" : "lines", s + 1,
+            exact ? " linecolor 'black' dashtype 2" : "");
     td_gnuplot_string(one->name, out);
     fputs(s + 1 < c->series.count ? ", \\\n " : "\n", out);
 }
@@ -212,14 +235,19 @@ td_status td_gnuplot_chart(const td_script *script, const td_table *table, td_er
     }
     FILE *out = script->out;
     const bool bars = c.x_column == TD_NOT_FOUND && table->chart.kind != TD_VALUES_CHART;
+    fputs("unset xtics; unset ytics; set xtics nomirror; set ytics nomirror\n", out);
     td_gnuplot_label("set title", table->chart.title, out);
-    TRY(write_x_axis(&c, out, error));
-    write_y_axis(&c, bars, out);
-    fputs("set key outside right top Left reverse samplen 2\n"
-          "set style fill transparent solid 0.2 noborder; set boxwidth 0.7\n",
+    if (script->in_characters)
+        td_gnuplot_label("set title", table->chart.y_label,
+                         out); /* which has no room at the side */
+    TRY(write_row_axis(&c, bars, out, error));
+    write_value_axis(&c, bars, out);
+    fputs("set key below Left reverse samplen 2 width -1\n"
+          "set style fill transparent solid 0.2 noborder\n",
           out);
     if (!script->in_characters) fputs("set grid linecolor '#dddddd' linetype 1\n", out);
     fputs("plot ", out);
-    for (size_t s = 0; s < c.series.count; s++) write_series(script, &c, s, bars);
+    if (bars) write_bars(script, &c);
+    for (size_t s = 0; !bars && s < c.series.count; s++) write_series(script, &c, s);
     return TD_OK;
 }

@@ -9,11 +9,14 @@ static void write_data(const td_script *script, const td_grid_picture *grid, siz
     FILE *out = script->out;
     const size_t cells = grid->rows * grid->columns;
     const td_panel *layer = &grid->panels.items[panel];
-    fprintf(out, "$cells%zu << END\n", script->block);
+    fprintf(out,
+            "# column, row, value, arrows, mark, whether the value is known\n$cells%zu << END\n",
+            script->block);
     for (size_t cell = 0; cell < cells; cell++) {
         fprintf(out, "%zu %zu", cell % grid->columns, cell / grid->columns);
-        td_gnuplot_number(layer->values[cell], out);
-        fprintf(out, " %u %d\n", layer->arrows[cell], grid->marks[cell]);
+        const bool known = fabs(layer->values[cell]) < 1e100;
+        td_gnuplot_number(known ? layer->values[cell] : 0, out);
+        fprintf(out, " %u %d %d\n", layer->arrows[cell], grid->marks[cell], known);
     }
     fprintf(out, "END\n$route%zu << END\n", script->block);
     for (size_t i = 0; i < grid->route.count; i++) {
@@ -30,7 +33,7 @@ static void write_colour_range(const td_grid_picture *grid, FILE *out) {
     for (size_t p = 0; p < grid->panels.count; p++)
         for (size_t cell = 0; cell < grid->rows * grid->columns; cell++) {
             const double value = grid->panels.items[p].values[cell];
-            if (!isfinite(value)) continue;
+            if (!(fabs(value) < 1e100)) continue;
             low = fmin(low, value);
             high = fmax(high, value);
         }
@@ -48,7 +51,7 @@ void td_gnuplot_grid(const td_script *script, const td_chart *chart, size_t pane
     FILE *out = script->out;
     const size_t cells = grid->rows * grid->columns, block = script->block;
     const char *subtitle = grid->panels.items[panel].title;
-    fputs("set title ", out);
+    fputs("unset xtics; unset ytics; set title ", out);
     td_gnuplot_string(chart->title ? chart->title : "", out);
     td_gnuplot_label(chart->title && subtitle ? " . \"\\n\" ." : " .", subtitle, out);
     td_gnuplot_label("set cblabel", chart->y_label, out);
@@ -57,19 +60,19 @@ void td_gnuplot_grid(const td_script *script, const td_chart *chart, size_t pane
     fprintf(out,
             "set xlabel 'column'; set ylabel 'row'; set xtics norotate 0,%zu; set ytics 0,%zu\n",
             1 + grid->columns / 20, 1 + grid->rows / 20);
-    fputs("set size ratio -1; unset key; unset grid\n"
+    fputs("set size ratio -1; unset key; unset grid; set style fill solid noborder\n"
           "set palette defined (0 '#fff7d6', 1 '#a8dbb5', 2 '#4ba3d1')\n",
           out);
     write_colour_range(grid, out);
 
-    fprintf(out,
-            "plot $cells%zu using 1:2:(0.5):(0.5):($3 == $3 ? 0xffffff : 0xcccccc) with boxxyerror "
-            "fill solid linecolor rgb variable",
-            block);
-    fprintf(out,
-            ", \\\n $cells%zu using 1:($3 == $3 ? $2 : NaN):(0.5):(0.5):3 with boxxyerror fill "
-            "solid linecolor palette",
-            block);
+    if (script->in_characters)
+        fputs("plot NaN", out);
+    else
+        fprintf(
+            out,
+            "plot $cells%zu using 1:2:(0.5):(0.5) with boxxyerror linecolor '#cccccc', \\\n"
+            " $cells%zu using 1:($6 ? $2 : NaN):(0.5):(0.5):3 with boxxyerror linecolor palette",
+            block, block);
     for (size_t i = 0; i < grid->route.count; i++)
         if (grid->route.items[i] / cells == panel) {
             fprintf(out, ", \\\n $route%zu with lines linewidth 6 linecolor '#60ee7733'", block);
@@ -93,8 +96,8 @@ void td_gnuplot_grid(const td_script *script, const td_chart *chart, size_t pane
                 block);
     if (cells <= MOST_NUMBERED_CELLS)
         fprintf(out,
-                ", \\\n $cells%zu using 1:($2 + 0.39):($3 == $3 ? sprintf(abs($3) < 1000 ? '%%.3g' "
+                ", \\\n $cells%zu using 1:($2 + 0.39):($6 ? sprintf(abs($3) < 1000 ? '%%.3g' "
                 ": '%%.0f', $3) : '') with labels font ',8'",
                 block);
-    fputs("\nset size noratio; set ytics autofreq; set yrange [*:*] noreverse\n", out);
+    fputs("\nset size noratio\n", out);
 }

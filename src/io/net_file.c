@@ -204,8 +204,8 @@ static td_status check_pool(const parser *p, size_t index, td_error *error) {
 td_status td_read_net(td_arena *arena, FILE *file, const char *name, size_t inputs, size_t outputs,
                       td_shape *shape, td_error *error) {
     SCOPED_ARENA(scratch);
-    /* Many inputs need small weights, or the hidden units start saturated. */
-    *shape = (td_shape){.text = "", .range = fmin(1, 3 / sqrt((double)inputs))};
+    /* Few inputs learn faster from large weights; many would start the hidden units saturated. */
+    *shape = (td_shape){.text = "", .range = fmax(0.2, fmin(2, 26 / (double)inputs))};
     parser p = {.shape = shape, .inputs = inputs, .outputs = outputs};
     td_records *r = &p.records;
     TRY(td_start_records(&scratch, file, name, r, error));

@@ -49,8 +49,9 @@ static td_status damaged(const reader *r, td_error *error) {
 }
 
 static td_status next_line(reader *r, uint64_t *running_sum, td_error *error) {
-    if (td_read_record(&r->records, error) != TD_OK || !r->records.fields.count)
-        return damaged(r, error);
+    if (td_read_record(&r->records, error) != TD_OK)
+        return td_lacked_memory(error) ? TD_FAILED : damaged(r, error);
+    if (!r->records.fields.count) return damaged(r, error);
     const td_field line = r->records.fields.items[0];
     r->line = line.text;
     r->checksum = *running_sum;
@@ -113,8 +114,9 @@ td_status td_read_saved(td_arena *arena, FILE *file, const char *name, td_saved 
     TRY(td_start_records(&scratch, file, name, &r.records, error));
     r.records.separator = TD_WHOLE_LINE;
     r.records.can_rewind = false;
-    if (next_line(&r, &running_sum, error) != TD_OK ||
-        strncmp(r.line, MAGIC " ", sizeof MAGIC) != 0)
+    const bool has_line = next_line(&r, &running_sum, error) == TD_OK;
+    if (!has_line && td_lacked_memory(error)) return TD_FAILED;
+    if (!has_line || strncmp(r.line, MAGIC " ", sizeof MAGIC) != 0)
         return td_fail(error, "%s is not a saved learner; give a file that --save wrote", name);
     if (strtol(r.line + sizeof MAGIC, NULL, 10) != VERSION)
         return td_fail(error,

@@ -145,7 +145,8 @@ static td_status make_pick(td_agent *a, const void *state, bool shown, td_pick *
     const bool ignores_values =
         ours ? a->ground->policy != NULL : player != &a->plan->subject.options->own_opponent;
     const bool scored =
-        !a->deferred && (shown || (!ignores_values && (player || a->list.count > 1)));
+        !a->deferred &&
+        (shown || (!ignores_values && (player || a->list.count > 1 || !a->ground->shape)));
     if (scored) TRY(score(a, state, error));
     if (player && !a->deferred)
         TRY(ask(a, player, state, scored, &chosen, error));

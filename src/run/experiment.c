@@ -22,7 +22,7 @@ static td_status fold_route(experiment *x, const double *values, td_error *error
     if (!isnan(values[1]))
         TRY(td_view_values(&scratch, &x->plan.subject, x->plan.ground_of[0]->values, values, NULL,
                            &view, error));
-    return td_count_route(&x->routes, &x->plan.subject.model, view.policy, error);
+    return td_count_route(&x->routes, &x->plan.subject.model, view, error);
 }
 
 static td_status fold(void *data, size_t setting, const double *record, td_error *error) {

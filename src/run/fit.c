@@ -323,7 +323,7 @@ td_status td_fit(FILE *log, const char *name, const td_options *o, td_table **re
     if (status == TD_OK && !r.rows)
         status = r.every ? report_error(&r, report, table, error) : report_values(&r, table, error);
     for (size_t i = 0; r.teams && i < r.settings.count; i++)
-        if (r.teams[i].endless != SIZE_MAX)
+        if (r.teams[i].endless != SIZE_MAX && r.teams[i].endless != TD_END)
             return td_fail(error,
                            "in %s no episode ends after state '%s', so at gamma 1 it has no value; "
                            "use a --gamma below 1",

@@ -67,7 +67,24 @@ static td_status name_moves(td_arena *arena, const td_model *model, const double
     return TD_OK;
 }
 
-static td_status follow(td_arena *arena, const td_model *model, const double *policy, route *r,
+static double worth_of(const td_edge *edge, const double *v) {
+    return edge->reward + (edge->ends ? 0 : v[edge->next]);
+}
+
+/* Of the outcomes that lead somewhere new, the likeliest, and of those the best. */
+static const td_edge *likeliest_edge(const td_model *model, size_t pair, const double *v,
+                                     const bool *seen) {
+    const td_edge *best = NULL;
+    for (const td_edge *e = td_edges_begin(model, pair); e < td_edges_end(model, pair); e++) {
+        if (!e->ends && seen[e->next]) continue;
+        if (!best || e->probability > best->probability + 1e-9 ||
+            (e->probability > best->probability - 1e-9 && worth_of(e, v) > worth_of(best, v)))
+            best = e;
+    }
+    return best ? best : td_edges_begin(model, pair);
+}
+
+static td_status follow(td_arena *arena, const td_model *model, td_view view, route *r,
                         td_error *error) {
     bool *seen = NULL;
     ALLOCATE(arena, seen, model->states);
@@ -75,20 +92,14 @@ static td_status follow(td_arena *arena, const td_model *model, const double *po
     PUSH(arena, r->states, model->starts->next);
     for (size_t state = model->starts->next; !r->loops;) {
         seen[state] = true;
-        const size_t pair = td_likeliest_pair(model, policy, state);
-        const td_edge *likeliest = td_edges_begin(model, pair);
-        /* Of equal outcomes the middle one, which on a grid is the move as meant. */
-        const td_edge *middle = likeliest + (td_edges_end(model, pair) - likeliest) / 2;
-        for (const td_edge *e = likeliest; e < td_edges_end(model, pair); e++)
-            if (e->probability > likeliest->probability ||
-                (e == middle && e->probability == likeliest->probability))
-                likeliest = e;
-        r->reward_sum += likeliest->reward;
-        PUSH(arena, r->states, likeliest->next);
-        if (likeliest->ends) break;
-        r->loops = seen[state = likeliest->next];
+        const td_edge *edge =
+            likeliest_edge(model, td_likeliest_pair(model, view.policy, state), view.v, seen);
+        r->reward_sum += edge->reward;
+        PUSH(arena, r->states, edge->next);
+        if (edge->ends) break;
+        r->loops = seen[state = edge->next];
     }
-    return name_moves(arena, model, policy, r, error);
+    return name_moves(arena, model, view.policy, r, error);
 }
 
 static td_status add_panel(td_table *table, const td_model *model, td_view view, size_t layer,
@@ -139,7 +150,7 @@ td_status td_draw_view(td_table *table, const td_model *model, td_view view, con
     size_t *panel_of = NULL; /* plus one */
     const size_t layers = td_divide_up(model->states, cells);
     ALLOCATE(&scratch, panel_of, layers);
-    TRY(follow(&scratch, model, view.policy, &r, error));
+    TRY(follow(&scratch, model, view, &r, error));
     for (size_t i = 0; i < r.states.count && r.states.items[i] < model->states; i++) {
         const size_t layer = r.states.items[i] / cells, is_last = i + 1 == r.states.count;
         if (!panel_of[layer] && !(is_last && i)) {
@@ -154,11 +165,11 @@ td_status td_draw_view(td_table *table, const td_model *model, td_view view, con
     for (size_t layer = layers; layers <= MOST_LAYERS && layer-- > 0;)
         if (!panel_of[layer]) TRY(add_panel(table, model, view, layer, title, error));
     if (!with_route) return TD_OK;
-    NEED(grid->caption =
-             r.loops
-                 ? td_format(&table->arena, "The greedy route loops: %s", r.text.items)
-                 : td_format(&table->arena, "Greedy route: %s (%zu moves, return " TD_NUMBER ")",
-                             r.text.items, r.states.count - 1, r.reward_sum));
+    const char *kind = model->deterministic ? "Greedy route" : "A likely greedy route";
+    NEED(grid->caption = r.loops
+                             ? td_format(&table->arena, "%s loops: %s", kind, r.text.items)
+                             : td_format(&table->arena, "%s: %s (%zu moves, return " TD_NUMBER ")",
+                                         kind, r.text.items, r.states.count - 1, r.reward_sum));
     return TD_OK;
 }
 
@@ -166,7 +177,7 @@ td_status td_report_policy(td_table *table, const td_model *model, td_view view,
     SCOPED_ARENA(scratch);
     route r;
     uint32_t *move_number = NULL;
-    TRY(follow(&scratch, model, view.policy, &r, error));
+    TRY(follow(&scratch, model, view, &r, error));
     ALLOCATE(&scratch, move_number, model->states);
     for (uint32_t i = 0; i + 1 < r.states.count; i++) move_number[r.states.items[i]] = i + 1;
     TRY(td_add_columns(table, (const char *[]){"state", "value", "action", "route_step", NULL},
@@ -189,13 +200,12 @@ td_status td_report_policy(td_table *table, const td_model *model, td_view view,
     return td_draw_view(table, model, view, NULL, true, error);
 }
 
-td_status td_count_route(td_routes *routes, const td_model *model, const double *policy,
-                         td_error *error) {
+td_status td_count_route(td_routes *routes, const td_model *model, td_view view, td_error *error) {
     SCOPED_ARENA(scratch);
     route r = {0};
-    if (policy) TRY(follow(&scratch, model, policy, &r, error));
-    const bool ends = policy && !r.loops;
-    const char *name = ends ? r.text.items : policy ? "(loops)" : "(diverged)";
+    if (view.policy) TRY(follow(&scratch, model, view, &r, error));
+    const bool ends = view.policy && !r.loops;
+    const char *name = ends ? r.text.items : view.policy ? "(loops)" : "(diverged)";
     size_t number = 0;
     TRY(td_intern(routes->arena, &routes->names, name, strlen(name), &number, error));
     if (number == routes->counts.count)

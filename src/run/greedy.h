@@ -39,8 +39,8 @@ typedef struct {
     double total;
 } td_routes;
 
-td_status td_count_route(td_routes *routes, const td_model *model, const double *policy,
-                         td_error *error);
+/* An empty view counts as a run that diverged. */
+td_status td_count_route(td_routes *routes, const td_model *model, td_view view, td_error *error);
 td_status td_report_routes(td_table *table, const td_routes *routes, td_error *error);
 
 #endif

@@ -67,8 +67,10 @@ static td_status evaluate(td_estimator *self, const void *states, size_t count, 
 
 static td_status visit(td_estimator *self, const void *state, bool learning, td_error *error) {
     network *n = (network *)self;
+    const bool is_encoded = n->holds_next;
+    n->holds_next = false;
     if (!learning && !n->has_context) return TD_OK;
-    TRY(run_batch(n, state, 1, n->holds_next, n->visited, error));
+    TRY(run_batch(n, state, 1, is_encoded, n->visited, error));
     const td_env *env = self->plan->subject.env;
     const td_list own = {n->features.items,
                          n->features.count - (self->ground->values == TD_ACTION_VALUES),

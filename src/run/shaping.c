@@ -94,7 +94,7 @@ static td_status shape_net(td_arena *arena, const td_subject *subject, td_ground
                   "%s holds another kind of learner; leave out --hidden and --net", o->load);
     } else if (read_net_text(arena, subject->saved->net, o->load, inputs, outputs, shape, error) !=
                TD_OK) {
-        return other_problem(subject, error);
+        return td_lacked_memory(error) ? TD_FAILED : other_problem(subject, error);
     }
     ground->shape = shape;
     ground->weight_count = td_net_weight_count(shape);
@@ -124,7 +124,8 @@ static td_status shape_linear(td_arena *arena, const td_subject *subject, td_gro
     ALLOCATE(arena, matrix, 1);
     const td_status status = td_build_features(arena, &subject->model, groups,
                                                ground->values == TD_ACTION_VALUES, matrix, error);
-    if (status != TD_OK) return saved ? other_problem(subject, error) : status;
+    if (status != TD_OK)
+        return saved && !td_lacked_memory(error) ? other_problem(subject, error) : status;
     REFUSE_IF(o->update == TD_BATCH && matrix->columns > TD_MAX_BATCH_FEATURES + 1,
               "a batch fixed point takes at most %d features; use fewer", TD_MAX_BATCH_FEATURES);
     ground->features = matrix;

@@ -134,7 +134,8 @@ static td_status choose(void *data, const td_choice *choice, size_t *chosen, td_
 }
 
 static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *walk) {
-    return remove(path);
+    remove(path); /* gnubg may have removed its socket already */
+    return 0;
 }
 
 td_status td_open_gnubg(const char *program, td_player *player, td_error *error) {

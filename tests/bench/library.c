@@ -1,0 +1,115 @@
+/* Times the library without the program: networks beside a plain dense one, and a fed learner. */
+#include "bench/dense_net.h"
+#include "io/net_file.h"
+#include "learn/setting.h"
+#include "net/net.h"
+
+#include <stdlib.h>
+#include <tdpredict/tdpredict.h>
+#include <time.h>
+
+enum { PATTERNS = 1024, EPISODE = 60, MOST_INPUTS = 198, MOST_ACTIVE = 32 };
+
+static td_arena arena;
+static td_error error;
+
+static void must(td_status status) {
+    if (status == TD_OK) return;
+    fprintf(stderr, "%s\n", error.message);
+    exit(1);
+}
+
+static void *zeros(size_t count, size_t size) {
+    void *memory = td_allocate(&arena, count, size);
+    if (!memory) exit(1);
+    return memory;
+}
+
+static double seconds(void) { return (double)clock() / CLOCKS_PER_SEC; }
+
+/* Both get the same steps: `active` inputs are on, and a tenth of them change each time. */
+static void time_net(dense_net dense, size_t active, size_t steps) {
+    static td_feature sparse[PATTERNS][MOST_ACTIVE];
+    double(*full)[MOST_INPUTS] = zeros(PATTERNS, sizeof *full);
+    const size_t share = dense.inputs / active;
+    td_rng rng = {0};
+    for (size_t p = 0; p < PATTERNS; p++)
+        for (size_t i = 0; i < active; i++) {
+            sparse[p][i] = p && td_random_below(&rng, 10)
+                               ? sparse[p - 1][i]
+                               : (td_feature){i * share + td_random_below(&rng, share), 1};
+            full[p][sparse[p][i].index] = 1;
+        }
+    const char *text = NULL;
+    td_shape shape;
+    td_net *net = NULL;
+    must(td_describe_layers(&arena, TD_NUMBERS((double)dense.hidden), true, &text, &error));
+    FILE *file = fmemopen(td_format(&arena, "%s", text), strlen(text), "r");
+    must(td_read_net(&arena, file, "net", dense.inputs, dense.outputs, &shape, &error));
+    fclose(file);
+    must(td_net_create(&arena, &shape, 1, 0.7, false, &net, &error));
+    dense.weights = zeros(dense_weight_count(&dense), sizeof(double));
+    dense.traces = zeros(dense.outputs * dense_weight_count(&dense), sizeof(double));
+    td_net_draw_weights(&shape, &rng, dense.weights);
+    td_net_set_weights(net, dense.weights);
+
+    const double rewards[2][DENSE_MOST_OUTPUTS] = {{0}, {0.5, 0.5, 0.5, 0.5}}, began = seconds();
+    for (size_t t = 1; t <= steps; t++)
+        dense_learn(&dense, full[t % PATTERNS], rewards[t % EPISODE == 0],
+                    t % EPISODE ? full[(t + 1) % PATTERNS] : NULL, 0.1, 1, 0.7);
+    const double middle = seconds();
+    for (size_t t = 1; t <= steps; t++) {
+        double y[2][DENSE_MOST_OUTPUTS];
+        for (size_t ahead = 0; ahead < 2; ahead++) {
+            net->kernels->load(net, sparse[(t + ahead) % PATTERNS], &active, 1, false);
+            net->kernels->propagate(net, 1, 0, y[ahead]);
+            if (!ahead) net->kernels->trace(net, sparse[t % PATTERNS], active, 0);
+        }
+        for (size_t k = 0; k < dense.outputs; k++)
+            y[0][k] = (t % EPISODE ? y[1][k] : rewards[1][k]) - y[0][k];
+        td_net_learn(net, y[0], 0.1);
+        if (t % EPISODE == 0) td_net_end_episode(net, true);
+    }
+    const double ours = seconds() - middle;
+    printf("| %zu-%zu-%zu network, against the dense one | %.3f s | %.3f s | %.1fx |\n",
+           dense.inputs, dense.hidden, dense.outputs, middle - began, ours,
+           (middle - began) / ours);
+}
+
+static void time_feeding(td_setting setting, const char *name, size_t states) {
+    enum { STEPS = 5000000 };
+    td_learner *learner = NULL;
+    td_rng rng = {0};
+    td_transition step = {0};
+    setting.alpha.size = 0.01;
+    must(td_learner_create(&setting, states, td_methods[setting.method].learns_actions ? 4 : 0,
+                           0.95, 0, &learner, &error));
+    const double began = seconds();
+    for (size_t t = 1; t <= STEPS; t++) {
+        step = (td_transition){step.next_state,
+                               step.next_action,
+                               1,
+                               td_random_below(&rng, states),
+                               t % 4,
+                               t % EPISODE ? TD_RUNNING : TD_TERMINATED};
+        must(td_learner_feed(learner, &step, &error));
+    }
+    printf("| `td_learner_feed`, %s, %zu states | %.0f |\n", name, states,
+           STEPS / 1e6 / (seconds() - began));
+    td_learner_free(learner);
+}
+
+int main(int count, char **arguments) {
+    if (count > 1 && strcmp(arguments[1], "nets") == 0) {
+        time_net((dense_net){.inputs = 13, .hidden = 6, .outputs = 1}, 3, 2000000);
+        time_net((dense_net){.inputs = 198, .hidden = 40, .outputs = 4}, MOST_ACTIVE, 40000);
+    }
+    for (size_t states = 100; count == 1 && states <= 100000; states *= 1000) {
+        time_feeding((td_setting){.method = TD_TD}, "td", states);
+        time_feeding((td_setting){.lambda = 0.9}, "td lambda=0.9", states);
+        time_feeding((td_setting){.method = TD_MC}, "mc", states);
+        time_feeding((td_setting){.method = TD_Q_LEARNING}, "q-learning", states);
+    }
+    td_arena_clear(&arena);
+    return 0;
+}

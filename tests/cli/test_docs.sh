@@ -1,0 +1,40 @@
+# Runs what the docs and --help show. A ```sh block must succeed. In a ```console block, each
+# "$ command" must print the lines below it, where "..." stands for the rest.
+. "$(dirname "$0")/lib.sh"
+ln -s "$ROOT/examples" .
+mkdir docs pc
+ln -s "$BUILD" build
+printf 'Name: t\nDescription: t\nVersion: 1\nCflags: -I%s\n' "$ROOT/include" >pc/tdpredict.pc
+export PKG_CONFIG_PATH=$PWD/pc
+
+check() {
+    local output
+    output=$(bash -o pipefail -c "$1" 2>errors </dev/null) || [[ $? == 141 ]] || { fail "$1: $(cat errors)" && return; }
+    if [[ $2 == *...$'\n' && $output == "${2%...$'\n'}"* || -z $2 || $output$'\n' == "$2" ]]; then pass; else fail "$1 printed: $output"; fi
+}
+
+for page in "$ROOT"/README.md "$ROOT"/docs/*.md; do
+    block='' command='' shown=''
+    while IFS= read -r line; do
+        if [[ $line == '```'* || ($block == console && $line == '$ '*) ]] && [[ -n $command ]]; then
+            check "$command" "$shown"
+            command='' shown=''
+        fi
+        case $block:$line in
+        :'```'*) block=${line#'```'} block=${block:-text} ;;
+        *:'```') block='' ;;
+        sh:*) command+="set -e; $line"$'\n' ;;
+        console:'$ '*) command=${line#'$ '} ;;
+        console:*) shown+=$line$'\n' ;;
+        esac
+    done <"$page"
+done
+
+for command in predict solve fit control play reproduce list; do
+    while read -r example; do check "$example" ''; done < <(tdpredict $command --help | sed '1,/^Examples:/d')
+done
+for option in $(for command in predict solve fit control play reproduce; do tdpredict $command --help; done | grep -o '^  --[a-z-]*' | sort -u); do
+    holds grep -q -- "\`${option}[\` []" "$ROOT/docs/commands.md"
+done
+near "$("$BUILD/tests/examples/feed")" '6.25 7.5'
+equal "$("$BUILD/tests/examples/own_env" | wc -l)" 6

@@ -1,0 +1,83 @@
+# Networks, saving and loading, and games.
+. "$(dirname "$0")/lib.sh"
+
+# A linear network on one-hot inputs is a table, step for step.
+printf 'range 0\ninput i auto\noutput o 1\nproject i o\n' >linear.net
+for update in online episode; do
+    steps=(randomwalk --lambda 0.8 --gamma 0.95 --episodes 30 --update "$update" --report steps)
+    near "$(tdpredict "${steps[@]}" --net linear.net | column 7)" "$(tdpredict "${steps[@]}" --init 0 | column 7 | xargs)" 1e-5
+done
+near "$(tdpredict randomwalk --hidden 8 --alpha 0.02 --episodes 1000 --runs 10 | column 2 '$1 == 1000')" 0 0.1
+
+# Without memory, the last step's TD error is 0.5 either way, and the RMS over two steps 0.35.
+memory=("$BUILD/tests/examples/memory.so" --episodes 3000 --every 500 --runs 10)
+near "$(tdpredict "${memory[@]}" --net "$ROOT/examples/memory.net" | column 2 '$1 == 3000')" 0 0.02
+near "$(tdpredict "${memory[@]}" --hidden 6 --alpha 0.02 | column 2 '$1 == 3000')" 0.36 0.02
+
+for kind in '' '--hidden 20,10' '--groups 3' '--features --lambda 0.5' '--values afterstate' '--method td'; do
+    # shellcheck disable=SC2086
+    equal "$(tdpredict control trashgrid --set trash=5 $kind --alpha 0.05 --save any.td --report values | tail -n +2)" \
+        "$(tdpredict play trashgrid --load any.td --report values | tail -n +2)"
+done
+for values in state afterstate; do
+    near "$(tdpredict control cliff --method td --values $values --policy greedy --alpha 1 --episodes 300 --runs 1 | column 2 '$1 == 300')" -13
+done
+
+# Resuming goes on counting: the mean of the rewards 1 and 3 is 2.
+table one.csv A,x,end,1,1
+tdpredict one.csv --alpha 1/n --episodes 1 --save mean.td >/dev/null
+table one.csv A,x,end,1,3
+equal "$(tdpredict one.csv --alpha 1/n --episodes 1 --load mean.td --save mean.td | xargs)" 'episode,td alpha=1/n 1,2 2,1'
+
+# Files in format 1 must always open. The table holds 1/4 and 1/2, and the network 1/16 and 1/8.
+table chain.csv A,x,B,1,0 B,x,end,1,1
+near "$(tdpredict play chain.csv --load "$ROOT/tests/cli/saved/table-1.td" --report values | column 2)" '0.25 0.5'
+near "$(tdpredict play chain.csv --load "$ROOT/tests/cli/saved/network-1.td" --report values | column 2)" '0.515620 0.531209'
+
+tdpredict control cliff --save cliff.td >/dev/null
+cp cliff.td good.td
+head -c 900 cliff.td >short.td
+sed '20s/[1-8]/9/' cliff.td >changed.td
+sed '1s/1/2/' cliff.td >future.td
+refused 1 'short.td is damaged' play cliff --load short.td
+refused 1 'changed.td is damaged' play cliff --load changed.td
+refused 1 'newer tdpredict' play cliff --load future.td
+refused 1 'one.csv is not a saved learner' play cliff --load one.csv
+refused 1 'cliff.td was trained on cliff' play windy --load cliff.td
+refused 1 'one.csv' control cliff --save one.csv
+refused 1 'cannot save' control cliff --save missing/cliff.td
+refused 1 'diverged, so it was not saved' control cliff --hidden 9 --alpha 50 --save cliff.td
+(ulimit -f 1 && refused 1 'earlier file is unchanged' control cliff --save cliff.td)
+holds cmp cliff.td good.td
+equal "$(echo ./*.part)" './*.part'
+
+timeout -s INT 2 tdpredict control cliff --episodes 1e11 --save stopped.td 2>note
+holds grep -q 'stopped after .* and saved' note
+near "$(tdpredict play cliff --load stopped.td --max-steps 1 | column 1)" 100
+
+# Greedy play that loops is cut, and says so.
+table stay.csv A,stay,A,1,0 A,go,end,1,-1
+tdpredict control stay.csv --max-steps 5 --save stay.td >/dev/null
+near "$(tdpredict play stay.csv --load stay.td 2>note | column 5)" 1
+holds grep -q '100 of 100 episodes were cut' note
+
+tdpredict control tictactoe --method q-learning --alpha 1 --epsilon 1 --episodes 300000 --save xo.td >/dev/null
+near "$(tdpredict play tictactoe --load xo.td --episodes 2000 | column 5)" 0
+near "$(tdpredict play tictactoe --load xo.td --opponent xo.td | column 4)" 0
+{ echo hint && echo 0 && for _ in 1 2 3 4; do seq 9; done; } | tdpredict play tictactoe --load xo.td --opponent human >result 2>talk
+holds grep -q "'0' is not a legal move" talk
+holds grep -q 'Game over' talk
+near "$(column 5 <result)" 0
+
+tdpredict control backgammon --hidden 20 --set inputs=expert --lambda 0.7 --episodes 4000 --measure length --save expert.td >/dev/null
+tdpredict control backgammon --hidden 8 --episodes 1 --measure length --save weak.td >/dev/null
+near "$(tdpredict play backgammon --load weak.td --opponent expert.td | column 4)" 0 0.2
+tdpredict play backgammon --load expert.td --set dice=31 --report choices --max-steps 1 >plays.csv
+equal "$(wc -l <plays.csv) $(column 5 '/8\/5 6\/5/' <plays.csv) $(column 7 'NR == 2' <plays.csv)" '17 sGfwATDgc/ABMA 1'
+printf '24/1\nhint\n6/5 8/5\nquit\n' | tdpredict play backgammon --load expert.td --set dice=31 --opponent human --episodes 2 2>talk >/dev/null
+holds grep -q 'X moves from 24' talk
+seq 244 >weights.txt
+near "$(tdpredict play backgammon --opponent pubeval:weights.txt --episodes 4 | column 1)" 4
+refused 1 "not pubeval's weights" play backgammon --opponent pubeval:one.csv
+refused 1 'apt install gnubg' play backgammon --opponent "gnubg:$PWD/missing"
+refused 1 'gnubg died' play backgammon --opponent gnubg:/bin/false

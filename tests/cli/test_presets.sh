@@ -1,0 +1,53 @@
+# The presets against published values, and against independent trials of the same experiments.
+# A tolerance is about four standard errors of both sides, plus 0.003 for a value read off a plot.
+. "$(dirname "$0")/lib.sh"
+
+reproduce() { tdpredict reproduce "$@" 2>/dev/null; }
+row() { awk -F, -v key="$1" '$1 == key { $1 = ""; print }'; }
+
+course() { reproduce course-10.6.1 --part "$@"; }
+near "$(course 1 | column 2)" '0.166667 0.333333 0.5 0.666667 0.833333'
+near "$(course 2 | column 5)" '0.166667 0.333333 0.5 0.666667 0.833333'
+near "$(course 3 | column 2 '$3')" '0.45 0.5 0.5'
+near "$(course 7 --runs 1000 | grep -E '^(10|25|100),' | cut -d, -f2- | tr , ' ')" '.128 .074 .138 .056 .076 .158 .055 .082 .155' 0.012
+equal "$(reproduce course-10.6.1 | grep -c '^# Question')" 7
+
+near "$(reproduce example-6.1 | column 2) $(reproduce example-6.1 | column 3)" '40 30 20 13 3 43 38 23 13 3'
+near "$(tdpredict randomwalk --runs 40000 | column 2 '$1 == 1 || $1 == 10 || $1 == 100')" '0.2222 0.1284 0.0554' 0.0006
+reproduce example-6.2 --part 2 --runs 2000 >curves.csv
+near "$(row 25 <curves.csv)" '.110 .056 .058 .182 .153 .139 .133' 0.007
+near "$(row 100 <curves.csv)" '.036 .055 .069 .097 .083 .094 .108' 0.008
+# Exercise 6.4: no step size lets MC catch up. Exercise 6.5: from the truth, the error only rises.
+holds test "$(reproduce exercise-6.4 | sort -t, -k4g | column 1 | sed -n 1,5p | uniq)" = td
+near "$(reproduce exercise-6.5 --runs 1000 | column 5 '$1 == 0 || $1 == 100')" '0 .069' 0.006
+near "$(reproduce figure-6.2 --runs 400 | grep -E '^(10|25|50|100),' | cut -d, -f2- | tr , ' ')" '.115 .17 .076 .112 .048 .079 .036 .053' 0.02
+near "$(reproduce example-6.4 | cut -d, -f2,3 | tail -2 | tr , ' ')" '0.75 0 0.75 0.75'
+near "$(reproduce example-6.5 --part 1 | row 8000)" 160.5 4.5
+reproduce example-6.6 >cliff.csv
+mean() { awk '{ sum += $1 } END { print sum / NR }'; }
+near "$(column 2 '$1 <= 100' <cliff.csv | mean) $(column 2 '$1 > 400' <cliff.csv | mean)" '-71.3 -26.9' 1
+near "$(column 3 '$1 > 400' <cliff.csv | mean)" -50.8 1.5
+near "$(reproduce figure-6.3 --alpha 0.1,0.5,0.9 --episodes 100 --runs 500 | column 4 '$1 == "interim"')" '-139 -71 -69 -134 -56 -45 -150 -81 -73' 4.5
+near "$(reproduce figure-6.3 --alpha 0.3 --episodes 100000 --runs 2 | column 4 '$1 == "asymptotic"')" '-23 -20.7 -50.8' 1.5
+
+best() { reproduce "$1" --best --runs 400 | column 4; }
+near "$(best figure-7.2)" '.346 .280 .267 .279 .312 .361 .413 .459 .484 .490' 0.02
+near "$(best figure-12.3)" '.346 .276 .262 .285 .323 .368 .421 .491' 0.02
+near "$(best figure-12.6)" '.346 .276 .265 .291 .332 .378 .433 .50' 0.02
+near "$(best figure-12.8)" '.346 .276 .259 .280 .316 .360 .414 .49' 0.02
+near "$(reproduce figure-9.1 | column 3 'NR % 100 == 50')" '-.81 -.64 -.45 -.28 -.09 .09 .28 .47 .65 .82' 0.05
+near "$(reproduce figure-9.2 --part 1 | column 3 'NR % 100 == 50')" '-.69 -.48 -.32 -.16 -.03 .10 .22 .36 .52 .71' 0.06
+
+lambdas='$3 == 0 || $3 == 0.3 || $3 == 0.7 || $3 == 1'
+near "$(reproduce sutton88-3 --runs 2000 | column 6 "${lambdas//3 =/4 =}")" '.123 .124 .133 .177 .181 .183 .192 .244' 0.012
+near "$(reproduce sutton88-4 --part 2 --runs 2000 | column 5 '$2 == 0.3')" '.117 .109 .182 .450' 0.04
+near "$(reproduce sutton88-5 --runs 2000 | column 6 "$lambdas")" '.090 .089 .107 .181 .117 .109 .131 .207' 0.008
+
+# The detour pays when (6 + trash) * gamma^2 > 6.
+near "$(reproduce pdp-9.1 --part 5 --runs 1 | column 4 '/exact/') $(reproduce pdp-9.1 --part 6 --runs 1 | column 4 '/exact/')" '3 5 3 5'
+near "$(reproduce pdp-9.1 --part 2 --runs 300 | awk -F, '/loops/ { loops = $2 } END { print 1 - loops }')" 0.95 0.05
+near "$(reproduce td-gammon --episodes 3000 --every 3000 --test-games 200 --opponent random | row 3000)" 2.2 0.6
+
+# What --explain prints gives the preset's own numbers.
+for preset in example-6.4 figure-6.2 figure-7.2; do equal "$(tdpredict reproduce $preset --explain | bash)" "$(reproduce $preset)"; done
+equal "$(tdpredict reproduce course-10.6.1 --explain --part 5 --seed 3 | bash)" "$(course 5 --seed 3)"

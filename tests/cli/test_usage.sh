@@ -1,0 +1,62 @@
+# The command line: its columns, its repeatability, and one clear line for each mistake.
+. "$(dirname "$0")/lib.sh"
+
+header() { tdpredict "$@" | sed -n 1p | tr -d '"'; }
+equal "$(header randomwalk --method td,mc --se)" 'episode,td alpha=0.1,td alpha=0.1 se,mc alpha=0.1,mc alpha=0.1 se'
+equal "$(header randomwalk --method sarsa --at 1,2)" 'state,action,exact,sarsa alpha=0.1 episode=1,sarsa alpha=0.1 episode=2'
+equal "$(header randomwalk --lambda 0.5 --report summary)" method,alpha,lambda,mean,final
+equal "$(header solve cliff --optimal)" state,value,action
+equal "$(header control bandit --steps 10)" 'step,sarsa alpha=0.1'
+equal "$(tdpredict randomwalk --alpha 0:1:0.1 --report summary | column 2 | xargs)" '0 0.1 0.2 0.3 0.4 0.5 0.6 0.7 0.8 0.9 1'
+near "$(tdpredict randomwalk --report summary | column 3)" "$(tdpredict randomwalk | awk -F, 'NR > 2 { sum += $2 } END { print sum / 100 }')"
+near "$(tdpredict solve randomwalk --init 0 --at 1,2 | column 4)" '0 0 0 0.25 0.5'
+near "$(tdpredict solve randomwalk --values action | column 3 '$1 == 6')" '0.666667 1'
+near "$(tdpredict solve randomwalk --set states=1 --policy optimal --epsilon 0.2 | column 2)" 0.9
+near "$(tdpredict solve windy --optimal --report routes | column 3)" 15
+near "$(tdpredict solve windy --set kings=1 --optimal --report routes | column 3)" 7
+near "$(tdpredict solve trashgrid --optimal --set decay=0.5 --gamma 1 --report summary | column 1)" 7.5
+# A mean of n tosses of a fair coin has a standard error of 0.5 / sqrt(n).
+near "$(tdpredict randomwalk --set states=1 --measure return --episodes 1 --runs 10000 --se | column 3)" 0.005 0.0001
+holds grep -qx 'tdpredict [0-9.]*' <(tdpredict --version)
+
+for job in 'randomwalk --runs 3000 --method td,mc --se' 'randomwalk --lambda 0.5,1 --alpha 0:0.2:0.05 --runs 200 --report summary' \
+    'control cliff --method sarsa,q-learning --runs 70' 'control trashgrid --hidden 6 --runs 9' 'play backgammon --opponent novice --episodes 200'; do
+    # shellcheck disable=SC2086
+    for threads in 2 7; do equal "$(tdpredict $job --threads $threads)" "$(tdpredict $job --threads 1)"; done
+done
+equal "$(tdpredict randomwalk --method mc,td --alpha 0.3,0.1 | column 5)" "$(tdpredict randomwalk | column 2)"
+holds test "$(tdpredict randomwalk --seed 1)" != "$(tdpredict randomwalk)"
+
+for number in abc 0.1x '' nan inf 1e999 0x10; do refused 2 "--alpha: '$number' is not a finite number" randomwalk --alpha "$number"; done
+refused 2 'out of range' randomwalk --alpha -1
+refused 2 'out of range' randomwalk --episodes 99999999999999999999
+refused 2 'not a whole number' randomwalk --runs 2.5
+refused 2 'FROM:TO:STEP' randomwalk --alpha 0:1:0
+refused 2 'more than 100000 numbers' randomwalk --alpha 0:1:1e-12
+refused 2 'more than 10000 settings' randomwalk --alpha 0:1:0.001 --lambda 0:1:0.01
+refused 2 'would take years' randomwalk --runs 1e10 --episodes 1e12
+refused 2 'larger --every' randomwalk --episodes 1e9 --every 1 --runs 1
+refused 2 'randomwalk, trashgrid, cliff' walk
+refused 2 'predict, solve' solv cliff
+refused 2 'td, mc, first-visit-mc' randomwalk --method dt
+refused 2 'states, left, right, jump' randomwalk --set size=3
+refused 2 '--set states:' randomwalk --set states=1e9
+refused 2 'figure-7.2' reproduce figure-7
+refused 2 'is not an option' randomwalk --alfa 1
+refused 2 'needs a value' randomwalk --alpha
+refused 2 'no problem given'
+refused 2 'no effect on solve' solve cliff --alpha 0.1
+refused 2 'no effect on the uniform policy' randomwalk --epsilon 0.1
+refused 2 'use --policy softmax' control cliff --policy egreedy --temperature 2
+refused 2 'mc has no lambda' randomwalk --method mc --lambda 0.5
+refused 2 'use one' randomwalk --lambda 0.5 --n-step 2
+refused 2 'add --lambda' randomwalk --trace replacing
+refused 2 'does not depend on alpha' randomwalk --update batch --alpha 0.1
+refused 2 'use it with control' randomwalk --method q-learning
+refused 2 'no single next state' control windy --set gusts=1 --method td
+refused 2 'needs a network' control backgammon
+refused 2 'not a position ID' play backgammon --set position=4HPwATDgc
+refused 2 'more than 15 checkers' play backgammon --set position=//////////////
+refused 2 'for one run' randomwalk --report steps --runs 2
+refused 2 'no effect on example-6.4' reproduce example-6.4 --runs 2
+refused 1 "'td alpha=0.1' has an episode of more than" randomwalk --set states=99999 --runs 1 --episodes 9

@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# Installs the last commit as a user would, and from a CPack package, and uses both from elsewhere.
+. "$(dirname "$0")/cli/lib.sh" /nonexistent
+set -e
+git clone -q "file://$ROOT" source
+cmake -S source -B built -DCMOCKA= >/dev/null # as on a machine without cmocka
+cmake --build built --parallel "$(nproc)" >/dev/null
+cmake --install built --prefix "$PWD/installed" >/dev/null
+(cd built && cpack -G TGZ >/dev/null)
+mkdir packaged
+tar -xzf built/tdpredict-*.tar.gz -C packaged --strip-components 1
+rm -rf source built
+
+for prefix in "$PWD/installed" "$PWD/packaged"; do
+    near "$("$prefix/bin/tdpredict" randomwalk --alpha 0.1 --episodes 100 | column 2 '$1 == 0 || $1 == 100')" '0.2357 0.0554' 0.01
+    holds grep -q 'n\\-step' "$prefix/share/man/man1/tdpredict.1"
+    # shellcheck disable=SC1091
+    . "$prefix/share/bash-completion/completions/tdpredict"
+    COMP_WORDS=(tdpredict control --method q) COMP_CWORD=3
+    _tdpredict "$prefix/bin/tdpredict" q --method
+    equal "${COMPREPLY[*]}" q-learning
+
+    examples=$prefix/share/doc/tdpredict/examples
+    read -ra flags < <(PKG_CONFIG_PATH=$(echo "$prefix"/lib*/pkgconfig) pkg-config --cflags --libs tdpredict)
+    cc "$examples/own_env.c" "${flags[@]}" -o own_env
+    cmake -S "$examples" -B "$prefix/examples" -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
+    cmake --build "$prefix/examples" >/dev/null
+    equal "$(./own_env)" "$("$prefix/examples/own_env")"
+    near "$("$prefix/bin/tdpredict" solve "$prefix/examples/plugin.so" --set length=1 --set slip=0 --optimal | column 2)" 1
+done

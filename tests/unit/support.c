@@ -1,0 +1,77 @@
+#include "unit/support.h"
+
+#include "io/problem.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+td_arena test_arena;
+td_error test_error;
+
+void *new_zeros(size_t count, size_t size) {
+    void *memory = td_allocate(&test_arena, count, size);
+    if (!memory) abort();
+    return memory;
+}
+
+static void free_table(void *table) { td_table_free(table); }
+static void close_file(void *file) { fclose(file); }
+static void remove_file(void *path) { remove(path); }
+
+const td_table *run(command *call, const td_env *env, td_options options) {
+    td_table *table = NULL;
+    assert_ok(call(env, &options, &table, &test_error));
+    assert_ok(td_on_clear(&test_arena, free_table, table, &test_error));
+    return table;
+}
+
+const td_env *problem(const char *name, const char *setting) {
+    td_problem *opened = NULL;
+    assert_ok(td_open_problem_in(&test_arena, name, (const char *[]){setting, NULL}, NULL, &opened,
+                                 &test_error));
+    return td_problem_env(opened);
+}
+
+FILE *file_of(const char *text) {
+    FILE *file = fmemopen(td_format(&test_arena, "%s", text), strlen(text), "r");
+    assert_non_null(file);
+    assert_ok(td_on_clear(&test_arena, close_file, file, &test_error));
+    return file;
+}
+
+const char *scratch_path(void) {
+    char *path = td_format(&test_arena, P_tmpdir "/tdpredict-test-XXXXXX");
+    assert_int_equal(close(mkstemp(path)), 0);
+    assert_ok(td_on_clear(&test_arena, remove_file, path, &test_error));
+    return path;
+}
+
+static void random_outcomes(void *data, size_t state, size_t action, td_list *list) {
+    const random_shape *shape = data;
+    td_rng rng = td_random_stream(shape->seed, state * shape->actions + action);
+    double left = 1;
+    for (size_t i = shape->outcomes; i > 0; i--) {
+        const double probability =
+            shape->even || i == 1 ? left / (double)i : left * td_random_unit(&rng);
+        td_outcome outcome = {.next = td_random_below(&rng, shape->states),
+                              .probability = probability};
+        outcome.reward = 2 * td_random_unit(&rng) - 1;
+        outcome.ending = td_random_unit(&rng) < shape->ending ? TD_TERMINATED : TD_RUNNING;
+        td_add_outcome(list, outcome);
+        left -= probability;
+    }
+}
+
+static double any_start(void *data, size_t state) { return 1 + (double)(state % 3); }
+
+const td_env *random_problem(random_shape shape) {
+    random_shape *kept = new_zeros(1, sizeof shape);
+    td_env *env = new_zeros(1, sizeof *env);
+    *kept = shape;
+    *env = (td_env){.data = kept,
+                    .states = shape.states,
+                    .actions = shape.actions,
+                    .outcomes = random_outcomes,
+                    .start_weight = shape.anywhere ? any_start : NULL};
+    return env;
+}

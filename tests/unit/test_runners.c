@@ -1,0 +1,235 @@
+/* The fast runners against the textbook and against the plain agent, and the library's edges. */
+#include "policy/choose.h"
+#include "unit/support.h"
+#include "unit/textbook.h"
+
+#include <stdlib.h>
+
+static void assert_same_column(const td_table *a, size_t a_column, const td_table *b,
+                               size_t b_column) {
+    assert_int_equal(td_table_rows(a), td_table_rows(b));
+    for (size_t row = 0; row < td_table_rows(a); row++)
+        assert_near(td_table_number(a, row, a_column), td_table_number(b, row, b_column), 0);
+}
+
+static size_t number_in(const td_table *table, size_t row, size_t column) {
+    return strtoul(td_table_text(table, row, column), NULL, 10);
+}
+
+/* The steps report gives a run's transitions. The book must then reach the same RMS error. */
+TEST(curves_are_the_textbooks_on_the_same_transitions) {
+    const td_setting settings[] = {
+        {.method = TD_TD}, {.method = TD_MC}, {.lambda = 0.8}, {.n_step = 3}};
+    for (size_t n = 0; n < 2 * COUNT_OF(settings); n++) {
+        textbook book = {.setting = settings[n / 2], .gamma = 0.9, .weights = n % 2 ? 120 : 6};
+        book.setting.alpha.size = 0.1;
+        const td_env *env =
+            random_problem((random_shape){n, book.weights, 2, 3, 0.2, .anywhere = true});
+        td_options o = {.methods = &book.setting.method,
+                        .method_count = 1,
+                        .gamma = TD_NUMBERS(0.9),
+                        .episodes = 60,
+                        .runs = 1,
+                        .max_steps = 9};
+        if (book.setting.lambda > 0) o.lambda = (td_numbers){&book.setting.lambda, 1};
+        const double three = 3;
+        if (book.setting.n_step) o.n_step = (td_numbers){&three, 1};
+        const td_table *curve = run(td_predict, env, o),
+                       *exact = run(td_solve, env, (td_options){.gamma = o.gamma});
+        o.report = TD_REPORT_STEPS;
+        const td_table *steps = run(td_predict, env, o);
+
+        td_transition episode[9];
+        size_t episodes = 0;
+        for (size_t row = 0, length = 0; row < td_table_rows(steps); row++) {
+            const char ending = *td_table_text(steps, row, 5);
+            episode[length++] = (td_transition){
+                number_in(steps, row, 1), 0, td_table_number(steps, row, 3),
+                number_in(steps, row, 4), 0, ending == 't' ? TD_TERMINATED : TD_RUNNING};
+            if (ending == 'r') continue;
+            textbook_learn(&book, episode, length);
+            length = 0;
+            double sum = 0;
+            for (size_t state = 0; state < book.weights; state++)
+                sum += pow(book.w[state] - td_table_number(exact, state, 1), 2);
+            assert_near(td_table_number(curve, ++episodes, 1), sqrt(sum / (double)book.weights),
+                        1e-11);
+        }
+        assert_int_equal(episodes, 60);
+    }
+}
+
+/* A cut that never comes changes nothing, but keeps a command off the lockstep runners. */
+enum { NEVER = 1000000000 };
+
+TEST(lockstep_prediction_is_the_plain_runners_to_the_last_bit) {
+    const random_shape shapes[] = {{1, 9, 2, 2, 0.2, true, false},
+                                   {2, 9, 4, 8, 0.1, true, false},
+                                   {3, 90, 3, 3, 0.1, false, true}};
+    for (size_t i = 0; i <= COUNT_OF(shapes); i++) {
+        const td_env *env =
+            i < COUNT_OF(shapes) ? random_problem(shapes[i]) : problem("randomwalk", NULL);
+        td_options o = {.runs = 37, .episodes = 90, .every = 1 + i % 2 * 6};
+        const td_table *fast = run(td_predict, env, o);
+        o.max_steps = NEVER;
+        assert_same_column(fast, 1, run(td_predict, env, o), 1);
+        o = (td_options){.runs = 37,
+                         .episodes = 90,
+                         .every = o.every,
+                         .alphas = (td_alpha[9]){[4].size = 0.1},
+                         .alpha_count = 9};
+        assert_same_column(fast, 1, run(td_predict, env, o), 5);
+    }
+}
+
+TEST(an_error_that_falls_to_nothing_keeps_its_digits) {
+    /* One step to the right end: the error is 0.7 * 0.5^episodes. */
+    const td_table *curve = run(td_predict, problem("randomwalk", "states=1"),
+                                (td_options){.policy = TD_OPTIMAL,
+                                             .alphas = &(td_alpha){.size = 0.5},
+                                             .alpha_count = 1,
+                                             .init = "0.3",
+                                             .episodes = 25});
+    for (size_t row = 0; row <= 25; row++)
+        assert_near(td_table_number(curve, row, 1) / (0.7 * pow(0.5, (double)row)), 1, 1e-8);
+}
+
+TEST(lockstep_control_is_the_agents_to_the_last_bit) {
+    const td_method methods[] = {TD_SARSA, TD_EXPECTED_SARSA, TD_Q_LEARNING};
+    const td_env *envs[] = {problem("cliff", NULL), problem("bandit", NULL),
+                            random_problem((random_shape){1, 12, 3, 3, 0.2, false, true}),
+                            random_problem((random_shape){2, 6, 9, 2, 0.3, false, false})};
+    for (size_t n = 0; n < 4 * COUNT_OF(envs); n++) {
+        const td_policy policies[] = {TD_EGREEDY, TD_EGREEDY, TD_SOFTMAX, TD_UNIFORM};
+        td_options o = {.methods = methods,
+                        .method_count = 3,
+                        .runs = 19,
+                        .episodes = 30,
+                        .policy = policies[n % 4]};
+        const double schedule[] = {0, 0.5, 20, 0.05};
+        if (n % 4 == 1) o.anneal_epsilon = (td_numbers){schedule, 4};
+        if (n % 4 == 2) o.measure = TD_MEASURE_LENGTH;
+        if (n == 3) continue; /* the uniform policy takes long on the cliff */
+        const td_table *fast = run(td_control, envs[n / 4], o);
+        o.max_steps = NEVER;
+        const td_table *plain = run(td_control, envs[n / 4], o);
+        for (size_t column = 1; column <= 3; column++)
+            assert_same_column(fast, column, plain, column);
+    }
+}
+
+static double share_chosen(td_chooser chooser, const double *values, size_t count, size_t which) {
+    enum { DRAWS = 100000 }; /* a standard error of 0.0016 at most */
+    td_rng rng = {0};
+    double work[3], hits = 0;
+    for (int i = 0; i < DRAWS; i++)
+        hits += td_choose(&chooser, values, count, td_random_bits(&rng), work) == which;
+    return hits / DRAWS;
+}
+
+TEST(policies_choose_with_the_stated_probabilities) {
+    const td_chooser greedy = td_make_chooser(TD_GREEDY, 0, 0),
+                     softmax = td_make_chooser(TD_SOFTMAX, 0, 1);
+    assert_near(share_chosen(greedy, (double[]){1, 0, 1}, 3, 0), 0.5, 0.007);
+    assert_near(share_chosen(greedy, (double[]){1, 0, 1}, 3, 1), 0, 0);
+    assert_near(share_chosen(td_make_chooser(TD_EGREEDY, 0.5, 0), (double[]){0, 1}, 2, 1), 0.75,
+                0.007);
+    assert_near(share_chosen(softmax, (double[]){1000, 1001}, 2, 0), 0.268941, 0.007);
+    assert_near(share_chosen(softmax, (double[]){-1001, -1000}, 2, 1), 0.731059, 0.007);
+    assert_near(td_expect(&softmax, (double[]){1000, 1001}, 2, (double[2]){0}), 1000.731059, 1e-6);
+    assert_near(share_chosen(td_make_chooser(TD_LINEAR, 0, 0), (double[]){1, -2, 3}, 3, 2), 0.75,
+                0.007);
+    const td_numbers schedule = TD_NUMBERS(10, 2, 30, 1);
+    assert_near(td_scheduled(schedule, 0, 9) + td_scheduled(schedule, 15, 9) +
+                    td_scheduled(schedule, 99, 9),
+                2 + 1.75 + 1, 1e-15);
+}
+
+/* With steps of 1/n, Monte Carlo's values are sample means, so the sampler must be unbiased. */
+TEST(uneven_outcomes_are_sampled_with_their_probabilities) {
+    const td_env *env = random_problem((random_shape){5, 5, 3, 7, 0.4, false, true});
+    for (td_values values = TD_STATE_VALUES; values <= TD_ACTION_VALUES; values++) {
+        const td_table *t = run(td_predict, env,
+                                (td_options){.methods = &(td_method){TD_FIRST_VISIT_MC},
+                                             .method_count = 1,
+                                             .alphas = &(td_alpha){.averages = true},
+                                             .alpha_count = 1,
+                                             .values = values,
+                                             .episodes = 3000,
+                                             .runs = 40,
+                                             .report = TD_REPORT_VALUES,
+                                             .se = true});
+        const size_t exact = values == TD_STATE_VALUES ? 1 : 2;
+        for (size_t row = 0; row < td_table_rows(t); row++)
+            assert_near(td_table_number(t, row, exact + 1), td_table_number(t, row, exact),
+                        4.5 * td_table_number(t, row, exact + 2));
+    }
+}
+
+static size_t start_in_middle(void *data, td_rng *rng) { return 2; }
+
+static td_outcome toss(void *data, size_t state, size_t action, td_rng *rng) {
+    const size_t next = td_random_below(rng, 2) ? state + 1 : state - 1;
+    return (td_outcome){
+        .next = next, .reward = next == 4, .ending = next % 4 ? TD_RUNNING : TD_TERMINATED};
+}
+
+TEST(a_simulator_learns_and_reports_values) {
+    const td_env env = {.states = 5, .reset = start_in_middle, .step = toss};
+    const td_table *values =
+        run(td_predict, &env,
+            (td_options){.alphas = &(td_alpha){.size = 0.02}, .alpha_count = 1, .episodes = 2000});
+    assert_int_equal(td_table_rows(values), 3);
+    assert_int_equal(td_table_columns(values), 2);
+    for (size_t row = 0; row < 3; row++)
+        assert_near(td_table_number(values, row, 1), (double)(row + 1) / 4, 0.02);
+    td_table *table = NULL;
+    assert_refused(td_predict(&env, &(td_options){.measure = TD_MEASURE_RMS}, &table, &test_error),
+                   "does not list its outcomes");
+}
+
+static td_status always_last(void *data, const td_choice *choice, size_t *chosen, td_error *error) {
+    *chosen = choice->count - 1;
+    return TD_OK;
+}
+
+TEST(a_callback_can_be_the_policy) {
+    const td_table *curve =
+        run(td_control, problem("randomwalk", NULL),
+            (td_options){.own_policy.choose = always_last, .measure = TD_MEASURE_LENGTH});
+    assert_near(td_table_number(curve, 99, 1), 3, 0);
+}
+
+TEST(a_fed_learner_cuts_at_a_break_and_learns_action_values) {
+    const td_transition steps[] = {
+        {0, 1, 1, 1, 0, TD_RUNNING}, {0, 0, 2, 0, 0, TD_TERMINATED}, {1, 0, 4, 0, 1, TD_RUNNING}};
+    /* Alpha 1 from 10. The last target is 4 plus Q(0,1), the best Q(0,a), or their mean. */
+    const double expected[][4] = {[TD_MC] = {2, 11, 10, 10},
+                                  [TD_SARSA] = {2, 11, 15, 10},
+                                  [TD_Q_LEARNING] = {2, 11, 15, 10},
+                                  [TD_EXPECTED_SARSA] = {2, 11, 10.5, 10}};
+    const td_method methods[] = {TD_MC, TD_SARSA, TD_Q_LEARNING, TD_EXPECTED_SARSA};
+    for (size_t m = 0; m < COUNT_OF(methods); m++) {
+        td_learner *learner = NULL;
+        double q[4];
+        assert_ok(td_learner_create(&(td_setting){methods[m], {.size = 1}, .epsilon = 1}, 2, 2, 1,
+                                    10, &learner, &test_error));
+        for (size_t i = 0; i < COUNT_OF(steps); i++)
+            assert_ok(td_learner_feed(learner, &steps[i], &test_error));
+        assert_refused(td_learner_feed(learner, &(td_transition){.state = 2}, &test_error),
+                       "out of range");
+        assert_ok(td_learner_values(learner, q, &test_error));
+        td_learner_free(learner);
+        for (size_t i = 0; i < 4; i++) assert_near(q[i], expected[methods[m]][i], 1e-15);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(curves_are_the_textbooks_on_the_same_transitions),
+          cmocka_unit_test(lockstep_prediction_is_the_plain_runners_to_the_last_bit),
+          cmocka_unit_test(an_error_that_falls_to_nothing_keeps_its_digits),
+          cmocka_unit_test(lockstep_control_is_the_agents_to_the_last_bit),
+          cmocka_unit_test(policies_choose_with_the_stated_probabilities),
+          cmocka_unit_test(uneven_outcomes_are_sampled_with_their_probabilities),
+          cmocka_unit_test(a_simulator_learns_and_reports_values),
+          cmocka_unit_test(a_callback_can_be_the_policy),
+          cmocka_unit_test(a_fed_learner_cuts_at_a_break_and_learns_action_values))
