@@ -41,10 +41,10 @@ char *td_format(td_arena *arena, const char *format, ...) TD_PRINTF(2);
     NEED((pointer) = td_allocate(arena, count, sizeof *(pointer)))
 #define RESERVE(arena, vector, needed)                                                             \
     do {                                                                                           \
-        if ((vector).room < (needed)) {                                                            \
+        if (!(vector).items || (vector).room < (needed)) {                                         \
             (vector).items =                                                                       \
                 td_enlarge(arena, (vector).items, &(vector).room, needed, sizeof *(vector).items); \
-            NEED((vector).room >= (needed));                                                       \
+            NEED((vector).items && (vector).room >= (needed));                                     \
         }                                                                                          \
     } while (0)
 #define PUSH(arena, vector, ...)                                                                   \
@@ -56,6 +56,6 @@ char *td_format(td_arena *arena, const char *format, ...) TD_PRINTF(2);
 
 static inline size_t td_least(size_t a, size_t b) { return a < b ? a : b; }
 static inline size_t td_most(size_t a, size_t b) { return a > b ? a : b; }
-static inline size_t td_divide_up(size_t a, size_t b) { return a / b + (a % b != 0); }
+static inline size_t td_divide_up(size_t a, size_t b) { return b ? a / b + (a % b != 0) : 0; }
 
 #endif

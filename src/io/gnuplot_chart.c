@@ -192,12 +192,12 @@ static void write_value_axis(const chart *c, bool bars, FILE *out) {
             isnan(hints->high) ? high + margin : high);
 }
 
-static void write_bars(const td_script *script, const chart *c) {
+static void write_bars(const td_script *script, const chart *c, size_t s) {
     fprintf(script->out,
             "$series%zu_1 using ($2/2):1:($2/2):(0.35) with boxxyerror linetype 1 fill transparent "
             "solid 0.6 notitle",
             script->block);
-    if (has_errors(c, c->series.items->column))
+    if (has_errors(c, c->series.items[s].column))
         fprintf(script->out, ", \\\n $series%zu_1 using 2:1:3 with xerrorbars linetype 1 notitle",
                 script->block);
     putc('\n', script->out);
@@ -247,7 +247,6 @@ td_status td_gnuplot_chart(const td_script *script, const td_table *table, td_er
           out);
     if (!script->in_characters) fputs("set grid linecolor '#dddddd' linetype 1\n", out);
     fputs("plot ", out);
-    if (bars) write_bars(script, &c);
-    for (size_t s = 0; !bars && s < c.series.count; s++) write_series(script, &c, s);
+    for (size_t s = 0; s < c.series.count; s++) (bars ? write_bars : write_series)(script, &c, s);
     return TD_OK;
 }

@@ -19,7 +19,7 @@ static void write_data(const td_script *script, const td_grid_picture *grid, siz
         fprintf(out, " %u %d %d\n", layer->arrows[cell], grid->marks[cell], known);
     }
     fprintf(out, "END\n$route%zu << END\n", script->block);
-    for (size_t i = 0; i < grid->route.count; i++) {
+    for (size_t i = 0; cells && i < grid->route.count; i++) {
         const size_t cell = grid->route.items[i] % cells;
         if (grid->route.items[i] / cells == panel ||
             (i && grid->route.items[i - 1] / cells == panel))

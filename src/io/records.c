@@ -89,7 +89,7 @@ static void copy_quoted(scanner *s) {
 }
 
 static void copy_plain(scanner *s, const char *kept) {
-    const char separator = s->separator, other = separator == TD_BLANKS ? '\t' : separator;
+    const char separator = s->separator, other = (char)(separator == TD_BLANKS ? '\t' : separator);
     const char *in = s->in;
     char *out = s->out;
     for (char c = *in;

@@ -53,7 +53,8 @@ static td_status make_bundle(td_arena *arena, td_net *net, size_t index, double 
             (float)(net->gamma[k] * (isnan(projection->lambda) ? lambda : projection->lambda));
     float slowest = 0;
     for (size_t k = 0; k < outputs; k++) slowest = fmaxf(slowest, b->decay[k]);
-    b->lifetime = slowest < 1 ? (uint64_t)(log(NEGLIGIBLE_TRACE) / log(slowest)) : UINT64_MAX;
+    b->lifetime =
+        slowest < 1 ? (uint64_t)(log(NEGLIGIBLE_TRACE) / log((double)slowest)) : UINT64_MAX;
     ALLOCATE(arena, b->weights, b->rows * b->width);
     b->changes = b->weights;
     if (per_episode) ALLOCATE(arena, b->changes, b->rows * b->width);

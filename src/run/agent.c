@@ -263,19 +263,19 @@ td_status td_agent_step(td_agent *a, td_error *error) {
     if (e && !learns_after_states(a)) TRY(e->type->visit(e, learned, learning, error));
     if (!a->has_pick) TRY(make_pick(a, a->state, true, a->pick, error));
     a->has_pick = false;
-    if (learns_after_states(a) && a->pick->ending != TD_RUNNING)
-        learned = NULL; /* the step before has learned from this one */
-    if (e && learns_after_states(a) && learned) TRY(e->type->visit(e, learned, learning, error));
+    /* An after-state that ends the episode has no value: the step before has learned from it. */
+    const bool has_value = !learns_after_states(a) || a->pick->ending == TD_RUNNING;
+    if (e && learns_after_states(a) && has_value) TRY(e->type->visit(e, learned, learning, error));
 
     double reward[TD_MAX_REWARDS];
     TRY(move(a, reward, error));
     TRY(check_adaptor(a, error));
     a->delta = 0;
-    if (learning && learned)
+    if (learning && has_value)
         TRY(learn(a, reward, error));
     else
         a->delta = NAN;
-    if (a->plan->report == TD_REPORT_STEPS) TRY(td_show_step(a, learned, error));
+    if (a->plan->report == TD_REPORT_STEPS) TRY(td_show_step(a, has_value ? learned : NULL, error));
     finish_step(a);
     return TD_OK;
 }

@@ -81,36 +81,36 @@ td_status td_open_opponent(td_arena *arena, const td_plan *plan, const td_player
 }
 
 /* After a step, `next` holds the state before it and `next_pick` what was picked there. */
-static void tell_move(const td_agent *a) {
+static void tell_move(const td_agent *a, const td_player *listener) {
     if (a->world->player(a->data, a->next) != a->side || !a->world->name_move) return;
     td_label move;
     char news[2 * TD_NAME_SIZE];
     a->world->name_move(a->data, a->next, a->next_pick->after, move.text);
     snprintf(news, sizeof news, "The other side plays %s.", move.text);
-    a->opponent->hear(a->opponent->data, news);
+    listener->hear(listener->data, news);
 }
 
-static void tell_result(const td_agent *a, double score) {
+static void tell_result(const td_player *listener, double score) {
     char news[TD_NAME_SIZE];
     snprintf(news, sizeof news, "Game over: %s (%+g).",
              score > 0   ? "you win"
              : score < 0 ? "you lose"
                          : "a draw",
              score + 0.0);
-    a->opponent->hear(a->opponent->data, news);
+    listener->hear(listener->data, news);
 }
 
 td_status td_play_episode(td_agent *a, td_rng rng, uint64_t number, double *record,
                           td_error *error) {
     const size_t statistics = a->plan->statistic_count;
-    const bool listens = a->opponent && a->opponent->hear;
+    const td_player *listener = a->opponent && a->opponent->hear ? a->opponent : NULL;
     a->rng = rng;
     a->episode = number;
     a->side = a->opponent && number % 2;
     td_adaptor_start_run(&a->adaptor, rng);
     do {
         TRY(td_agent_step(a, error));
-        if (listens) tell_move(a);
+        if (listener) tell_move(a, listener);
         if (a->opponent && a->length > LONGEST_GAME)
             return td_fail(error,
                            "a game has more than %d moves; cut it with a smaller --max-steps",
@@ -123,7 +123,7 @@ td_status td_play_episode(td_agent *a, td_rng rng, uint64_t number, double *reco
     record[TD_PLAYED_CUT] = a->ending == TD_CUT;
     record[TD_PLAYED_WIN] = record[TD_PLAYED_RETURN] > 0;
     record[TD_PLAYED_LOSS] = record[TD_PLAYED_RETURN] < 0;
-    if (listens) tell_result(a, -record[TD_PLAYED_RETURN]);
+    if (listener) tell_result(listener, -record[TD_PLAYED_RETURN]);
     double tallied[TD_MAX_REWARDS] = {0};
     if (a->world->tally) a->world->tally(a->data, a->state, tallied);
     for (size_t i = 0; i < statistics; i++)

@@ -239,11 +239,10 @@ td_status td_sweep(const td_plan *plan, td_table *rows, td_fold *fold, void *dat
         .watch = {.options = plan->subject.options,
                   .total = (double)plan->runs * (double)plan->budget * (double)plan->settings.count,
                   .reporting = ATOMIC_FLAG_INIT}};
-    size_t threads = count_threads(plan);
+    const size_t threads = count_threads(plan);
     TRY(list_jobs(&arena, plan, threads, &s.jobs, error));
     const uint64_t tasks = share_out_runs(plan, threads, &s.jobs);
-    threads = td_least(threads, tasks);
-#pragma omp parallel num_threads((int)threads)
+#pragma omp parallel num_threads((int)td_least(threads, tasks))
     work(&s, tasks);
     return s.status;
 }

@@ -87,7 +87,7 @@ void td_assess(td_board *board) {
         const uint32_t closed = td_points_with(side, 2, true),
                        blots = td_points_with(side, 1, true) & ~closed;
         uint16_t pips = 0;
-        for (uint16_t cell = 0; cell < TD_POINTS; cell++)
+        for (int cell = 0; cell < TD_POINTS; cell++)
             pips += (uint16_t)((cell + 1) * side->cells[cell]);
         side->cells[TD_SHOTS] = race || !blots ? 0 : (uint8_t)rolls_that_hit(other, blots, ~closed);
         side->cells[TD_BLOCKED] = race ? 0 : (uint8_t)rolls_blocked(td_occupied(other), closed);
