@@ -4,8 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { ALIGNMENT = 64 };
+enum { ALIGNMENT = 64, HUGE_PAGE = 1 << 21 };
 
 typedef struct td_block {
     _Alignas(ALIGNMENT) struct td_block *older;
@@ -17,7 +18,12 @@ typedef struct td_block {
 void *td_allocate(td_arena *arena, size_t count, size_t size) {
     if (size && count > (PTRDIFF_MAX - sizeof(td_block)) / size) return NULL;
     void *memory = NULL;
-    if (posix_memalign(&memory, ALIGNMENT, sizeof(td_block) + count * size) != 0) return NULL;
+    const size_t bytes = sizeof(td_block) + count * size,
+                 alignment = bytes >= HUGE_PAGE ? HUGE_PAGE : ALIGNMENT;
+    if (posix_memalign(&memory, alignment, bytes) != 0) return NULL;
+    /* Large tables are read at random, and with small pages most of that time goes on finding them.
+     */
+    if (alignment == HUGE_PAGE) madvise(memory, bytes, MADV_HUGEPAGE);
     td_block *block = memory;
     *block = (td_block){.older = arena->newest};
     if (block->older) block->older->newer = block;

@@ -34,7 +34,7 @@
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 #define UNROLL _Pragma("GCC unroll 8")
 
-/* Stops the compiler from starting the next unrolled pass early and running out of registers. */
+/* Stops the compiler from moving reads and writes across it, where that makes slower code. */
 #define KEEP_ORDER __asm__ volatile("" ::: "memory")
 
 typedef double quad __attribute__((vector_size(32)));
@@ -81,14 +81,21 @@ INLINE quad_bits quad_scale_draw(quad_bits words, quad_bits counts) {
 #endif
 }
 
-/* Bit i says whether byte i differs, for sixteen bytes. */
-INLINE unsigned td_differing_bytes(const uint8_t *a, const uint8_t *b) {
+typedef int8_t sixteen_bytes __attribute__((vector_size(16)));
+
+INLINE sixteen_bytes load_bytes(const void *bytes) {
+    sixteen_bytes loaded;
+    memcpy(&loaded, bytes, sizeof loaded);
+    return loaded;
+}
+
+/* Bit i is the result of comparing byte i. */
+INLINE unsigned byte_flags(sixteen_bytes comparison) {
 #ifdef __SSE2__
-    return 0xffff ^ (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(_mm_loadu_si128((const void *)a),
-                                                               _mm_loadu_si128((const void *)b)));
+    return (unsigned)_mm_movemask_epi8((__m128i)comparison);
 #else
     unsigned bits = 0;
-    for (int i = 0; i < 16; i++) bits |= (unsigned)(a[i] != b[i]) << i;
+    for (int i = 0; i < 16; i++) bits |= (unsigned)(comparison[i] < 0) << i;
     return bits;
 #endif
 }

@@ -44,7 +44,7 @@ static size_t rank_of(td_field heading, td_column_kind kind) {
 /* Reads the present record as a header. `twice` gets the kinds that two columns have equal claim
  * to. */
 static td_columns match(td_records *records, unsigned wanted, unsigned *twice) {
-    td_columns c = {.records = records, .wanted = wanted, .width = records->fields.count};
+    td_columns c = {.records = records, .width = records->fields.count};
     *twice = 0;
     for (td_column_kind kind = 0; kind < TD_COLUMN_KINDS; kind++) {
         size_t best = TD_NOT_FOUND;
@@ -58,6 +58,7 @@ static td_columns match(td_records *records, unsigned wanted, unsigned *twice) {
         }
         c.least_width = td_most(c.least_width, c.place[kind] + 1);
     }
+    if (td_has(&c, TD_STATE_COLUMN)) c.state_heading = td_cell_at(&c, TD_STATE_COLUMN)->key;
     return c;
 }
 
@@ -169,17 +170,16 @@ td_status td_no_header(const td_columns *columns, const char *expected, td_error
 
 /* As where two files have been put end to end. */
 static bool repeats_header(const td_columns *c) {
-    for (td_column_kind kind = TD_COLUMN_KINDS; kind-- > 0;)
-        if (td_has(c, kind) && (!isalpha((unsigned char)*td_cell_of(c, kind).text) ||
-                                rank_of(td_cell_of(c, kind), kind) == TD_NOT_FOUND))
-            return false;
+    if (!td_same_key(td_cell_at(c, TD_STATE_COLUMN)->key, c->state_heading)) return false;
+    for (td_column_kind kind = 0; kind < TD_COLUMN_KINDS; kind++)
+        if (td_has(c, kind) && rank_of(td_cell_of(c, kind), kind) == TD_NOT_FOUND) return false;
     return true;
 }
 
 td_status td_read_row(const td_columns *c, td_error *error) {
     td_records *r = c->records;
     for (size_t skipped = 0; skipped < TD_MOST_EMPTY_LINES; skipped++) {
-        TRY(td_read_record(r, error));
+        if (!td_read_plain_record(r)) TRY(td_read_record(r, error));
         const size_t count = r->fields.count;
         if (!count) return TD_OK;
         if (r->is_comment) {
@@ -206,11 +206,4 @@ td_status td_read_row(const td_columns *c, td_error *error) {
     }
     return td_fail_at(r, error, "more than %d lines in a row hold no data; remove them",
                       TD_MOST_EMPTY_LINES);
-}
-
-td_status td_row_flag(const td_columns *c, td_column_kind kind, bool *flag, td_error *error) {
-    *flag = false;
-    return td_has(c, kind)
-               ? td_field_flag(c->records, td_cell_of(c, kind), ALIASES[kind][0], flag, error)
-               : TD_OK;
 }

@@ -24,10 +24,11 @@ typedef enum {
 
 typedef struct {
     td_records *records;
-    unsigned wanted, found; /* sets of TD_BIT(kind) */
+    unsigned found; /* a set of TD_BIT(kind) */
     size_t place[TD_COLUMN_KINDS];
     size_t width;       /* of the header */
     size_t least_width; /* to reach every column found */
+    td_name_key state_heading;
     /* If there is no header: the line that came nearest, and what it lacks. */
     size_t nearest_line;
     const char *lacking;
@@ -47,11 +48,24 @@ static inline bool td_has(const td_columns *columns, td_column_kind kind) {
     return columns->found & TD_BIT(kind);
 }
 
+static inline const td_field *td_cell_at(const td_columns *columns, td_column_kind kind) {
+    return &columns->records->fields.items[columns->place[kind]];
+}
+
 static inline td_field td_cell_of(const td_columns *columns, td_column_kind kind) {
-    return columns->records->fields.items[columns->place[kind]];
+    return td_ended(td_cell_at(columns, kind));
 }
 
 /* False if there is no such column. */
-td_status td_row_flag(const td_columns *columns, td_column_kind kind, bool *flag, td_error *error);
+static inline td_status td_row_flag(const td_columns *columns, td_column_kind kind, bool *flag,
+                                    td_error *error) {
+    *flag = false;
+    const char *what = kind == TD_DONE_COLUMN        ? "done"
+                       : kind == TD_TRUNCATED_COLUMN ? "truncated"
+                                                     : "terminated";
+    return td_has(columns, kind)
+               ? td_field_flag(columns->records, td_cell_at(columns, kind), what, flag, error)
+               : TD_OK;
+}
 
 #endif

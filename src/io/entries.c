@@ -31,8 +31,9 @@ static td_status read_entries(td_arena *arena, const td_columns *c, td_column_ki
         td_entry entry = {.number = 1, .line = r->line};
         if (td_has(c, number_kind)) {
             const td_field number = td_cell_of(c, number_kind);
-            if (number_kind == TD_VALUE_COLUMN && number.length && td_is_missing(number)) continue;
-            TRY(td_field_number(r, number, number_kind == TD_VALUE_COLUMN ? "value" : "probability",
+            if (number_kind == TD_VALUE_COLUMN && number.length && td_is_missing(&number)) continue;
+            TRY(td_field_number(r, &number,
+                                number_kind == TD_VALUE_COLUMN ? "value" : "probability",
                                 &entry.number, error));
         }
         TRY(copy_name(arena, c, TD_STATE_COLUMN, &entry.state, error));

@@ -13,9 +13,8 @@ static bool is_one_of(td_field field, const char *const *words) {
     return false;
 }
 
-bool td_is_missing(td_field field) {
-    return !field.length || ((field.text[0] | ' ') == 'n' &&
-                             is_one_of(field, (const char *[]){"na", "nan", "none", "null", NULL}));
+bool td_is_missing_word(const td_field *field) {
+    return is_one_of(td_ended(field), (const char *[]){"na", "nan", "none", "null", NULL});
 }
 
 /* Reads a number with a decimal comma, a typeset minus sign or a per cent sign. */
@@ -46,8 +45,9 @@ static bool may_group_thousands(td_field field, char mark) {
            strspn(digits + lead + 1, DIGITS) == 3 && !digits[lead + 4];
 }
 
-td_status td_field_number(td_records *r, td_field field, const char *what, double *number,
-                          td_error *error) {
+td_status td_read_new_number(td_records *r, const td_field *text, const char *what, double *number,
+                             td_error *error) {
+    const td_field field = td_ended(text);
     if (!field.length) return td_fail_at(r, error, "the %s is empty; write a number", what);
     if (td_read_number(field.text, number)) {
         r->saw_point |= r->separator == ';' && may_group_thousands(field, '.');
@@ -67,15 +67,18 @@ td_status td_field_number(td_records *r, td_field field, const char *what, doubl
                           "with the %s '%s' the file mixes decimal commas and points; use one "
                           "kind, and no thousands",
                           what, field.text);
+    if (field.length <= TD_SHORT_NAME)
+        *td_known_number_of(r, text) = (td_known_number){field.key, *number};
     return TD_OK;
 }
 
-td_status td_field_flag(const td_records *r, td_field field, const char *what, bool *flag,
-                        td_error *error) {
+td_status td_read_flag_word(const td_records *r, const td_field *text, const char *what, bool *flag,
+                            td_error *error) {
+    const td_field field = td_ended(text);
     *flag = field.text[0] == '1' || (field.text[0] | ' ') == 't' || (field.text[0] | ' ') == 'y';
-    if (field.length == 1 && (*flag || field.text[0] == '0')) return TD_OK;
-    if (is_one_of(field, (const char *[]){"false", "true", "", "f", "no", "n", "yes", "0.0", "1.0",
-                                          "0,0", "1,0", NULL}))
+
+    if (is_one_of(field, (const char *[]){"false", "true", "", "t", "y", "f", "no", "n", "yes",
+                                          "0.0", "1.0", "0,0", "1,0", NULL}))
         return TD_OK;
     double number = 0;
     if (td_read_number(field.text, &number) && (number == 0 || number == 1)) {
@@ -93,7 +96,7 @@ td_status td_field_name(const td_records *r, td_field *field, const char *what, 
                           field->text, TD_NAME_SIZE - 1);
     char *text = field->text;
     if (text[0] == '\'' && text[1] && strchr("=+-@\t\r'", text[1]))
-        *field = (td_field){text + 1, field->length - 1};
+        *field = (td_field){.text = text + 1, .length = field->length - 1};
 
     size_t mark = field->length - 1;
     while (mark && field->text[mark] == '0') mark--;
@@ -104,8 +107,8 @@ td_status td_field_name(const td_records *r, td_field *field, const char *what, 
     return TD_OK;
 }
 
-td_status td_field_intern(const td_records *r, td_field field, const char *what, td_names *names,
-                          size_t *number, td_error *error) {
+td_status td_read_new_name(const td_records *r, td_field field, const char *what, td_names *names,
+                           size_t *number, td_error *error) {
     TRY(td_field_name(r, &field, what, error));
     if (td_name_count(names) == TD_MAX_STATES)
         return td_fail_at(r, error, "there are more than %d names for the %s; use fewer",

@@ -5,18 +5,61 @@
 #include "base/names.h"
 #include "io/records.h"
 
+static inline char td_first_byte(const td_field *field) {
+    return (char)(field->length > TD_SHORT_NAME ? (uint64_t)*field->text : field->key.low);
+}
+
 /* Empty, or a data frame's word for that. */
-bool td_is_missing(td_field field);
+bool td_is_missing_word(const td_field *field);
+static inline bool td_is_missing(const td_field *field) {
+    return !field->length || ((td_first_byte(field) | ' ') == 'n' && td_is_missing_word(field));
+}
 bool td_is_number(td_field field);
 
-td_status td_field_number(td_records *records, td_field field, const char *what, double *number,
-                          td_error *error);
-td_status td_field_flag(const td_records *records, td_field field, const char *what, bool *flag,
-                        td_error *error);
 /* Tidies the name in place: 3.0 becomes 3, and our own guard against formulas comes off. */
 td_status td_field_name(const td_records *records, td_field *field, const char *what,
                         td_error *error);
-td_status td_field_intern(const td_records *records, td_field field, const char *what,
-                          td_names *names, size_t *number, td_error *error);
+
+/* The three calls below are these, with a short cut for what has been seen before. */
+td_status td_read_new_number(td_records *records, const td_field *field, const char *what,
+                             double *number, td_error *error);
+td_status td_read_flag_word(const td_records *records, const td_field *field, const char *what,
+                            bool *flag, td_error *error);
+td_status td_read_new_name(const td_records *records, td_field field, const char *what,
+                           td_names *names, size_t *number, td_error *error);
+
+static inline td_known_number *td_known_number_of(const td_records *records,
+                                                  const td_field *field) {
+    return &records->known_numbers[td_spread_key(field->key) % TD_KNOWN_NUMBERS];
+}
+
+static inline td_status td_field_number(td_records *records, const td_field *field,
+                                        const char *what, double *number, td_error *error) {
+    const td_known_number *known = td_known_number_of(records, field);
+    *number = known->number;
+    return field->length && td_same_key(known->text, field->key)
+               ? TD_OK
+               : td_read_new_number(records, field, what, number, error);
+}
+
+static inline td_status td_field_flag(const td_records *records, const td_field *field,
+                                      const char *what, bool *flag, td_error *error) {
+    *flag = field->key.low == '1';
+    return (field->key.low | 1) == '1' ? TD_OK
+                                       : td_read_flag_word(records, field, what, flag, error);
+}
+
+static inline td_status td_field_intern(const td_records *records, const td_field *field,
+                                        const char *what, td_names *names, size_t *number,
+                                        td_error *error) {
+    const bool may_be_known = names->slots && td_first_byte(field) != '\'';
+    *number =
+        may_be_known
+            ? (size_t)td_name_slot(names, field->key, field->text, field->length)->successor - 1
+            : TD_NOT_FOUND;
+    return *number != TD_NOT_FOUND
+               ? TD_OK
+               : td_read_new_name(records, td_ended(field), what, names, number, error);
+}
 
 #endif

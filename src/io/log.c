@@ -46,19 +46,26 @@ static td_status read_csv(td_log *log, td_logged *row, td_error *error) {
     const td_columns *c = &log->columns;
     TRY(td_read_row(c, error));
     if (!r->fields.count) return TD_OK;
-    TRY(td_field_intern(r, td_cell_of(c, TD_STATE_COLUMN), "state", &log->states, &row->state,
-                        error));
-    if (log->has_actions && td_cell_of(c, TD_ACTION_COLUMN).length)
-        TRY(td_field_intern(r, td_cell_of(c, TD_ACTION_COLUMN), "action", &log->actions,
+    const td_field *state = td_cell_at(c, TD_STATE_COLUMN);
+    if (state->length <= TD_SHORT_NAME && log->arrived.successor &&
+        td_same_key(state->key, log->arrived))
+        row->state = log->arrived.successor - 1;
+    else
+        TRY(td_field_intern(r, state, "state", &log->states, &row->state, error));
+    if (log->has_actions && td_cell_at(c, TD_ACTION_COLUMN)->length)
+        TRY(td_field_intern(r, td_cell_at(c, TD_ACTION_COLUMN), "action", &log->actions,
                             &row->action, error));
-    TRY(td_field_number(r, td_cell_of(c, TD_REWARD_COLUMN), "reward", &row->reward, error));
+    TRY(td_field_number(r, td_cell_at(c, TD_REWARD_COLUMN), "reward", &row->reward, error));
     if (c->found & ENDING_COLUMNS) TRY(read_ending(c, &row->ending, error));
     if (td_has(c, TD_EPISODE_COLUMN)) TRY(read_episode(log, row, error));
     if (!td_has(c, TD_NEXT_COLUMN)) return TD_OK;
 
-    const td_field next = td_cell_of(c, TD_NEXT_COLUMN);
-    if (!td_is_missing(next))
-        return td_field_intern(r, next, "next state", &log->states, &row->next_state, error);
+    const td_field *next = td_cell_at(c, TD_NEXT_COLUMN);
+    if (!td_is_missing(next)) {
+        TRY(td_field_intern(r, next, "next state", &log->states, &row->next_state, error));
+        log->arrived = (td_name_key){next->key.low, next->key.high, (uint32_t)row->next_state + 1};
+        return TD_OK;
+    }
     if (!(c->found & ENDING_COLUMNS)) row->ending = TD_TERMINATED;
     if (row->ending == TD_RUNNING)
         return td_fail_at(
@@ -79,12 +86,12 @@ static td_status read_book(td_log *log, td_logged *row, td_error *error) {
                               r->fields.items[0].text);
     }
     const td_field *fields = r->fields.items + log->field;
-    TRY(td_field_intern(r, fields[0], "state", &log->states, &row->state, error));
-    TRY(td_field_number(r, fields[1], "reward", &row->reward, error));
+    TRY(td_field_intern(r, &fields[0], "state", &log->states, &row->state, error));
+    TRY(td_field_number(r, &fields[1], "reward", &row->reward, error));
     log->field += 2;
     if (log->field + 1 >= r->fields.count) row->ending = TD_TERMINATED;
     if (log->field + 1 != r->fields.count) return TD_OK;
-    return td_field_intern(r, fields[2], "state", &log->states, &row->next_state, error);
+    return td_field_intern(r, &fields[2], "state", &log->states, &row->next_state, error);
 }
 
 /* CS747: state, action and reward on each line, and a last state alone. */
@@ -96,10 +103,10 @@ static td_status read_trajectory(td_log *log, td_logged *row, td_error *error) {
     if (!row->is_last_state && r->fields.count != 3)
         return td_fail_at(r, error, "the line has %zu fields; write state, action and reward",
                           r->fields.count);
-    TRY(td_field_intern(r, r->fields.items[0], "state", &log->states, &row->state, error));
+    TRY(td_field_intern(r, &r->fields.items[0], "state", &log->states, &row->state, error));
     if (row->is_last_state) return TD_OK;
-    TRY(td_field_intern(r, r->fields.items[1], "action", &log->actions, &row->action, error));
-    return td_field_number(r, r->fields.items[2], "reward", &row->reward, error);
+    TRY(td_field_intern(r, &r->fields.items[1], "action", &log->actions, &row->action, error));
+    return td_field_number(r, &r->fields.items[2], "reward", &row->reward, error);
 }
 
 /* It starts with the number of states, the number of actions and gamma, a line each. */
@@ -112,7 +119,7 @@ static td_status try_trajectory(td_log *log, td_error *error) {
             (line < 2 && strchr(r->fields.items[0].text, ',')))
             return TD_OK;
     }
-    TRY(td_field_number(r, r->fields.items[0], "gamma", &log->gamma, error));
+    TRY(td_field_number(r, &r->fields.items[0], "gamma", &log->gamma, error));
     if (log->gamma < 0 || log->gamma > 1)
         return td_fail_at(r, error, "gamma is %g; use 0 to 1", log->gamma);
     log->read = read_trajectory;

@@ -30,6 +30,7 @@ struct td_log {
 
     td_status (*read)(td_log *log, td_logged *row, td_error *error);
     td_logged ahead;
+    td_name_key arrived;  /* the last next state, which spares looking up most rows' states */
     size_t field;         /* how far into a line of the book's notation */
     VECTOR(char) episode; /* the last row's */
 };

@@ -1,9 +1,11 @@
 #include "io/records.h"
 
+#include "base/simd.h"
+
 #include <errno.h>
 #include <string.h>
 
-enum { CHUNK = 1 << 16 };
+enum { CHUNK = 1 << 16, BLOCK = sizeof(sixteen_bytes) };
 
 void td_blame_line(const char *file, size_t line, td_error *error) {
     td_set_message(error, "%s, line %zu: %s", file, line, error->message);
@@ -31,7 +33,7 @@ static td_status refill(td_records *r, td_error *error) {
         r->next.offset = 0;
     }
     const size_t wanted = td_most(CHUNK, unread / 2);
-    RESERVE(r->arena, r->bytes, r->bytes.count + wanted + 1);
+    RESERVE(r->arena, r->bytes, r->bytes.count + wanted + 1 + BLOCK);
     RESERVE(r->arena, r->copy, r->bytes.room);
     char *fresh = r->bytes.items + r->bytes.count;
     const size_t got = fread(fresh, 1, wanted, r->file);
@@ -54,6 +56,8 @@ td_status td_start_records(td_arena *arena, FILE *file, const char *name, td_rec
                       .separator = ',',
                       .next.line = 1,
                       .can_rewind = true};
+    RESERVE(arena, r->fields, 1);
+    ALLOCATE(arena, r->known_numbers, TD_KNOWN_NUMBERS);
     TRY(refill(r, error));
     if (starts_with(r, "\xff\xfe") || starts_with(r, "\xfe\xff"))
         return td_fail(error, "%s is UTF-16 text; save it as CSV UTF-8", name);
@@ -117,7 +121,8 @@ static td_status split(td_records *r, scanner *s, bool *unclosed, td_error *erro
         if (r->fields.count == TD_MOST_FIELDS)
             return td_fail_at(r, error, "the line has more than %d fields; split it",
                               TD_MOST_FIELDS);
-        PUSH(r->arena, r->fields, (td_field){start, (size_t)(s->out - start)});
+        const size_t length = (size_t)(s->out - start);
+        PUSH(r->arena, r->fields, (td_field){start, length, td_key_of_padded(start, length)});
         *s->out++ = '\0';
         if (is_line_end(*s->in)) return TD_OK;
         s->in++;
@@ -138,12 +143,47 @@ static td_status read_line(td_records *r, td_error *error) {
             TRY(refill(r, error));
             continue;
         }
+        RESERVE(r->arena, r->fields, r->fields.count + 2 * BLOCK); /* for td_read_plain_record */
         if (unclosed) return td_fail_at(r, error, "a quote is never closed; add the closing \"");
         s.in += s.in[0] == '\r' && s.in[1] == '\n' ? 2 : 1;
         r->next = (td_position){td_least((size_t)(s.in - r->bytes.items), r->bytes.count),
                                 r->line + s.lines};
         return TD_OK;
     }
+}
+
+/* It goes a block at a time, with no branch on a field's length. */
+bool td_read_plain_record(td_records *r) {
+    char *const line = r->bytes.items + r->next.offset, *start = line;
+    td_field *field = r->fields.items;
+    const int8_t separator = (int8_t)r->separator;
+    if (separator == TD_BLANKS || *line == '#') return false;
+    for (char *block = line; (size_t)(field - r->fields.items) + BLOCK < r->fields.room;
+         block += BLOCK) {
+        const sixteen_bytes bytes = load_bytes(block);
+        const uint32_t separators = byte_flags(bytes == separator);
+        const uint32_t others = byte_flags(bytes < '#') & ~separators; /* signed: past ASCII too */
+        for (uint32_t ends = (separators | others) & (others ^ (others - 1)); ends;
+             ends &= ends - 1) {
+            char *end = block + __builtin_ctz(ends);
+            *field++ = (td_field){start, (size_t)(end - start),
+                                  td_key_of_padded(start, (size_t)(end - start))};
+            start = end + 1;
+        }
+        if (!others) continue;
+        start += start[-1] == '\r' && *start == '\n';
+        if (start[-1] != '\n' || start > r->bytes.items + r->bytes.count ||
+            !r->fields.items->length)
+            return false;
+        r->fields.count = (size_t)(field - r->fields.items);
+
+        r->is_comment = false;
+        r->next.offset = (size_t)(start - r->bytes.items);
+        KEEP_ORDER; /* one wide write of both would delay the next line */
+        r->line = r->next.line++;
+        return true;
+    }
+    return false;
 }
 
 static td_status read_skipping(td_records *r, bool skip_comments, td_error *error) {

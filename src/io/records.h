@@ -2,7 +2,7 @@
 #ifndef TD_IO_RECORDS_H
 #define TD_IO_RECORDS_H
 
-#include "base/arena.h"
+#include "base/names.h"
 
 #include <stdio.h>
 
@@ -15,11 +15,19 @@ enum { TD_BLANKS = ' ', TD_WHOLE_LINE = '\n' };
 typedef struct {
     char *text;
     size_t length;
+    td_name_key key;
 } td_field;
 
 typedef struct {
     size_t offset, line;
 } td_position;
+
+/* Most numbers in a file come up again and again, and strtod is slow. */
+enum { TD_KNOWN_NUMBERS = 1 << 10 };
+typedef struct {
+    td_name_key text;
+    double number;
+} td_known_number;
 
 typedef struct {
     td_arena *arena;
@@ -34,7 +42,8 @@ typedef struct {
     VECTOR(char) bytes, copy;
     td_position next;
     bool can_rewind, at_end;
-    bool saw_point, saw_comma; /* as decimal marks */
+    bool saw_point, saw_comma;      /* as decimal marks */
+    td_known_number *known_numbers; /* [TD_KNOWN_NUMBERS] */
 } td_records;
 
 /* Opens a file that `arena` closes. */
@@ -47,7 +56,17 @@ td_status td_start_records(td_arena *arena, FILE *file, const char *name, td_rec
 
 /* Reads the next record that has anything in it, comments included. */
 td_status td_read_record(td_records *records, td_error *error);
-/* The same without comments or trailing empty fields. */
+/* Most rows have nothing to trim or unquote. This reads such a one fast, or gives false and reads
+ * nothing. Its fields have no NUL until td_ended is called, as those writes would stall the reads.
+ */
+bool td_read_plain_record(td_records *records);
+
+static inline td_field td_ended(const td_field *field) {
+    field->text[field->length] = '\0';
+    return *field;
+}
+
+/* td_read_record without comments or trailing empty fields. */
 td_status td_read_filled_record(td_records *records, td_error *error);
 
 /* Fails with "FILE, line N: " before the message. */

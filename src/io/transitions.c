@@ -13,7 +13,7 @@ typedef struct {
 static td_status intern_or_none(td_records *r, td_field field, const char *what, td_names *names,
                                 uint32_t *number, td_error *error) {
     size_t found = 0;
-    TRY(field.text ? td_field_intern(r, field, what, names, &found, error)
+    TRY(field.text ? td_field_intern(r, &field, what, names, &found, error)
                    : td_intern(r->arena, names, "0", 1, &found, error));
     *number = (uint32_t)found;
     return TD_OK;
@@ -29,11 +29,11 @@ static td_status add_row(td_records *r, td_listing *listing, row_text text, td_e
                           TD_MAX_OUTCOMES);
     TRY(intern_or_none(r, text.state, "state", &listing->states, &row.state, error));
     TRY(intern_or_none(r, text.action, "action", &listing->actions, &row.action, error));
-    if (!text.terminated || !td_is_missing(text.next))
+    if (!text.terminated || !td_is_missing(&text.next))
         TRY(intern_or_none(r, text.next, "next state", &listing->states, &row.next, error));
-    TRY(td_field_number(r, text.reward, "reward", &row.reward, error));
+    TRY(td_field_number(r, &text.reward, "reward", &row.reward, error));
     if (text.probability.text)
-        TRY(td_field_number(r, text.probability, "probability", &row.probability, error));
+        TRY(td_field_number(r, &text.probability, "probability", &row.probability, error));
     if (row.probability < 0 || row.probability > 1 + TD_PROBABILITY_SLACK)
         return td_fail_at(r, error, "the probability is %g; use 0 to 1", row.probability);
     PUSH(r->arena, listing->rows, row);
@@ -42,7 +42,7 @@ static td_status add_row(td_records *r, td_listing *listing, row_text text, td_e
 
 static td_status read_gamma(td_records *r, td_field field, td_listing *listing, td_error *error) {
     double gamma = 0;
-    TRY(td_field_number(r, field, "gamma", &gamma, error));
+    TRY(td_field_number(r, &field, "gamma", &gamma, error));
     if (gamma < 0 || gamma > 1 || (!isnan(listing->gamma) && gamma != listing->gamma))
         return td_fail_at(r, error, "gamma is %g; give the whole table one value from 0 to 1",
                           gamma);
@@ -96,7 +96,7 @@ static td_status read_keyword(td_records *r, size_t keyword, double counts[2], t
     const td_field *f = r->fields.items;
     switch (keyword) {
     case NUM_STATES:
-    case NUM_ACTIONS: return td_field_number(r, f[1], KEYWORDS[keyword], &counts[keyword], error);
+    case NUM_ACTIONS: return td_field_number(r, &f[1], KEYWORDS[keyword], &counts[keyword], error);
     case START: return read_state(r, f[1], counts[NUM_STATES], listing, &listing->start, error);
     case DISCOUNT: return read_gamma(r, f[1], listing, error);
     case END:

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { COSTS = 2048, LONGEST_ROW = 4096, SPARE_LINKS = 250000, NONE = -1 };
+enum { COSTS = 2048, LONGEST_ROW = 4096, SPARE_LINKS = 250000, SHALLOW = 24, NONE = -1 };
 
 typedef struct {
     uint32_t to;
@@ -25,6 +25,7 @@ typedef struct {
 
 typedef struct {
     size_t size, live_arcs, gone_count;
+    size_t depth; /* the longest of the shortest ways to a reward or a leak */
     row *rows;
     uint32_t *order;  /* of elimination */
     uint32_t *place;  /* [size], scratch that is left at 0 */
@@ -100,13 +101,17 @@ static td_status load(td_arena *arena, graph *g, const td_system *system, td_err
 static bool *pays(row *r) { return &r->pays; }
 static bool *leaks(row *r) { return &r->leaks; }
 
-/* Sets a flag on every row that can reach one that has it. */
-static void spread_back(const graph *g, bool *(*flag)(row *)) {
+/* Sets a flag on every row that can reach one that has it, and notes how far that can be. */
+static void spread_back(graph *g, bool *(*flag)(row *)) {
     uint32_t *found = g->shared;
     size_t count = 0;
     for (uint32_t i = 0; i < g->size; i++)
         if (*flag(&g->rows[i])) found[count++] = i;
-    for (size_t next = 0; next < count; next++) {
+    for (size_t next = 0, ring_end = count, depth = 0; next < count; next++) {
+        if (next == ring_end) {
+            ring_end = count;
+            g->depth = td_most(g->depth, ++depth);
+        }
         const row *r = &g->rows[found[next]];
         for (uint32_t k = 0; k < r->in_count; k++)
             if (!*flag(&g->rows[r->in[k]])) {
@@ -117,7 +122,7 @@ static void spread_back(const graph *g, bool *(*flag)(row *)) {
 }
 
 /* Where nothing more can be paid the value is 0, loops or not. Any other row must reach a leak. */
-static size_t find_endless(const graph *g) {
+static size_t find_endless(graph *g) {
     for (size_t i = 0; i < g->size; i++) g->rows[i].pays = g->rows[i].reward != 0;
     spread_back(g, pays);
     for (size_t i = 0; i < g->size; i++) {
@@ -221,7 +226,9 @@ static td_status eliminate_while_sparse(graph *g, td_error *error) {
         g->rows[i].cost = NONE;
         enqueue(g, i);
     }
-    const size_t most_arcs = g->live_arcs + td_most(6 * g->size, SPARE_LINKS);
+    /* A deep graph fills slowly, and has the tiny values that iteration cannot get right. */
+    const size_t most_arcs =
+        g->live_arcs + td_most(g->depth > SHALLOW ? 100 * g->size : g->size, SPARE_LINKS);
     while (g->gone_count < g->size && g->cheapest < COSTS - 1 && g->live_arcs <= most_arcs) {
         if (g->queue[g->cheapest] == NONE)
             g->cheapest++;

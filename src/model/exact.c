@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MOST_POLICIES = 2000, MOST_SWEEPS = 400 };
+enum { MOST_POLICIES = 2000, MOST_SWEEPS = 256, QUIET_SWEEPS = 16 };
 
 static double expected_reward(const td_model *model, size_t pair) {
     double sum = 0, magnitude = 0;
@@ -168,11 +168,14 @@ td_status td_find_optimal(const td_model *model, double gamma, const bool *withi
     ALLOCATE(&arena, p.choice, model->states);
     TRY(td_find_entries(&arena, model, &p.entries, error));
     TRY(choose_first(&p, error));
-    for (int round = 0; round < MOST_POLICIES; round++) {
+    for (int round = 0, sweeps = QUIET_SWEEPS; round < MOST_POLICIES; round++) {
         write_policy(&p, policy);
         TRY(td_evaluate_policy(model, policy, gamma, within, v, error));
         if (!improve(&p, false)) return break_ties(&p, policy, error);
-        for (int sweep = 1; sweep < MOST_SWEEPS && improve(&p, sweep % 2); sweep++) continue;
+        for (int sweep = 1, last_change = 0; sweep < sweeps && sweep - last_change <= QUIET_SWEEPS;
+             sweep++)
+            if (improve(&p, sweep % 2)) last_change = sweep;
+        if (sweeps < MOST_SWEEPS) sweeps *= 2;
     }
     return td_fail(error, "the optimal policy did not settle in %d rounds; use a smaller --gamma",
                    MOST_POLICIES);

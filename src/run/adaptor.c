@@ -99,7 +99,7 @@ static td_ending move(void *data, void *state, td_rng *rng, double *reward) {
     } else {
         outcome = simulate(a, place, rng);
     }
-    place->state = (uint32_t)outcome.next; /* the pair stays, to name the move */
+    *place = (td_place){(uint32_t)outcome.next, place->pair}; /* the pair stays, to name the move */
     *reward = outcome.reward;
     return outcome.ending;
 }

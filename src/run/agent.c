@@ -55,10 +55,21 @@ static int player_at(const td_agent *a, const void *state) {
 
 static bool learns_after_states(const td_agent *a) { return a->ground->values != TD_STATE_VALUES; }
 
-static void clear_rewards(double *rewards) { memset(rewards, 0, TD_MAX_REWARDS * sizeof *rewards); }
+static void clear_rewards(const td_agent *a, double *rewards) {
+    rewards[0] = 0;
+    if (a->outputs > 1) memset(rewards, 0, a->outputs * sizeof *rewards);
+}
+
+/* A numbered environment's states are small enough to be worth copying without a call. */
+static void copy_state(const td_agent *a, void *to, const void *from) {
+    if (a->world->state_size == sizeof(td_place))
+        memcpy(to, from, sizeof(td_place));
+    else
+        memcpy(to, from, a->world->state_size);
+}
 
 static td_ending arrive(const td_agent *a, const void *after, double *reward) {
-    clear_rewards(reward);
+    clear_rewards(a, reward);
     return a->world->arrive && !a->deferred ? a->world->arrive(a->data, after, reward) : TD_RUNNING;
 }
 
@@ -159,7 +170,7 @@ static td_status make_pick(td_agent *a, const void *state, bool shown, td_pick *
         a->diverged = a->learning;
     if (shown && scored) TRY(td_show_choices(a, state, chosen, error));
 
-    memcpy(pick->after, td_agent_candidate(a, chosen), a->world->state_size);
+    copy_state(a, pick->after, td_agent_candidate(a, chosen));
     pick->ending = arrive(a, pick->after, pick->reward);
     pick->deferred = a->deferred;
     return TD_OK;
@@ -210,8 +221,8 @@ static td_status learn(td_agent *a, double *reward, td_error *error) {
 
 /* The world's half of the step, and the bookkeeping for the whole. */
 static td_status move(td_agent *a, double *reward, td_error *error) {
-    clear_rewards(reward);
-    memcpy(a->next, a->pick->after, a->world->state_size);
+    clear_rewards(a, reward);
+    copy_state(a, a->next, a->pick->after);
     a->ending = a->pick->ending;
     if (a->ending == TD_RUNNING && a->world->move)
         a->ending = a->world->move(a->data, a->next, &a->rng, reward);

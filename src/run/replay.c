@@ -6,7 +6,12 @@
 
 #include <math.h>
 
-enum { STEPS_PER_TICK = 1 << 16, MOST_DEFAULT_ROWS = 2000, MOST_CURVE_NUMBERS = 20000000 };
+enum {
+    STRETCH = 256,
+    STEPS_PER_TICK = 1 << 16,
+    MOST_DEFAULT_ROWS = 2000,
+    MOST_CURVE_NUMBERS = 20000000
+};
 
 static td_status add_key(td_replay *r, td_key_facts facts, double initial, td_error *error) {
     PUSH(r->arena, r->keys, facts);
@@ -134,7 +139,7 @@ static const char *name_or_empty(const td_names *names, size_t number) {
 
 static td_status feed(td_replay *r, td_team *team, const td_logged *step, size_t from,
                       td_error *error) {
-    const bool off_policy = team->plan.settings->method == TD_Q_LEARNING,
+    const bool off_policy = r->by_pair && team->plan.settings->method == TD_Q_LEARNING,
                bootstraps = step->ending != TD_TERMINATED;
     double reward = step->reward, delta = NAN;
     size_t to = TD_END;
@@ -142,7 +147,7 @@ static td_status feed(td_replay *r, td_team *team, const td_logged *step, size_t
                        (r->by_pair && !off_policy && step->next_action == TD_NOT_FOUND))) {
         r->unusable +=
             team == r->teams; /* nothing is known of what followed, so the cut comes before it */
-        td_team_learn(team, 0, true);
+        td_team_learn(team, r->waiting, true);
     } else if (r->lists_transitions) {
         TRY(list_transition(r, step, error));
     } else {
@@ -153,7 +158,11 @@ static td_status feed(td_replay *r, td_team *team, const td_logged *step, size_t
         else if (bootstraps)
             to = step->next_state + 1;
         if (r->rows) delta = TD_TARGET(reward, r->gamma, value_of(team, to)) - value_of(team, from);
-        TRY(td_team_step(team, from, reward, to, step->ending != TD_RUNNING, error));
+        TRY(td_team_make_room(team, r->waiting + 1, error));
+        td_team_next_step(team)[r->waiting] =
+            (td_step){.from = (uint32_t)from, .to = (uint32_t)to, .reward = reward};
+        if (r->waiting + 1 == r->stretch || step->ending != TD_RUNNING)
+            td_team_learn(team, r->waiting + 1, step->ending != TD_RUNNING);
         r->keys.items[from].visits += team == r->teams;
     }
     if (!r->rows) return TD_OK;
@@ -178,6 +187,7 @@ static td_status take_step(td_replay *r, const td_logged *step, td_error *error)
     r->states.items[step->state].left = true;
     r->scale = fabs(step->reward) > r->scale ? fabs(step->reward) : r->scale;
     r->steps++;
+    r->waiting = step->ending != TD_RUNNING || r->waiting + 1 == r->stretch ? 0 : r->waiting + 1;
     if (step->ending == TD_RUNNING) return TD_OK;
     r->episodes++;
     r->terminations += step->ending == TD_TERMINATED;
@@ -213,6 +223,9 @@ td_status td_replay_log(td_replay *r, td_error *error) {
     td_watch watch = {.options = r->options, .reporting = ATOMIC_FLAG_INIT};
     const uint64_t *time = r->log.has_episodes ? &r->episodes : &r->steps;
     uint64_t measured_at = 0;
+    r->stretch = r->rows || (r->every && !r->log.has_episodes) ? 1 : STRETCH;
+    for (size_t i = 0; i < r->settings.count; i++)
+        if (r->settings.items[i].method == TD_Q_LEARNING) r->stretch = 1;
     TRY(start_teams(r, error));
     if (r->every) TRY(measure(r, 0, error));
     while (true) {

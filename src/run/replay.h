@@ -39,7 +39,8 @@ typedef struct {
     td_truth truth;
 
     uint64_t steps, episodes, terminations, unusable;
-    td_table *rows; /* for the steps report */
+    size_t stretch, waiting; /* steps go to the teams in stretches, if no value is needed between */
+    td_table *rows;          /* for the steps report */
 
     /* The RMS error: a time, then one for each setting, row after row. */
     td_doubles curve;

@@ -17,6 +17,8 @@ enum {
     WEIGHT_BUDGET = 1 << 22, /* numbers that a team holds, unless one member has more */
 
     LOCKSTEP_CELLS = 1 << 17, /* beyond which several tables at once only thrash the cache */
+    LOCKSTEP_SLOTS = 1 << 23,
+    SLOTS_PER_EPISODE = 4, /* each task copies the slots, which too few episodes would not repay */
     LOCKSTEP_EPISODES = 1 << 15,
     LOCKSTEP_ALPHAS = 6, /* more are faster side by side in one table */
 };
@@ -82,7 +84,9 @@ static td_runner *choose_runner(const td_plan *plan, size_t index, size_t span) 
         plan->measure > TD_MEASURE_RMS)
         return td_run_agent;
     const bool fits = ground->values == TD_STATE_VALUES && plan->measure &&
-                      ground->chain.slot_count <= LOCKSTEP_CELLS &&
+                      ground->keys <= LOCKSTEP_CELLS &&
+                      ground->chain.slot_count <=
+                          td_least(LOCKSTEP_SLOTS, plan->runs * plan->budget * SLOTS_PER_EPISODE) &&
                       plan->runs >= TD_LOCKSTEP_RUNS && plan->budget <= LOCKSTEP_EPISODES &&
                       span <= LOCKSTEP_ALPHAS;
     return fits && is_one_step_table(plan, index) ? FASTEST(td_lockstep_predict) : td_run_sampled;

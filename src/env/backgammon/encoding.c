@@ -141,7 +141,8 @@ void td_encode_board(td_inputs inputs, const td_board *board, td_list *features)
 static uint64_t differing_cells(const td_board *a, const td_board *b) {
     uint64_t cells = 0;
     for (size_t at = 0; at < sizeof *a; at += 16)
-        cells |= (uint64_t)td_differing_bytes((const uint8_t *)a + at, (const uint8_t *)b + at)
+        cells |= (uint64_t)byte_flags(load_bytes((const char *)a + at) !=
+                                      load_bytes((const char *)b + at))
                  << at;
     return cells;
 }
