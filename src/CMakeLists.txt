@@ -9,7 +9,9 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.c env/*.c io/*.c learn/*.c mo
      policy/*.c run/*.c)
 file(GLOB rules CONFIGURE_DEPENDS learn/rules/*.c)
 file(GLOB kernels CONFIGURE_DEPENDS net/kernels.c run/lockstep_*.c)
-set_source_files_properties(net/kernels.c PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+# Networks may fuse. Their loops are in vectors already, and what is left is too short to gain.
+set_source_files_properties(net/kernels.c PROPERTIES COMPILE_OPTIONS
+                            "-ffp-contract=fast;-fno-tree-vectorize")
 
 # See base/simd.h and learn/rules/values.h for the extra copies.
 add_library(narrow_rules OBJECT ${rules})

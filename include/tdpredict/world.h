@@ -99,6 +99,7 @@ typedef struct {
     const double *utility; /* [rewards], the worth of each to the agent; default: the first alone */
     bool logistic;         /* --hidden makes logistic outputs, not linear ones */
     bool greedy;           /* chance explores enough, so the default policy is greedy */
+    bool moves_unseen; /* `move` changes no input, as with dice; this saves a network some work */
     bool (*learns)(void *data, const void *state); /* false: no update for the step from here */
     /* The environment's own choice rule, used unless a policy is asked for. */
     td_status (*choose)(void *data, const td_choice *choice, size_t *chosen, td_error *error);

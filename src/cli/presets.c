@@ -134,7 +134,7 @@ const preset PRESETS[] = {
           .command = "control backgammon --hidden 40 --lambda 0.7 --alpha 0.1 --episodes 200000"})},
     {"td-gammon-best", "Our strongest backgammon recipe (under ten minutes)", "this project",
      COMMANDS({"TD-Gammon with expert features",
-               .command = "control backgammon --set inputs=expert --hidden 80 --anneal "
-                          "alpha=0:0.3,1000000:0.02 --episodes 1000000"})},
+               .command = "control backgammon --set inputs=expert --hidden 80 --lambda 0.5 "
+                          "--anneal alpha=0:0.2,500000:0.07,1200000:0.005 --episodes 1200000"})},
     {0},
 };

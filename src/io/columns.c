@@ -176,10 +176,10 @@ static bool repeats_header(const td_columns *c) {
     return true;
 }
 
-td_status td_read_row(const td_columns *c, td_error *error) {
+td_status td_read_odd_row(const td_columns *c, bool is_read, td_error *error) {
     td_records *r = c->records;
     for (size_t skipped = 0; skipped < TD_MOST_EMPTY_LINES; skipped++) {
-        if (!td_read_plain_record(r)) TRY(td_read_record(r, error));
+        if (skipped || !is_read) TRY(td_read_record(r, error));
         const size_t count = r->fields.count;
         if (!count) return TD_OK;
         if (r->is_comment) {

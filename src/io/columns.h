@@ -41,9 +41,6 @@ td_status td_find_header(td_records *records, unsigned required, unsigned option
 /* The message for that case. `expected` says what the file should look like. */
 td_status td_no_header(const td_columns *columns, const char *expected, td_error *error);
 
-/* Reads the next row. There are no fields at the end of the file. */
-td_status td_read_row(const td_columns *columns, td_error *error);
-
 static inline bool td_has(const td_columns *columns, td_column_kind kind) {
     return columns->found & TD_BIT(kind);
 }
@@ -54,6 +51,18 @@ static inline const td_field *td_cell_at(const td_columns *columns, td_column_ki
 
 static inline td_field td_cell_of(const td_columns *columns, td_column_kind kind) {
     return td_ended(td_cell_at(columns, kind));
+}
+
+/* td_read_row for any row. With `is_read`, it starts from the record at hand. */
+td_status td_read_odd_row(const td_columns *columns, bool is_read, td_error *error);
+
+/* Reads the next row. There are no fields at the end of the file. */
+static inline td_status td_read_row(const td_columns *columns, td_error *error) {
+    const bool is_read = td_read_plain_record(columns->records);
+    if (is_read && columns->records->fields.count == columns->width &&
+        !td_same_key(td_cell_at(columns, TD_STATE_COLUMN)->key, columns->state_heading))
+        return TD_OK;
+    return td_read_odd_row(columns, is_read, error);
 }
 
 /* False if there is no such column. */

@@ -68,11 +68,11 @@ void td_gnuplot_grid(const td_script *script, const td_chart *chart, size_t pane
     if (script->in_characters)
         fputs("plot NaN", out);
     else
-        fprintf(
-            out,
-            "plot $cells%zu using 1:2:(0.5):(0.5) with boxxyerror linecolor '#cccccc', \\\n"
-            " $cells%zu using 1:($6 ? $2 : NaN):(0.5):(0.5):3 with boxxyerror linecolor palette",
-            block, block);
+        fprintf(out,
+                "plot $cells%zu using 1:2:(0.5):(0.5) with boxxyerror linecolor '#cccccc', \\\n"
+                " $cells%zu using 1:($6 > 0 ? $2 : NaN):(0.5):(0.5):3 with boxxyerror linecolor "
+                "palette",
+                block, block);
     for (size_t i = 0; i < grid->route.count; i++)
         if (grid->route.items[i] / cells == panel) {
             fprintf(out, ", \\\n $route%zu with lines linewidth 6 linecolor '#60ee7733'", block);
@@ -96,7 +96,7 @@ void td_gnuplot_grid(const td_script *script, const td_chart *chart, size_t pane
                 block);
     if (cells <= MOST_NUMBERED_CELLS)
         fprintf(out,
-                ", \\\n $cells%zu using 1:($2 + 0.39):($6 ? sprintf(abs($3) < 1000 ? '%%.3g' "
+                ", \\\n $cells%zu using 1:($2 + 0.39):($6 > 0 ? sprintf(abs($3) < 1000 ? '%%.3g' "
                 ": '%%.0f', $3) : '') with labels font ',8'",
                 block);
     fputs("\nset size noratio\n", out);

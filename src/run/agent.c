@@ -79,8 +79,9 @@ static td_status add_arrivals(td_agent *a, td_error *error) {
     double *rewards = memset(a->work.items, 0, count * outputs * sizeof *rewards),
            *estimates = a->estimates.items;
     for (size_t first = 0, i = 0; i <= count; i++) {
-        if (i < count && a->world->arrive(a->data, td_agent_candidate(a, i),
-                                          rewards + i * outputs) != TD_TERMINATED)
+        if (i < count &&
+            (!a->world->arrive || a->world->arrive(a->data, td_agent_candidate(a, i),
+                                                   rewards + i * outputs) != TD_TERMINATED))
             continue;
         /* Nothing is asked of the estimator about an after-state that ends the episode. */
         TRY(a->estimator->type->evaluate(a->estimator, td_agent_candidate(a, first), i - first,
@@ -103,15 +104,20 @@ static td_status score(td_agent *a, const void *state, td_error *error) {
     RESERVE(a->arena, a->values, count);
     if (!a->estimator)
         memset(a->estimates.items, 0, count * a->outputs * sizeof(double));
-    else if (a->world->arrive && !a->deferred)
+    else if ((a->world->arrive || !learns_after_states(a)) && !a->deferred)
         TRY(add_arrivals(a, error));
     else
         TRY(a->estimator->type->evaluate(a->estimator, a->list.items, count, a->estimates.items,
                                          error));
 
     const double sign = player_at(a, state) ? -1 : 1;
-    for (size_t i = 0; i < count; i++)
-        a->values.items[i] = sign * td_agent_worth(a, a->estimates.items + i * a->outputs);
+    const double *utility = a->world->utility, *estimates = a->estimates.items;
+    double *restrict values = a->values.items;
+    for (size_t k = 0, outputs = a->outputs; k < (utility ? outputs : 1); k++) {
+        const double worth = utility ? sign * utility[k] : sign;
+        for (size_t i = 0; i < count; i++)
+            values[i] = (k ? values[i] : 0) + worth * estimates[i * outputs + k];
+    }
     return TD_OK;
 }
 
@@ -173,6 +179,7 @@ static td_status make_pick(td_agent *a, const void *state, bool shown, td_pick *
     copy_state(a, pick->after, td_agent_candidate(a, chosen));
     pick->ending = arrive(a, pick->after, pick->reward);
     pick->deferred = a->deferred;
+    pick->estimate = scored ? a->estimates.items + chosen * a->outputs : NULL;
     return TD_OK;
 }
 
@@ -198,7 +205,11 @@ static td_status learn(td_agent *a, double *reward, td_error *error) {
     const void *next = a->ending == TD_TERMINATED ? NULL : a->next;
     bool ended = a->ending != TD_RUNNING;
     if (!learns_after_states(a)) {
-        for (size_t k = 0; k < a->outputs; k++) reward[k] += a->pick->reward[k];
+        const bool is_known =
+            next && a->pick->estimate && a->world->moves_unseen && a->ground->shape;
+        for (size_t k = 0; k < a->outputs; k++)
+            reward[k] += (is_known ? a->pick->estimate : a->pick->reward)[k];
+        if (is_known) next = NULL;
     } else if (next && td_methods[a->setting->method].looks_at_all_actions) {
         double next_value = 0;
         TRY(look_at_all_actions(a, &next_value, error));

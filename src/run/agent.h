@@ -15,6 +15,8 @@ typedef struct {
     void *after;
     double reward[TD_MAX_REWARDS];
     td_ending ending;
+    const double
+        *estimate; /* of that reward and all that follows, until the next choice; or NULL */
     bool deferred; /* there was nothing to pick, and `after` is the state itself */
 } td_pick;
 

@@ -11,8 +11,8 @@ enum {
     NET_STEPS_PER_TICK = 1 << 6,
     LONGEST_NET_EPISODE = 5000000,
     SECONDS_BETWEEN_SAVES = 10,
-    FEWEST_TEST_GAMES = 100,
-    GAMES_PER_TEST_GAME = 25,
+    FEWEST_TEST_GAMES = 20,
+    GAMES_PER_TEST_GAME = 40,
 };
 
 /* Since the last mark. */

@@ -10,7 +10,7 @@
 #include <float.h>
 #include <math.h>
 
-enum { RUNS = TD_LOCKSTEP_RUNS, QUADS = RUNS / 4, ROUNDS_PER_CHECK = 1 << 12, USUAL_WIDTH = 4 };
+enum { RUNS = TD_LOCKSTEP_RUNS, QUADS = RUNS / 4, ROUNDS_PER_CHECK = 1 << 10, USUAL_WIDTH = 4 };
 
 /* A state's action values are a row of `width`, padded with -infinity. The table is laid out
  * [state][run][width], and a cell is a place in it for run 0. */
@@ -60,7 +60,7 @@ typedef struct {
 typedef struct {
     td_method method;
     size_t width;
-    bool egreedy, deterministic;
+    bool egreedy, deterministic, all_busy;
 } form;
 
 INLINE size_t row_of(const engine *e, size_t state) { return state * RUNS * e->width; }
@@ -247,7 +247,7 @@ INLINE void learn(engine *e, size_t q, double gamma, form f) {
 #define EACH_QUAD(q)                                                                               \
     UNROLL                                                                                         \
     for (size_t q = 0; (q) < QUADS; (q)++)                                                         \
-        if (busy >> 4 * (q)&15)
+        if (f.all_busy || busy >> 4 * (q)&15)
 
 /* SARSA chooses its next action before it learns, and the others after. */
 INLINE void step_all(engine *e, double gamma, form f) {
@@ -278,15 +278,16 @@ INLINE void run_rounds(engine *e, form f) {
     for (size_t i = 0; i < ROUNDS_PER_CHECK && e->busy; i++) step_all(e, e->plan->subject.gamma, f);
 }
 
+/* Skipping idle quads costs more than it saves until most of them are. */
 INLINE void run_method(engine *e, td_method method) {
     const bool egreedy = e->lanes->chooser.policy == TD_EGREEDY,
                deterministic = e->model->deterministic;
-    if (!egreedy || e->width != USUAL_WIDTH)
-        run_rounds(e, (form){method, e->width, egreedy, deterministic});
+    if (!egreedy || e->width != USUAL_WIDTH || __builtin_popcount(e->busy) < RUNS / 4)
+        run_rounds(e, (form){method, e->width, egreedy, deterministic, false});
     else if (deterministic)
-        run_rounds(e, (form){method, USUAL_WIDTH, true, true});
+        run_rounds(e, (form){method, USUAL_WIDTH, true, true, true});
     else
-        run_rounds(e, (form){method, USUAL_WIDTH, true, false});
+        run_rounds(e, (form){method, USUAL_WIDTH, true, false, true});
 }
 
 static td_status set_up(td_arena *arena, engine *e, td_error *error) {

@@ -23,12 +23,12 @@ typedef struct {
     double value, exact;
 } cell;
 
-/* A chain's slot with its indices turned into byte offsets. */
+/* A chain's slots, as arrays of two numbers each, so that one index serves them all unscaled. */
 typedef struct {
-    double reward;
-    uint64_t next; /* the row's offset; above it its mask; and on top whether the episode ends */
-    uint32_t from, to, threshold, alias;
-} slot;
+    uint64_t *steps;   /* the reward; the next row's index, above it its mask, and on top ENDS */
+    uint32_t *keys;    /* byte offsets in the table, from and to */
+    uint32_t *aliases; /* the threshold, and the other slot's index */
+} slots;
 
 static const uint64_t ENDS = UINT64_C(1) << 63;
 
@@ -45,50 +45,46 @@ typedef struct {
     quad_bits rows[QUADS], endings[QUADS];
     quad sums[BLOCK + 1][QUADS];
     lane lanes[RUNS];
-    slot *slots;
+    slots slots;
     cell (*table)[RUNS];
     const td_task *task;
     size_t started, finished;
     double first_sum;
 } engine;
 
-static uint64_t pack_row(td_row row) { return row.first * sizeof(slot) | (uint64_t)row.mask << 32; }
+static uint64_t pack_row(td_row row) { return 2 * row.first | (uint64_t)row.mask << 32; }
 
 /* Only the low half of the result counts. */
 INLINE quad_bits pick_columns(quad_bits rows, quad_bits bits) {
-    return rows + (bits & rows >> 32) * sizeof(slot);
+    return rows + 2 * (bits & rows >> 32);
 }
 
 /* Takes step t in one quad of runs. `bits` are for the step after it, and `errors` get the
  * value's error before and after. */
-INLINE void step(engine *e, const char *slots, char *table, size_t t, size_t q, quad_bits bits,
-                 double alpha, double gamma, bool even, quad errors[2]) {
+INLINE void step(engine *e, slots s, char *table, size_t t, size_t q, quad_bits bits, double alpha,
+                 double gamma, bool even, quad errors[2]) {
     const void *taken[4], *from[4], *to[4];
+    size_t index[4];
     double *updated[4];
     quad reward, next_row, value, exact, next_value, unused;
     UNROLL
     for (size_t i = 0; i < 4; i++) {
-        size_t offset = (uint32_t)e->columns[t][q][i];
-        if (!even) {
-            const slot *column = (const slot *)(slots + offset);
-            offset ^=
-                (offset ^ column->alias) & -(size_t)(e->words[t][q][i] >> 32 >= column->threshold);
-        }
-        taken[i] = slots + offset;
+        size_t at = (uint32_t)e->columns[t][q][i];
+        if (!even)
+            at ^= (at ^ s.aliases[at + 1]) & -(size_t)(e->words[t][q][i] >> 32 >= s.aliases[at]);
+        taken[i] = s.steps + (index[i] = at);
     }
     quad_gather(taken, &reward, &next_row);
     if (t == BLOCK - 1) e->rows[q] = (quad_bits)next_row;
     e->columns[t + 1][q] = pick_columns((quad_bits)next_row, bits);
     e->endings[q] = e->endings[q] >> 1 | ((quad_bits)next_row & ENDS);
     UNROLL
-    for (size_t i = 0; i < 4; i++)
-        to[i] = (cell *)(table + ((const slot *)taken[i])->to) + 4 * q + i;
+    for (size_t i = 0; i < 4; i++) to[i] = (cell *)(table + s.keys[index[i] + 1]) + 4 * q + i;
     quad_gather(to, &next_value, &unused);
     const quad target = TD_TARGET(reward, gamma, next_value);
     UNROLL
     for (size_t i = 0; i < 4; i++)
-        from[i] = updated[i] =
-            &((cell *)(table + ((const slot *)taken[i])->from) + 4 * q + i)->value;
+        from[i] = updated[i] = &((cell *)(table + s.keys[index[i]]) + 4 * q + i)->value;
     quad_gather(from, &value, &exact);
 
     const quad learned = value + TD_CHANGE(alpha, target, value);
@@ -103,12 +99,12 @@ INLINE void step_all(engine *e, size_t t, double alpha, double gamma, unsigned b
                      bool even) {
     const size_t bits_used = (t + 1) % BLOCK * bits_per_step;
     const quad_bits shift = bits_used % 64 + (quad_bits){0};
-    const char *slots = (const char *)e->slots;
+    const slots s = e->slots;
     char *table = (char *)e->table;
     quad errors[QUADS][2];
     UNROLL
     for (size_t q = 0; q < QUADS; q++) {
-        step(e, slots, table, t, q, e->words[bits_used / 64][q] >> shift, alpha, gamma, even,
+        step(e, s, table, t, q, e->words[bits_used / 64][q] >> shift, alpha, gamma, even,
              errors[q]);
         KEEP_ORDER;
     }
@@ -181,16 +177,19 @@ static td_status collect(engine *e, size_t index, td_error *error) {
 
 static td_status set_up(td_arena *arena, engine *e, td_error *error) {
     const td_ground *ground = e->task->ground;
-    ALLOCATE(arena, e->slots, ground->chain.slot_count);
+    const size_t count = ground->chain.slot_count;
+    ALLOCATE(arena, e->slots.steps, 2 * count);
+    ALLOCATE(arena, e->slots.keys, 2 * count);
+    ALLOCATE(arena, e->slots.aliases, 2 * count);
     ALLOCATE(arena, e->table, ground->keys);
-    for (size_t i = 0; i < ground->chain.slot_count; i++) {
-        const td_slot s = ground->chain.slots[i];
-        e->slots[i] = (slot){s.reward,
-                             pack_row(s.next) | (s.to == TD_END ? ENDS : 0),
-                             s.from * (uint32_t)sizeof *e->table,
-                             s.to * (uint32_t)sizeof *e->table,
-                             s.threshold,
-                             s.alias * (uint32_t)sizeof(slot)};
+    for (size_t at = 0; at < 2 * count; at += 2) {
+        const td_slot s = ground->chain.slots[at / 2];
+        memcpy(&e->slots.steps[at], &s.reward, sizeof s.reward);
+        e->slots.steps[at + 1] = pack_row(s.next) | (s.to == TD_END ? ENDS : 0);
+        e->slots.keys[at] = s.from * (uint32_t)sizeof *e->table;
+        e->slots.keys[at + 1] = s.to * (uint32_t)sizeof *e->table;
+        e->slots.aliases[at] = s.threshold;
+        e->slots.aliases[at + 1] = 2 * s.alias;
     }
     for (size_t i = 0; i < ground->truth.count; i++) {
         const size_t key = ground->truth.keys[i];

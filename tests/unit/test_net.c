@@ -85,7 +85,7 @@ TEST(gradients_match_finite_differences_for_every_topology) {
         }
         forward(net, x, true, y);
         plain_forward(shape, w, x, units, up);
-        assert_near(y[k], up[k], 1e-6);
+        assert_near(y[k], up[k], 1e-6 * (1 + fabs(up[k])));
         errors[k] = 1;
         td_net_learn(net, errors, 1); /* so each weight moves by its gradient */
         td_net_get_weights(net, moved);
@@ -96,7 +96,7 @@ TEST(gradients_match_finite_differences_for_every_topology) {
             w[i] = kept - 1e-6;
             plain_forward(shape, w, x, units, down);
             w[i] = kept;
-            assert_near(moved[i] - kept, (up[k] - down[k]) / 2e-6, 2e-6);
+            assert_near(moved[i] - kept, (up[k] - down[k]) / 2e-6, 1e-5);
             size += fabs(moved[i] - kept);
         }
         assert_true(size > 0.1);

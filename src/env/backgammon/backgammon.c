@@ -117,6 +117,7 @@ static td_status open_backgammon(const td_argument *arguments, td_env *env, td_e
                               .utility = utility,
                               .logistic = true,
                               .greedy = true,
+                              .moves_unseen = true,
                               .tally = tally,
                               .name = name,
                               .name_move = name_move,
