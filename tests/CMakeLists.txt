@@ -21,6 +21,11 @@ foreach(source ${unit_tests})
 endforeach()
 target_link_options(test_memory PRIVATE LINKER:--wrap=posix_memalign,--wrap=vasprintf,--wrap=reallocarray)
 
+add_test(NAME make_german_locale COMMAND localedef -i de_DE -f ISO-8859-1 ./de_DE)
+set_tests_properties(make_german_locale PROPERTIES FIXTURES_SETUP german)
+set_tests_properties(test_locale PROPERTIES FIXTURES_REQUIRED german
+                                            ENVIRONMENT LOCPATH=${CMAKE_CURRENT_BINARY_DIR})
+
 add_library(broken_plugin MODULE cli/broken_plugin.c)
 target_include_directories(broken_plugin PRIVATE ../include)
 set_target_properties(broken_plugin PROPERTIES PREFIX "")

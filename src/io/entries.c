@@ -27,6 +27,8 @@ static td_status read_entries(td_arena *arena, const td_columns *c, td_column_ki
     td_records *r = c->records;
     while (true) {
         TRY(td_read_row(c, error));
+        if (!r->fields.count && !file->list.count)
+            return td_fail(error, "%s gives nothing; add rows below the header", file->source);
         if (!r->fields.count) return TD_OK;
         td_entry entry = {.number = 1, .line = r->line};
         if (td_has(c, number_kind)) {

@@ -59,7 +59,7 @@ td_status td_read_new_number(td_records *r, const td_field *text, const char *wh
                               what, field.text);
         r->saw_comma |= strchr(field.text, ',') != NULL;
     } else {
-        return td_fail_at(r, error, "the %s '%.60s' is not a finite number; write it like -0.5",
+        return td_fail_at(r, error, "the %s '%.60s' is not a finite number; write it like 0.5",
                           what, field.text);
     }
     if (r->saw_point && r->saw_comma)

@@ -136,6 +136,17 @@ td_status td_agent_consider(td_agent *a, const void *state, bool scored, td_erro
     return scored ? score(a, state, error) : TD_OK;
 }
 
+/* A number can also be large because of a reward that is on offer and has not been paid yet. */
+static bool is_diverging(td_agent *a, double number) {
+    for (size_t i = 0; !(fabs(number) <= TD_DIVERGED * a->scale); i++) {
+        if (i == a->list.count) return true;
+        double reward[TD_MAX_REWARDS];
+        arrive(a, td_agent_candidate(a, i), reward);
+        for (size_t k = 0; k < a->outputs; k++) a->scale = fmax(a->scale, fabs(reward[k]));
+    }
+    return false;
+}
+
 static td_status ask(td_agent *a, const td_player *player, const void *state, bool scored,
                      size_t *chosen, td_error *error) {
     const bool known = scored && a->estimator;
@@ -172,8 +183,7 @@ static td_status make_pick(td_agent *a, const void *state, bool shown, td_pick *
                            a->work.items);
     else if (!a->deferred)
         td_random_bits(&a->rng); /* a forced move draws too, as it does in lockstep */
-    if (scored && !(fabs(a->values.items[chosen]) <= TD_DIVERGED * a->scale))
-        a->diverged = a->learning;
+    a->diverged |= scored && a->learning && is_diverging(a, a->values.items[chosen]);
     if (shown && scored) TRY(td_show_choices(a, state, chosen, error));
 
     copy_state(a, pick->after, td_agent_candidate(a, chosen));
@@ -223,10 +233,9 @@ static td_status learn(td_agent *a, double *reward, td_error *error) {
             reward[k] = TD_TARGET(reward[k], e->gamma[k], a->next_pick->reward[k]);
         next = a->next_pick->ending == TD_TERMINATED ? NULL : a->next_pick->after;
         ended = ended || a->next_pick->ending != TD_RUNNING;
-        if (a->next_pick->ending != TD_RUNNING) a->scale = fmax(a->scale, fabs(reward[0]));
     }
     TRY(e->type->learn(e, reward, next, ended, &a->delta, error));
-    a->diverged |= !(fabs(a->delta) <= TD_DIVERGED * a->scale);
+    a->diverged |= is_diverging(a, a->delta);
     return TD_OK;
 }
 

@@ -80,8 +80,6 @@ static td_status set_given_values(td_replay *r, td_error *error) {
     } else if (o->exact_file) {
         TRY(td_open_file(r->arena, o->exact_file, &file, error));
         TRY(td_read_values(r->arena, file, o->exact_file, &truth, error));
-        if (!truth.list.count)
-            return td_fail(error, "%s has no values; add rows below the header", o->exact_file);
     }
     double level = 0;
     if (o->init && td_read_number(o->init, &level)) {

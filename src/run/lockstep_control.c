@@ -129,9 +129,8 @@ INLINE void record_mark(const engine *e, size_t run, lane *l) {
     if (++l->mark < plan->mark_count) l->next_mark = td_mark(plan, l->mark);
 }
 
-/* The step has already chosen an action in the start state. That stands unless the last update,
- * a schedule or a random start could have changed it. */
-INLINE void end_episode(engine *e, size_t run, size_t last_cell) {
+/* Returns whether the run goes on. */
+INLINE bool count_episode(engine *e, size_t run) {
     lane *l = &e->lanes[run];
     l->window_sum += e->plan->measure == TD_MEASURE_LENGTH
                          ? (double)(int64_t)(e->round - l->episode_began)
@@ -140,11 +139,32 @@ INLINE void end_episode(engine *e, size_t run, size_t last_cell) {
     LANE(reward_sum, run) = 0;
     e->unticked++;
     if (++l->episodes == l->next_mark) record_mark(e, run, l);
-    if (RARELY(l->mark == e->plan->mark_count))
-        end_run(e, run, true);
-    else if (e->anneals || e->model->start_count > 1 ||
-             last_cell - (uint32_t)LANE(link, run) < e->width)
+    if (!RARELY(l->mark == e->plan->mark_count)) return true;
+    end_run(e, run, true);
+    return false;
+}
+
+/* The step has already chosen an action in the start state. That stands unless the last update,
+ * a schedule or a random start could have changed it. */
+INLINE void terminate_episode(engine *e, size_t run, size_t last_cell) {
+    if (count_episode(e, run) && (e->anneals || e->model->start_count > 1 ||
+                                  last_cell - (uint32_t)LANE(link, run) < e->width))
         choose_first_action(e, run, LANE(words, run));
+}
+
+/* Cuts the episodes that are at their limit, and returns the rounds until the next may be. Only
+ * SARSA has had a use for the last step's choice. */
+static uint64_t cut_episodes(engine *e) {
+    uint64_t rounds = ROUNDS_PER_CHECK;
+    for (size_t run = 0; e->plan->max_steps && run < RUNS; run++) {
+        if (!(e->busy >> run & 1)) continue;
+        if (e->round - e->lanes[run].episode_began == e->plan->max_steps && count_episode(e, run))
+            choose_first_action(e, run,
+                                e->setting->method == TD_SARSA ? td_random_bits(&e->rng[run])
+                                                               : LANE(words, run));
+        rounds = td_least(rounds, e->lanes[run].episode_began + e->plan->max_steps - e->round);
+    }
+    return rounds;
 }
 
 INLINE void take_actions(engine *e, size_t q, form f) {
@@ -270,12 +290,14 @@ INLINE void step_all(engine *e, double gamma, form f) {
     e->round++;
     for (ended &= busy; ended; ended &= ended - 1) {
         const size_t run = (size_t)__builtin_ctz(ended);
-        end_episode(e, run, last_cell[run / 4][run % 4]);
+        terminate_episode(e, run, last_cell[run / 4][run % 4]);
     }
 }
 
 INLINE void run_rounds(engine *e, form f) {
-    for (size_t i = 0; i < ROUNDS_PER_CHECK && e->busy; i++) step_all(e, e->plan->subject.gamma, f);
+    for (const uint64_t end = e->round + ROUNDS_PER_CHECK; e->round < end && e->busy;)
+        for (uint64_t rounds = cut_episodes(e); rounds && e->busy; rounds--)
+            step_all(e, e->plan->subject.gamma, f);
 }
 
 /* Skipping idle quads costs more than it saves until most of them are. */

@@ -75,7 +75,9 @@ static td_status find_values(const td_plan *plan, const td_setting *setting, td_
                       : TD_STATE_VALUES;
     REFUSE_IF(*values == TD_AFTERSTATE_VALUES && !plan->follows_values,
               "after-state values are for choosing moves; use them with control");
-    REFUSE_IF(*values != TD_ACTION_VALUES && plan->follows_values && !subject->model.deterministic,
+    const bool only_shown = plan->command == TD_PLAY && plan->report == TD_REPORT_VALUES;
+    REFUSE_IF(*values != TD_ACTION_VALUES && plan->follows_values && !only_shown &&
+                  !subject->model.deterministic,
               "in %s an action has no single next state to judge it by; use action values, with "
               "--method sarsa",
               env->name);

@@ -60,7 +60,7 @@ static bool is_one_step_table(const td_plan *plan, size_t index) {
     const td_setting *s = &plan->settings.items[index];
     const td_ground *ground = plan->ground_of[index];
     return td_rule_of(s) == TD_RULE_TD0 && s->update == TD_ONLINE && !s->alpha.averages &&
-           !ground->features && !plan->by_steps && !plan->max_steps;
+           !ground->features && !plan->by_steps;
 }
 
 static td_runner *choose_runner(const td_plan *plan, size_t index, size_t span) {
@@ -77,13 +77,13 @@ static td_runner *choose_runner(const td_plan *plan, size_t index, size_t span) 
                           model->most_actions * model->states <= LOCKSTEP_CELLS &&
                           (!plan->measure || plan->measure == TD_MEASURE_RETURN ||
                            plan->measure == TD_MEASURE_LENGTH) &&
-                          td_mark(plan, 0) > 0;
+                          td_mark(plan, 0) > 0 && plan->max_steps <= TD_LONGEST_EPISODE;
         return fits && is_one_step_table(plan, index) ? FASTEST(td_lockstep_control) : td_run_agent;
     }
     if (td_anneals(o) || td_methods[setting->method].looks_at_all_actions ||
         plan->measure > TD_MEASURE_RMS)
         return td_run_agent;
-    const bool fits = ground->values == TD_STATE_VALUES && plan->measure &&
+    const bool fits = ground->values == TD_STATE_VALUES && plan->measure && !plan->max_steps &&
                       ground->keys <= LOCKSTEP_CELLS &&
                       ground->chain.slot_count <=
                           td_least(LOCKSTEP_SLOTS, plan->runs * plan->budget * SLOTS_PER_EPISODE) &&

@@ -36,5 +36,5 @@ done
 for option in $(for command in predict solve fit control play reproduce; do tdpredict $command --help; done | grep -o '^  --[a-z-]*' | sort -u); do
     holds grep -q -- "\`${option}[\` []" "$ROOT/docs/commands.md"
 done
-near "$("$BUILD/tests/examples/feed")" '6.25 7.5'
-equal "$("$BUILD/tests/examples/own_env" | wc -l)" 6
+near "$("$BUILD/feed")" '6.25 7.5'
+equal "$("$BUILD/own_env" | wc -l)" 6

@@ -94,6 +94,17 @@ TEST(an_error_that_falls_to_nothing_keeps_its_digits) {
         assert_near(td_table_number(curve, row, 1) / (0.7 * pow(0.5, (double)row)), 1, 1e-8);
 }
 
+/* Only the agent saves, so a saved run is its work. */
+TEST(lockstep_control_cuts_episodes_as_the_agent_does) {
+    for (td_method method = TD_SARSA; method <= TD_Q_LEARNING; method++) {
+        td_options o = {
+            .methods = &method, .method_count = 1, .runs = 1, .max_steps = 30, .episodes = 300};
+        const td_table *fast = run(td_control, problem("cliff", NULL), o);
+        o.save = scratch_path();
+        assert_same_column(fast, 1, run(td_control, problem("cliff", NULL), o), 1);
+    }
+}
+
 TEST(lockstep_control_is_the_agents_to_the_last_bit) {
     const td_method methods[] = {TD_SARSA, TD_EXPECTED_SARSA, TD_Q_LEARNING};
     const td_env *envs[] = {problem("cliff", NULL), problem("bandit", NULL),
@@ -200,6 +211,47 @@ TEST(a_callback_can_be_the_policy) {
     assert_near(td_table_number(curve, 99, 1), 3, 0);
 }
 
+/* A counter that goes up by 1 or 2 until it passes 4. */
+static void start_at_0(void *data, void *state, td_rng *rng) { *(size_t *)state = 0; }
+
+static void count_on(void *data, const void *state, td_list *list) {
+    for (size_t by = 1; by <= 2; by++)
+        td_add(list, &(size_t){*(const size_t *)state + by}, sizeof by);
+}
+
+static td_ending pay_1(void *data, const void *after, double *reward) {
+    *reward = 1;
+    return *(const size_t *)after > 4 ? TD_TERMINATED : TD_RUNNING;
+}
+
+static size_t the_count(void *data, const void *state) { return *(const size_t *)state; }
+
+static void tally_count(void *data, const void *state, double *statistics) {
+    *statistics = (double)the_count(data, state);
+}
+
+TEST(a_world_can_choose_for_itself_and_keep_statistics) {
+    const td_env env = {.states = 7,
+                        .statistics = (const char *[]){"count", NULL},
+                        .world = {sizeof(size_t), start_at_0, count_on, pay_1, .number = the_count,
+                                  .choose = always_last, .tally = tally_count}};
+    const td_table *values =
+        run(td_control, &env,
+            (td_options){
+                .alphas = &(td_alpha){.size = 1}, .alpha_count = 1, .report = TD_REPORT_VALUES});
+    for (size_t row = 0; row < 3; row++)
+        assert_near(td_table_number(values, row, 1), 3 - (double)row, 0); /* of 0, 2 and 4 */
+    assert_near(td_table_number(run(td_play, &env, (td_options){0}), 0, 3), 6, 0);
+    /* Asked to explore, it finds that small steps pay more. */
+    assert_near(
+        td_table_number(
+            run(td_control, &env,
+                (td_options){
+                    .epsilon = TD_NUMBERS(0.01), .episodes = 3000, .every = 1000, .runs = 4}),
+            2, 1),
+        5, 0.1);
+}
+
 TEST(a_fed_learner_cuts_at_a_break_and_learns_action_values) {
     const td_transition steps[] = {
         {0, 1, 1, 1, 0, TD_RUNNING}, {0, 0, 2, 0, 0, TD_TERMINATED}, {1, 0, 4, 0, 1, TD_RUNNING}};
@@ -232,4 +284,6 @@ RUN_TESTS(cmocka_unit_test(curves_are_the_textbooks_on_the_same_transitions),
           cmocka_unit_test(uneven_outcomes_are_sampled_with_their_probabilities),
           cmocka_unit_test(a_simulator_learns_and_reports_values),
           cmocka_unit_test(a_callback_can_be_the_policy),
+          cmocka_unit_test(lockstep_control_cuts_episodes_as_the_agent_does),
+          cmocka_unit_test(a_world_can_choose_for_itself_and_keep_statistics),
           cmocka_unit_test(a_fed_learner_cuts_at_a_break_and_learns_action_values))

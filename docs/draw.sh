@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Draws the pictures in these docs, with the program in build/: docs/draw.sh [PRESET...]
+set -euo pipefail
+cd "$(dirname "$0")/pictures"
+PATH=$PWD/../../build:$PATH
+if (($# == 0)); then
+    tdpredict randomwalk --alpha 0.1 --episodes 100 --plot=main.png
+    # shellcheck disable=SC2046
+    set -- $(tdpredict list presets | awk '{ print $1 }')
+fi
+for preset; do tdpredict reproduce "$preset" "--plot=$preset.png"; done

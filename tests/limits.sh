@@ -1,0 +1,16 @@
+# Absurd sizes and endless input, under a 1 GiB cap. Sanitizers cannot run under one.
+. "$(dirname "$0")/cli/lib.sh"
+ulimit -v $((1 << 20))
+
+refused 2 'out of range' randomwalk --set states=1e12
+refused 2 'outcomes' randomwalk --set states=1e6 --set jump=1e5
+refused 1 'states' solve trashgrid --set decay=1e-9
+refused 1 'states' solve trashgrid --set size=8 --set scatter=20
+refused 2 'weights' control trashgrid --hidden 1e5,1e5
+refused 1 'out of memory' randomwalk --set states=2e6 --alpha 0:1:0.01 --lambda 0.5 --max-steps 9
+refused 1 'binary' solve /dev/zero
+refused 1 'not a saved learner' play cliff --load /dev/zero
+yes S... | refused 1 'cells' solve -
+{ echo s,sp,r && yes A,B,1; } | refused 1 ' ' solve -
+{ echo s,r && yes A,1; } | refused 1 ' ' fit - --method mc
+{ echo s,r && yes ''; } | refused 1 'hold no data' fit -
