@@ -116,12 +116,12 @@ static void write_data(const td_script *script, const chart *c) {
             td_gnuplot_number(c->x_column == TD_NOT_FOUND ? (double)row
                                                           : cell_number(c, row, c->x_column),
                               script->out);
-            td_gnuplot_number(td_table_number(c->table, row, column), script->out);
-            /* The band of a point far off the plot would be a stripe across it. */
+            /* A point very far off the plot would be drawn as a stripe across it. */
+            const double y = td_table_number(c->table, row, column), high = c->table->chart.high,
+                         far = high + 100 * fabs(high);
+            td_gnuplot_number(y > far && far > high && isfinite(y) ? far : y, script->out);
             if (has_errors(c, column))
-                td_gnuplot_number(td_table_number(c->table, row, column) > c->table->chart.high
-                                      ? 0
-                                      : td_table_number(c->table, row, column + 1),
+                td_gnuplot_number(y > high ? 0 : td_table_number(c->table, row, column + 1),
                                   script->out);
             putc('\n', script->out);
         }
@@ -242,7 +242,7 @@ td_status td_gnuplot_chart(const td_script *script, const td_table *table, td_er
                          out); /* which has no room at the side */
     TRY(write_row_axis(&c, bars, out, error));
     write_value_axis(&c, bars, out);
-    fputs("set key below Left reverse samplen 2 width -1\n"
+    fputs("set key below Left reverse samplen 2 width 1 height 1\n"
           "set style fill transparent solid 0.2 noborder\n",
           out);
     if (!script->in_characters) fputs("set grid linecolor '#dddddd' linetype 1\n", out);

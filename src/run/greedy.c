@@ -225,16 +225,17 @@ static int commonest_first(const void *a, const void *b) {
 td_status td_report_routes(td_table *table, const td_routes *routes, td_error *error) {
     qsort(routes->counts.items, routes->counts.count, sizeof *routes->counts.items,
           commonest_first);
-    TRY(td_add_columns(table, (const char *[]){"route", "share", "moves", "return", NULL}, error));
+    TRY(td_add_columns(table, (const char *[]){"route", "moves", "return", "share", NULL}, error));
     for (const td_route_count *c = routes->counts.items;
          c < routes->counts.items + routes->counts.count; c++) {
         TRY(td_put_text(table, td_name(&routes->names, c->name), error));
-        TRY(td_put_number(table, c->times / routes->total, error));
         TRY(td_put_number(table, c->moves, error));
         TRY(td_put_number(table, c->reward_sum, error));
+        TRY(td_put_number(table, c->times / routes->total, error));
     }
     table->chart.kind = TD_BAR_CHART;
-    table->chart.label_columns = table->chart.y_column = 1;
+    table->chart.label_columns = 2;
+    table->chart.y_column = 3;
     table->chart.y_label = "share of runs";
     return TD_OK;
 }

@@ -12,8 +12,8 @@ near "$(tdpredict randomwalk --report summary | column 3)" "$(tdpredict randomwa
 near "$(tdpredict solve randomwalk --init 0 --at 1,2 | column 4)" '0 0 0 0.25 0.5'
 near "$(tdpredict solve randomwalk --values action | column 3 '$1 == 6')" '0.666667 1'
 near "$(tdpredict solve randomwalk --set states=1 --policy optimal --epsilon 0.2 | column 2)" 0.9
-near "$(tdpredict solve windy --optimal --report routes | column 3)" 15
-near "$(tdpredict solve windy --set kings=1 --optimal --report routes | column 3)" 7
+near "$(tdpredict solve windy --optimal --report routes | column 2)" 15
+near "$(tdpredict solve windy --set kings=1 --optimal --report routes | column 2)" 7
 near "$(tdpredict solve trashgrid --optimal --set decay=0.5 --gamma 1 --report summary | column 1)" 7.5
 # A mean of n tosses of a fair coin has a standard error of 0.5 / sqrt(n).
 near "$(tdpredict randomwalk --set states=1 --measure return --episodes 1 --runs 10000 --se | column 3)" 0.005 0.0001

@@ -242,14 +242,15 @@ TEST(a_world_can_choose_for_itself_and_keep_statistics) {
     for (size_t row = 0; row < 3; row++)
         assert_near(td_table_number(values, row, 1), 3 - (double)row, 0); /* of 0, 2 and 4 */
     assert_near(td_table_number(run(td_play, &env, (td_options){0}), 0, 3), 6, 0);
-    /* Asked to explore, it finds that small steps pay more. */
-    assert_near(
-        td_table_number(
-            run(td_control, &env,
-                (td_options){
-                    .epsilon = TD_NUMBERS(0.01), .episodes = 3000, .every = 1000, .runs = 4}),
-            2, 1),
-        5, 0.1);
+    /* Given a policy and hope, it finds that small steps pay more. */
+    assert_near(td_table_number(run(td_control, &env,
+                                    (td_options){.epsilon = TD_NUMBERS(0.01),
+                                                 .init = "9",
+                                                 .episodes = 3000,
+                                                 .every = 1000,
+                                                 .runs = 4}),
+                                2, 1),
+                5, 0.1);
 }
 
 TEST(a_fed_learner_cuts_at_a_break_and_learns_action_values) {
