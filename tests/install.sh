@@ -3,13 +3,15 @@
 . "$(dirname "$0")/cli/lib.sh" /nonexistent
 set -e
 git clone -q "file://$ROOT" source
-cmake -S source -B built -DCMOCKA= >/dev/null # as on a machine without cmocka
-cmake --build built --parallel "$(nproc)" >/dev/null
-cmake --install built --prefix "$PWD/installed" >/dev/null
-(cd built && cpack -G TGZ >/dev/null)
+source/examples/quickstart.sh >shown
+holds grep -q '^0,0.2357' shown
+cmake -S source -B source/build -DCMOCKA= >/dev/null # as on a machine without cmocka
+cmake --build source/build --parallel "$(nproc)" >/dev/null
+cmake --install source/build --prefix "$PWD/installed" >/dev/null
+(cd source/build && cpack -G TGZ >/dev/null)
 mkdir packaged
-tar -xzf built/tdpredict-*.tar.gz -C packaged --strip-components 1
-rm -rf source built
+tar -xzf source/build/tdpredict-*.tar.gz -C packaged --strip-components 1
+rm -rf source
 
 for prefix in "$PWD/installed" "$PWD/packaged"; do
     near "$("$prefix/bin/tdpredict" randomwalk --alpha 0.1 --episodes 100 | column 2 '$1 == 0 || $1 == 100')" '0.2357 0.0554' 0.01

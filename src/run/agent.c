@@ -1,6 +1,7 @@
 #include "run/agent.h"
 
 #include "learn/update.h"
+#include "run/step_rows.h"
 
 #include <math.h>
 

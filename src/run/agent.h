@@ -70,16 +70,4 @@ static inline const void *td_agent_candidate(const td_agent *agent, size_t index
     return (const char *)agent->list.items + index * agent->world->state_size;
 }
 
-/* The steps and choices reports. */
-td_status td_start_step_rows(td_table *table, td_report report, td_error *error);
-typedef struct {
-    uint64_t episode;
-    const char *state, *action, *next_state;
-    double reward, td_error, value;
-    td_ending ending;
-} td_step_row;
-td_status td_put_step_row(td_table *table, td_step_row row, td_error *error);
-td_status td_show_step(td_agent *agent, const void *learned, td_error *error);
-td_status td_show_choices(td_agent *agent, const void *state, size_t chosen, td_error *error);
-
 #endif

@@ -1,8 +1,9 @@
 /* predict, control and play: plan, sweep, report. */
 #include "base/number.h"
-#include "run/greedy.h"
 #include "run/match.h"
+#include "run/policy_report.h"
 #include "run/reports.h"
+#include "run/step_rows.h"
 #include "run/task.h"
 
 #include <inttypes.h>

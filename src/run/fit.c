@@ -1,10 +1,8 @@
 /* fit: values from a log. */
 #include "base/number.h"
-#include "learn/update.h"
 #include "model/exact.h"
-#include "run/agent.h"
 #include "run/replay.h"
-#include "run/reports.h"
+#include "run/step_rows.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -129,10 +127,6 @@ static td_status judge_log(td_replay *r, td_error *error) {
     return TD_OK;
 }
 
-static bool is_terminal(const td_replay *r, size_t state) {
-    return r->states.items[state].terminated_here && !r->states.items[state].left;
-}
-
 /* Q-learning's fixed point is the optimal q of the model that the log describes. */
 static td_status solve_listed(td_replay *r, td_error *error) {
     td_listing *listing = &r->listing;
@@ -165,108 +159,6 @@ static td_status solve_listed(td_replay *r, td_error *error) {
         r->teams->members->weights[key_of_row[rows[model.first_edge[pair]].line]] =
             td_action_value(&model, pair, r->gamma, v);
     return TD_OK;
-}
-
-static td_status put_value_row(const td_replay *r, td_table *table, size_t key, bool *diverged,
-                               td_error *error) {
-    const td_key_facts *facts = &r->keys.items[key];
-    TRY(td_put_text(table, td_name(&r->log.states, facts->state), error));
-    if (r->by_pair) TRY(td_put_text(table, td_name(&r->log.actions, facts->action), error));
-    for (size_t i = 0; i < r->settings.count; i++) {
-        double value = 0;
-        td_team_read(&r->teams[i], key, &value, 1);
-        const bool sane = fabs(value) <= TD_DIVERGED * r->scale;
-        diverged[i] |= !sane;
-        TRY(td_put_number(table, facts->visits && sane ? value : NAN, error));
-    }
-    return td_put_number(table, (double)facts->visits, error);
-}
-
-static td_status report_values(td_replay *r, td_table *table, td_error *error) {
-    bool *diverged = NULL;
-    uint32_t *order = NULL, *action_order = NULL, *action_rank = NULL, *keys = NULL;
-    const size_t actions = td_name_count(&r->log.actions);
-    ALLOCATE(r->arena, diverged, r->settings.count);
-    ALLOCATE(r->arena, action_rank, actions);
-    ALLOCATE(r->arena, keys, actions + 1);
-    TRY(td_natural_order(r->arena, &r->log.states, &order, error));
-    TRY(td_natural_order(r->arena, &r->log.actions, &action_order, error));
-    for (uint32_t i = 0; i < actions; i++) action_rank[action_order[i]] = i;
-    TRY(td_start_value_rows(table, r->by_pair, error));
-    for (size_t i = 0; i < r->settings.count; i++) {
-        TRY(td_team_solve(&r->teams[i], error));
-        TRY(td_add_column(table, r->settings.count > 1 ? r->settings.names[i] : "value", error));
-    }
-    table->chart.y_column = table->columns.count - 1;
-    TRY(td_add_column(table, "visits", error));
-    RESERVE(&table->arena, table->cells, r->keys.count * table->columns.count);
-
-    for (size_t i = 0; i < r->states.count; i++) {
-        size_t count = 0;
-        if (!r->by_pair && !is_terminal(r, order[i])) keys[count++] = order[i] + 1;
-        for (uint32_t key = r->states.items[order[i]].last_key; key;
-             key = r->keys.items[key].earlier_key) {
-            size_t place = count++; /* latest first, so this mostly appends */
-            for (; place && action_rank[r->keys.items[keys[place - 1]].action] <
-                                action_rank[r->keys.items[key].action];
-                 place--)
-                keys[place] = keys[place - 1];
-            keys[place] = key;
-        }
-        while (count) TRY(put_value_row(r, table, keys[--count], diverged, error));
-    }
-    return td_note_divergence(table, &r->settings, diverged, error);
-}
-
-/* A file of true values may list terminal states, which only the whole log reveals. Their share of
- * the squared error never changes, so it can be taken out now. */
-static td_status leave_out_terminals(td_replay *r, td_error *error) {
-    double share = 0, terminals = 0;
-    bool overlaps = false;
-    for (size_t i = 0; i < r->measured.count; i++) {
-        const size_t key = r->measured.items[i];
-        overlaps |= r->keys.items[key].visits > 0;
-        if (!is_terminal(r, r->keys.items[key].state)) continue;
-        share += TD_SQUARED_ERROR(r->initial.items[key], r->exact.items[key]);
-        terminals++;
-    }
-    if (!overlaps)
-        return td_fail(error,
-                       "%s and the true values have no state in common; use the same names in both",
-                       r->log.records.name);
-    const double count = (double)r->measured.count;
-    for (size_t i = 0; terminals > 0 && i < r->curve.count; i++) {
-        double *rms = &r->curve.items[i];
-        if (i % (1 + r->settings.count) && isfinite(*rms))
-            *rms = sqrt(fmax(0, *rms * *rms * count - share) / (count - terminals));
-    }
-    return TD_OK;
-}
-
-static td_status report_error(td_replay *r, td_report report, td_table *table, td_error *error) {
-    const size_t width = 1 + r->settings.count, rows = r->curve.count / width;
-    double *times = NULL, *curve = NULL, summary[TD_SUMMARY_LENGTH];
-    td_moments *moments = NULL;
-    TRY(leave_out_terminals(r, error));
-    ALLOCATE(r->arena, times, rows);
-    ALLOCATE(r->arena, curve, rows);
-    ALLOCATE(r->arena, moments, r->settings.count);
-    for (size_t i = 0; i < r->settings.count; i++) {
-        for (size_t row = 0; row < rows; row++) {
-            times[row] = r->curve.items[row * width];
-            curve[row] = r->curve.items[row * width + 1 + i];
-        }
-        td_summarise(times, curve, rows, summary);
-        TRY(td_moments_start(r->arena, &moments[i],
-                             report == TD_REPORT_CURVE ? rows : TD_SUMMARY_LENGTH, r->options->se,
-                             error));
-        td_moments_add(&moments[i], report == TD_REPORT_CURVE ? curve : summary);
-    }
-    const td_results results = {
-        r->options, &r->settings,         moments,          TD_DIVERGED * r->scale, TD_MEASURE_RMS,
-        NULL,       !r->log.has_episodes, r->curve.items[1]};
-    return report == TD_REPORT_CURVE ? td_report_curve(table, &results, times, error)
-                                     : td_report_summary(table, &results, error);
 }
 
 static td_status check(const td_options *o, td_report report, td_error *error) {
@@ -319,7 +211,8 @@ td_status td_fit(FILE *log, const char *name, const td_options *o, td_table **re
     if (status == TD_OK) status = judge_log(&r, error);
     if (status == TD_OK && r.lists_transitions) status = solve_listed(&r, error);
     if (status == TD_OK && !r.rows)
-        status = r.every ? report_error(&r, report, table, error) : report_values(&r, table, error);
+        status = r.every ? td_report_fitted_error(&r, report, table, error)
+                         : td_report_fitted_values(&r, table, error);
     for (size_t i = 0; r.teams && i < r.settings.count; i++)
         if (r.teams[i].endless != SIZE_MAX && r.teams[i].endless != TD_END)
             return td_fail(error,

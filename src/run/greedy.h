@@ -1,8 +1,7 @@
-/* Showing a policy: its route from the start, and its arrows on a grid. */
+/* The policy that values imply, and its route from the start. */
 #ifndef TD_RUN_GREEDY_H
 #define TD_RUN_GREEDY_H
 
-#include "io/table.h"
 #include "run/ground.h"
 
 /* A policy with its state values. */
@@ -19,28 +18,15 @@ td_status td_view_values(td_arena *arena, const td_subject *subject, td_values v
 /* The state's most likely pair. */
 size_t td_likeliest_pair(const td_model *model, const double *policy, size_t state);
 
-/* Adds a heat map to the table's chart, if the problem is a grid. */
-td_status td_draw_view(td_table *table, const td_model *model, td_view view, const char *title,
-                       bool with_route, td_error *error);
-
-/* The policy report. */
-td_status td_report_policy(td_table *table, const td_model *model, td_view view, td_error *error);
-
+/* The likeliest action and outcome at each step. */
 typedef struct {
-    double times, moves, reward_sum;
-    size_t name;
-} td_route_count;
+    VECTOR(uint32_t) states;
+    VECTOR(char) text; /* such as "up right*11 down" */
+    double reward_sum;
+    bool loops;
+} td_route;
 
-/* The routes report: how often each route comes up among policies. */
-typedef struct {
-    td_arena *arena;
-    td_names names;
-    VECTOR(td_route_count) counts;
-    double total;
-} td_routes;
-
-/* An empty view counts as a run that diverged. */
-td_status td_count_route(td_routes *routes, const td_model *model, td_view view, td_error *error);
-td_status td_report_routes(td_table *table, const td_routes *routes, td_error *error);
+td_status td_follow_route(td_arena *arena, const td_model *model, td_view view, td_route *route,
+                          td_error *error);
 
 #endif

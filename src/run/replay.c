@@ -1,8 +1,8 @@
 #include "run/replay.h"
 
 #include "learn/update.h"
-#include "run/agent.h"
-#include "run/task.h"
+#include "run/step_rows.h"
+#include "run/watch.h"
 
 #include <math.h>
 

@@ -58,4 +58,9 @@ td_status td_replay_set(td_replay *replay, const td_entries_file *entries, bool 
                         td_error *error);
 td_status td_replay_log(td_replay *replay, td_error *error);
 
+/* After it: the values, or the RMS error as a curve or summary. */
+td_status td_report_fitted_values(td_replay *replay, td_table *table, td_error *error);
+td_status td_report_fitted_error(td_replay *replay, td_report report, td_table *table,
+                                 td_error *error);
+
 #endif

@@ -1,8 +1,5 @@
 #include "run/reports.h"
 
-#include "run/greedy.h"
-
-#include <inttypes.h>
 #include <math.h>
 
 static const char *const MEASURE_LABELS[] = {[TD_MEASURE_RMS] = "RMS error",
@@ -32,20 +29,20 @@ td_status td_note_divergence(td_table *table, const td_settings *settings, const
     return TD_OK;
 }
 
-static td_status add_measured_column(td_table *table, const td_results *r, const char *heading,
-                                     td_error *error) {
+td_status td_add_measured_column(td_table *table, const td_results *r, const char *heading,
+                                 td_error *error) {
     TRY(td_add_column(table, heading, error));
     return r->options->se
                ? td_add_error_column(table, td_format(&table->arena, "%s se", heading), error)
                : TD_OK;
 }
 
-static bool has_diverged(const td_results *r, size_t setting, size_t index) {
+bool td_has_diverged(const td_results *r, size_t setting, size_t index) {
     return !(fabs(td_mean(&r->moments[setting], index)) <= r->limit);
 }
 
-static td_status put_mean(td_table *table, const td_results *r, size_t setting, size_t index,
-                          bool known, td_error *error) {
+td_status td_put_mean(td_table *table, const td_results *r, size_t setting, size_t index,
+                      bool known, td_error *error) {
     const double unknown = r->measure == TD_MEASURE_RMS ? INFINITY : NAN;
     TRY(td_put_number(table, known ? td_mean(&r->moments[setting], index) : unknown, error));
     return r->options->se
@@ -73,14 +70,14 @@ td_status td_report_curve(td_table *table, const td_results *r, const double *ti
     ALLOCATE(&scratch, peaks, settings);
     TRY(td_add_column(table, r->by_steps ? "step" : "episode", error));
     for (size_t i = 0; i < settings; i++)
-        TRY(add_measured_column(table, r, r->settings->names[i], error));
+        TRY(td_add_measured_column(table, r, r->settings->names[i], error));
     RESERVE(&table->arena, table->cells, r->moments->length * table->columns.count);
     for (size_t row = 0; row < r->moments->length; row++) {
         TRY(td_put_number(table, times[row], error));
         for (size_t i = 0; i < settings; i++) {
-            diverged[i] = diverged[i] || has_diverged(r, i, row);
+            diverged[i] = diverged[i] || td_has_diverged(r, i, row);
             peaks[i] = fmax(peaks[i], td_mean(&r->moments[i], row));
-            TRY(put_mean(table, r, i, row, !diverged[i], error));
+            TRY(td_put_mean(table, r, i, row, !diverged[i], error));
         }
     }
     double lowest = INFINITY, highest = 0;
@@ -117,7 +114,7 @@ static size_t best_alpha(const td_results *r, size_t setting) {
                             : 1;
     size_t best = first;
     for (size_t i = first; i < first + alphas; i++)
-        if (has_diverged(r, best, score_index(r)) ||
+        if (td_has_diverged(r, best, score_index(r)) ||
             sign * td_mean(&r->moments[i], score_index(r)) >
                 sign * td_mean(&r->moments[best], score_index(r)))
             best = i;
@@ -142,8 +139,8 @@ static td_status put_summary_row(td_table *table, const td_results *r, size_t i,
     if (o->n_step.count) TRY(td_put_number(table, (double)s->n_step, error));
     if (o->epsilon.count) TRY(td_put_number(table, s->epsilon, error));
     if (o->best) TRY(put_alpha(table, o, s, error));
-    TRY(put_mean(table, r, i, TD_SUMMARY_MEAN, known, error));
-    return put_mean(table, r, i, TD_SUMMARY_FINAL, known, error);
+    TRY(td_put_mean(table, r, i, TD_SUMMARY_MEAN, known, error));
+    return td_put_mean(table, r, i, TD_SUMMARY_FINAL, known, error);
 }
 
 td_status td_report_summary(td_table *table, const td_results *r, td_error *error) {
@@ -159,13 +156,14 @@ td_status td_report_summary(td_table *table, const td_results *r, td_error *erro
     table->chart.label_columns = table->columns.count;
     if (o->best) TRY(td_add_column(table, "best_alpha", error));
     table->chart.y_column = table->columns.count + score_index(r) * (1 + o->se);
-    TRY(add_measured_column(table, r, "mean", error));
-    TRY(add_measured_column(table, r, "final", error));
+    TRY(td_add_measured_column(table, r, "mean", error));
+    TRY(td_add_measured_column(table, r, "final", error));
 
     double lowest = INFINITY, highest = 0;
     for (size_t i = 0; i < r->settings->count; i++) {
         if (o->best && best_alpha(r, i) != i) continue;
-        diverged[i] = has_diverged(r, i, TD_SUMMARY_MEAN) || has_diverged(r, i, TD_SUMMARY_FINAL);
+        diverged[i] =
+            td_has_diverged(r, i, TD_SUMMARY_MEAN) || td_has_diverged(r, i, TD_SUMMARY_FINAL);
         lowest = fmin(lowest, td_mean(&r->moments[i], score_index(r)));
         highest = fmax(highest, td_mean(&r->moments[i], score_index(r)));
         TRY(put_summary_row(table, r, i, !diverged[i], error));
@@ -174,116 +172,6 @@ td_status td_report_summary(td_table *table, const td_results *r, td_error *erro
     NEED(table->chart.y_label =
              td_format(&table->arena, "%s %s", td_score_names[TD_SCORE_MEAN + score_index(r)],
                        table->chart.y_label));
-    return td_note_divergence(table, r->settings, diverged, error);
-}
-
-td_status td_start_value_rows(td_table *table, bool with_actions, td_error *error) {
-    table->chart.kind = TD_VALUES_CHART;
-    table->chart.label_columns = 1 + (size_t)with_actions;
-    table->chart.y_label = "value";
-    return td_add_columns(table, (const char *[]){"state", with_actions ? "action" : NULL, NULL},
-                          error);
-}
-
-td_status td_put_key(td_table *table, const td_subject *subject, td_values values, size_t key,
-                     td_error *error) {
-    const size_t state = td_state_of_key(&subject->model, values, key);
-    TRY(td_put_text(table, td_state_label(subject->env, state).text, error));
-    if (values != TD_ACTION_VALUES) return TD_OK;
-    return td_put_text(
-        table, td_action_label(subject->env, state, subject->model.action_of[key - 1]).text, error);
-}
-
-/* Each ground's exact values get a column, at the first setting that uses it. */
-static bool shows_exact(const td_plan *plan, size_t setting) {
-    for (size_t i = 0; i < setting; i++)
-        if (plan->ground_of[i] == plan->ground_of[setting]) return false;
-    return plan->command == TD_PREDICT && plan->ground_of[setting]->truth.count;
-}
-
-static td_status draw_values(td_table *table, const td_plan *plan, const td_results *r,
-                             const bool *has_exact, td_error *error) {
-    const td_subject *subject = &plan->subject;
-    for (size_t i = 0; subject->env->layout.rows && td_lists_outcomes(subject) &&
-                       i < td_least(r->settings->count, 4);
-         i++) {
-        SCOPED_ARENA(scratch);
-        const td_ground *ground = plan->ground_of[i];
-        double *means = NULL;
-        td_view view;
-        ALLOCATE(&scratch, means, ground->keys);
-        for (size_t key = 0; key < ground->keys; key++)
-            means[key] = td_mean(&r->moments[i], plan->record_length - ground->keys + key);
-        TRY(td_view_values(&scratch, subject, ground->values, means, ground->policy, &view, error));
-        TRY(td_draw_view(table, &subject->model, view,
-                         plan->command == TD_PLAY ? NULL : r->settings->names[i], false, error));
-        if (!has_exact[i]) continue;
-        TRY(td_view_values(&scratch, subject, ground->values, ground->truth.exact, ground->policy,
-                           &view, error));
-        TRY(td_draw_view(table, &subject->model, view, "exact", false, error));
-    }
-    return TD_OK;
-}
-
-static td_status add_value_columns(td_table *table, const td_plan *plan, const td_results *r,
-                                   bool *has_exact, td_error *error) {
-    for (size_t i = 0; i < r->settings->count; i++)
-        if ((has_exact[i] = shows_exact(plan, i)))
-            TRY(td_add_column(
-                table,
-                r->options->epsilon.count > 1
-                    ? td_format(&table->arena, "exact epsilon=%g", plan->ground_of[i]->epsilon)
-                    : "exact",
-                error));
-    for (size_t i = 0; i < r->settings->count; i++)
-        for (size_t mark = 0; mark < plan->mark_count; mark++) {
-            const char *name = plan->command == TD_PLAY ? "value" : r->settings->names[i];
-            if (plan->at.count)
-                NEED(name = td_format(&table->arena, "%s %s=%" PRIu64, name,
-                                      plan->by_steps ? "step" : "episode", td_mark(plan, mark)));
-            TRY(add_measured_column(table, r, name, error));
-        }
-    return TD_OK;
-}
-
-static bool has_row(const td_plan *plan, size_t key) {
-    const td_ground *ground = plan->ground_of[0];
-    if (ground->visited && plan->command == TD_PLAY)
-        return !td_is_world(plan->subject.env) || ground->initial[key] != 0;
-    for (size_t i = 0; ground->visited && i < plan->settings.count; i++)
-        if (plan->ground_of[i]->visited[key]) return true;
-    return !ground->visited &&
-           td_action_count(&plan->subject.model,
-                           td_state_of_key(&plan->subject.model, ground->values, key));
-}
-
-td_status td_report_values(td_table *table, const td_plan *plan, const td_results *r,
-                           td_error *error) {
-    SCOPED_ARENA(scratch);
-    const size_t settings = r->settings->count, keys = plan->ground_of[0]->keys;
-    const td_values values = plan->ground_of[0]->values;
-    bool *diverged = NULL, *has_exact = NULL;
-    ALLOCATE(&scratch, diverged, settings);
-    ALLOCATE(&scratch, has_exact, settings);
-    TRY(td_start_value_rows(table, values == TD_ACTION_VALUES, error));
-    TRY(add_value_columns(table, plan, r, has_exact, error));
-    for (size_t key = 1; key < keys; key++) {
-        if (!has_row(plan, key)) continue;
-        TRY(td_put_key(table, &plan->subject, values, key, error));
-        for (size_t i = 0; i < settings; i++)
-            if (has_exact[i])
-                TRY(td_put_number(table, plan->ground_of[i]->truth.exact[key], error));
-        for (size_t i = 0; i < settings; i++) {
-            const td_ground *ground = plan->ground_of[i];
-            const bool reached = plan->command != TD_PREDICT || !ground->truth.count ||
-                                 !isnan(ground->truth.exact[key]);
-            for (size_t at = key; at < plan->record_length; at += keys) {
-                diverged[i] = diverged[i] || has_diverged(r, i, at);
-                TRY(put_mean(table, r, i, at, reached && !has_diverged(r, i, at), error));
-            }
-        }
-    }
-    TRY(draw_values(table, plan, r, has_exact, error));
     return td_note_divergence(table, r->settings, diverged, error);
 }
 

@@ -36,6 +36,13 @@ td_status td_start_value_rows(td_table *table, bool with_actions, td_error *erro
 td_status td_put_key(td_table *table, const td_subject *subject, td_values values, size_t key,
                      td_error *error);
 
+/* A mean's column and cell, each with its standard error after it if that is asked for. */
+td_status td_add_measured_column(td_table *table, const td_results *results, const char *heading,
+                                 td_error *error);
+td_status td_put_mean(td_table *table, const td_results *results, size_t setting, size_t index,
+                      bool known, td_error *error);
+bool td_has_diverged(const td_results *results, size_t setting, size_t index);
+
 /* Sets the table's note, given [settings] flags. */
 td_status td_note_divergence(td_table *table, const td_settings *settings, const bool *diverged,
                              td_error *error);

@@ -3,9 +3,9 @@
 #include "learn/update.h"
 #include "model/exact.h"
 #include "policy/fixed.h"
-#include "run/greedy.h"
+#include "run/policy_report.h"
 #include "run/reports.h"
-#include "run/task.h"
+#include "run/watch.h"
 
 #include <math.h>
 

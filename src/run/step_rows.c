@@ -1,6 +1,6 @@
-/* The steps and choices reports. */
+#include "run/step_rows.h"
+
 #include "io/log.h"
-#include "run/agent.h"
 
 #include <math.h>
 #include <stdlib.h>

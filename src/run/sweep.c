@@ -4,7 +4,6 @@
 #include "run/task.h"
 
 #include <inttypes.h>
-#include <math.h>
 #ifdef _OPENMP
 #include <omp.h>
 #endif
@@ -25,20 +24,6 @@ enum {
 
 /* About two milliseconds' worth; starting threads takes a tenth of that. */
 static const double STEPS_WORTH_THREADS = 1e6;
-
-td_status td_tick(td_watch *watch, uint64_t done, td_error *error) {
-    const td_options *o = watch->options;
-    done += atomic_fetch_add(&watch->done, done);
-    if (o->progress && !atomic_flag_test_and_set(&watch->reporting)) {
-        if (!o->progress(o->progress_data,
-                         watch->total > 0 ? fmin(1, (double)done / watch->total) : NAN))
-            watch->stop = true;
-        atomic_flag_clear(&watch->reporting);
-    }
-    if (!watch->stop) return TD_OK;
-    td_set_message(error, "stopped");
-    return TD_STOPPED;
-}
 
 td_status td_episode_too_long(const td_task *task, uint64_t limit, td_error *error) {
     return td_fail(

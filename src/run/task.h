@@ -9,18 +9,7 @@
 #include "io/table.h"
 #include "learn/team.h"
 #include "run/plan.h"
-
-/* Shared by all threads. */
-typedef struct {
-    const td_options *options;
-    double total;
-    _Atomic uint64_t done;
-    atomic_bool stop;
-    atomic_flag reporting;
-} td_watch;
-
-/* Adds to the work done, tells the caller, and gives TD_STOPPED once the work is to stop. */
-td_status td_tick(td_watch *watch, uint64_t done, td_error *error);
+#include "run/watch.h"
 
 typedef struct {
     const td_plan *plan;

@@ -13,6 +13,17 @@ check() {
     if [[ $2 == *...$'\n' && $output == "${2%...$'\n'}"* || -z $2 || $output$'\n' == "$2" ]]; then pass; else fail "$1 printed: $output"; fi
 }
 
+# Commands shown indented take long or need a person, so they are run short, with no one there.
+check_shortened() {
+    case $1 in
+    *human*) holds grep -q 'Your move' <(eval "$1" 2>&1 </dev/null) ;;
+    *gnubg*) holds grep -q 'win_rate\|apt install gnubg' <(eval "$1 --episodes 2" 2>&1) ;;
+    *gammon* | *figure-9.*) check "$1 --episodes 20" '' ;;
+    *figure-6.3* | *pdp*) check "$1 --episodes 20 --runs 2" '' ;;
+    *) check "$1" '' ;;
+    esac
+}
+
 for page in "$ROOT"/README.md "$ROOT"/docs/*.md; do
     block='' command='' shown=''
     while IFS= read -r line; do
@@ -23,6 +34,7 @@ for page in "$ROOT"/README.md "$ROOT"/docs/*.md; do
         case $block:$line in
         :'```'*) block=${line#'```'} block=${block:-text} ;;
         *:'```') block='' ;;
+        :'    tdpredict '[a-z]*) check_shortened "$line" ;;
         sh:*) command+="set -e; $line"$'\n' ;;
         console:'$ '*) command=${line#'$ '} ;;
         console:*) shown+=$line$'\n' ;;

@@ -1,0 +1,32 @@
+/* Showing a policy: its arrows on a grid, and its routes. */
+#ifndef TD_RUN_POLICY_REPORT_H
+#define TD_RUN_POLICY_REPORT_H
+
+#include "io/table.h"
+#include "run/greedy.h"
+
+/* Adds a heat map to the table's chart, if the problem is a grid. */
+td_status td_draw_view(td_table *table, const td_model *model, td_view view, const char *title,
+                       bool with_route, td_error *error);
+
+/* The policy report. */
+td_status td_report_policy(td_table *table, const td_model *model, td_view view, td_error *error);
+
+typedef struct {
+    double times, moves, reward_sum;
+    size_t name;
+} td_route_count;
+
+/* The routes report: how often each route comes up among policies. */
+typedef struct {
+    td_arena *arena;
+    td_names names;
+    VECTOR(td_route_count) counts;
+    double total;
+} td_routes;
+
+/* An empty view counts as a run that diverged. */
+td_status td_count_route(td_routes *routes, const td_model *model, td_view view, td_error *error);
+td_status td_report_routes(td_table *table, const td_routes *routes, td_error *error);
+
+#endif

@@ -1,0 +1,116 @@
+/* The values report. */
+#include "run/policy_report.h"
+#include "run/reports.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+td_status td_start_value_rows(td_table *table, bool with_actions, td_error *error) {
+    table->chart.kind = TD_VALUES_CHART;
+    table->chart.label_columns = 1 + (size_t)with_actions;
+    table->chart.y_label = "value";
+    return td_add_columns(table, (const char *[]){"state", with_actions ? "action" : NULL, NULL},
+                          error);
+}
+
+td_status td_put_key(td_table *table, const td_subject *subject, td_values values, size_t key,
+                     td_error *error) {
+    const size_t state = td_state_of_key(&subject->model, values, key);
+    TRY(td_put_text(table, td_state_label(subject->env, state).text, error));
+    if (values != TD_ACTION_VALUES) return TD_OK;
+    return td_put_text(
+        table, td_action_label(subject->env, state, subject->model.action_of[key - 1]).text, error);
+}
+
+/* Each ground's exact values get a column, at the first setting that uses it. */
+static bool shows_exact(const td_plan *plan, size_t setting) {
+    for (size_t i = 0; i < setting; i++)
+        if (plan->ground_of[i] == plan->ground_of[setting]) return false;
+    return plan->command == TD_PREDICT && plan->ground_of[setting]->truth.count;
+}
+
+static td_status draw_values(td_table *table, const td_plan *plan, const td_results *r,
+                             const bool *has_exact, td_error *error) {
+    const td_subject *subject = &plan->subject;
+    for (size_t i = 0; subject->env->layout.rows && td_lists_outcomes(subject) &&
+                       i < td_least(r->settings->count, 4);
+         i++) {
+        SCOPED_ARENA(scratch);
+        const td_ground *ground = plan->ground_of[i];
+        double *means = NULL;
+        td_view view;
+        ALLOCATE(&scratch, means, ground->keys);
+        for (size_t key = 0; key < ground->keys; key++)
+            means[key] = td_mean(&r->moments[i], plan->record_length - ground->keys + key);
+        TRY(td_view_values(&scratch, subject, ground->values, means, ground->policy, &view, error));
+        TRY(td_draw_view(table, &subject->model, view,
+                         plan->command == TD_PLAY ? NULL : r->settings->names[i], false, error));
+        if (!has_exact[i]) continue;
+        TRY(td_view_values(&scratch, subject, ground->values, ground->truth.exact, ground->policy,
+                           &view, error));
+        TRY(td_draw_view(table, &subject->model, view, "exact", false, error));
+    }
+    return TD_OK;
+}
+
+static td_status add_value_columns(td_table *table, const td_plan *plan, const td_results *r,
+                                   bool *has_exact, td_error *error) {
+    for (size_t i = 0; i < r->settings->count; i++)
+        if ((has_exact[i] = shows_exact(plan, i)))
+            TRY(td_add_column(
+                table,
+                r->options->epsilon.count > 1
+                    ? td_format(&table->arena, "exact epsilon=%g", plan->ground_of[i]->epsilon)
+                    : "exact",
+                error));
+    for (size_t i = 0; i < r->settings->count; i++)
+        for (size_t mark = 0; mark < plan->mark_count; mark++) {
+            const char *name = plan->command == TD_PLAY ? "value" : r->settings->names[i];
+            if (plan->at.count)
+                NEED(name = td_format(&table->arena, "%s %s=%" PRIu64, name,
+                                      plan->by_steps ? "step" : "episode", td_mark(plan, mark)));
+            TRY(td_add_measured_column(table, r, name, error));
+        }
+    return TD_OK;
+}
+
+static bool has_row(const td_plan *plan, size_t key) {
+    const td_ground *ground = plan->ground_of[0];
+    if (ground->visited && plan->command == TD_PLAY)
+        return !td_is_world(plan->subject.env) || ground->initial[key] != 0;
+    for (size_t i = 0; ground->visited && i < plan->settings.count; i++)
+        if (plan->ground_of[i]->visited[key]) return true;
+    return !ground->visited &&
+           td_action_count(&plan->subject.model,
+                           td_state_of_key(&plan->subject.model, ground->values, key));
+}
+
+td_status td_report_values(td_table *table, const td_plan *plan, const td_results *r,
+                           td_error *error) {
+    SCOPED_ARENA(scratch);
+    const size_t settings = r->settings->count, keys = plan->ground_of[0]->keys;
+    const td_values values = plan->ground_of[0]->values;
+    bool *diverged = NULL, *has_exact = NULL;
+    ALLOCATE(&scratch, diverged, settings);
+    ALLOCATE(&scratch, has_exact, settings);
+    TRY(td_start_value_rows(table, values == TD_ACTION_VALUES, error));
+    TRY(add_value_columns(table, plan, r, has_exact, error));
+    for (size_t key = 1; key < keys; key++) {
+        if (!has_row(plan, key)) continue;
+        TRY(td_put_key(table, &plan->subject, values, key, error));
+        for (size_t i = 0; i < settings; i++)
+            if (has_exact[i])
+                TRY(td_put_number(table, plan->ground_of[i]->truth.exact[key], error));
+        for (size_t i = 0; i < settings; i++) {
+            const td_ground *ground = plan->ground_of[i];
+            const bool reached = plan->command != TD_PREDICT || !ground->truth.count ||
+                                 !isnan(ground->truth.exact[key]);
+            for (size_t at = key; at < plan->record_length; at += keys) {
+                diverged[i] = diverged[i] || td_has_diverged(r, i, at);
+                TRY(td_put_mean(table, r, i, at, reached && !td_has_diverged(r, i, at), error));
+            }
+        }
+    }
+    TRY(draw_values(table, plan, r, has_exact, error));
+    return td_note_divergence(table, r->settings, diverged, error);
+}
