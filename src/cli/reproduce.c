@@ -92,12 +92,13 @@ static td_status build_request(run *x, char *line, request *r, td_error *error) 
     TRY(read_command_line(count, words, r, error));
     TRY(use_scratch_file(x, &r->options.save, error));
     TRY(use_scratch_file(x, &r->options.load, error));
-    const bool prepares = r->options.save;
+    /* A learner that is saved has one run, and the user's episodes are those of its training. */
+    const char *kept = r->options.save ? "runs" : r->options.load ? "episodes" : "";
     for (size_t i = 0; i < x->user->given.count; i++) {
         const given_option given = x->user->given.items[i];
         const bool is_ours = applies_to(given.option, REPRODUCE);
-        if (!is_ours && (!applies_to(given.option, r->command) ||
-                         (prepares && strcmp(given.option->name, "runs") == 0)))
+        if (!is_ours &&
+            (!applies_to(given.option, r->command) || strcmp(given.option->name, kept) == 0))
             continue;
         if (!is_ours) TRY(apply_option(r, given, error));
         x->used[i] = true;

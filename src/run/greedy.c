@@ -74,7 +74,7 @@ td_status td_follow_route(td_arena *arena, const td_model *model, td_view view, 
                           td_error *error) {
     bool *seen = NULL;
     ALLOCATE(arena, seen, model->states);
-    *r = (route){0};
+    *r = (td_route){0};
     PUSH(arena, r->states, model->starts->next);
     for (size_t state = model->starts->next; !r->loops;) {
         seen[state] = true;
