@@ -32,8 +32,9 @@ td_status td_write_csv(const td_table *table, FILE *out, td_error *error) {
     for (size_t row = 0; row < td_table_rows(table) && !ferror_unlocked(out); row++)
         for (size_t column = 0; column < columns; column++) {
             const char *text = td_table_text(table, row, column);
+            /* A line that starts with a bare e would end gnuplot's inline data. */
             if (text)
-                write_text(text, false, out);
+                write_text(text, !column && (*text | ' ') == 'e', out);
             else
                 td_print_number(td_table_number(table, row, column), out);
             putc_unlocked(column + 1 < columns ? ',' : '\n', out);

@@ -40,7 +40,8 @@ static td_status check_policy(const td_plan *plan, td_error *error) {
               "--anneal epsilon has no effect here; use control with --policy egreedy");
     REFUSE_IF((o->temperature.count || o->anneal_temperature.count) && plan->policy != TD_SOFTMAX,
               "a temperature has no effect on this policy; use --policy softmax");
-    REFUSE_IF(o->temperature.count > 1 || (o->temperature.count && !(o->temperature.items[0] > 0)),
+    REFUSE_IF(o->temperature.count > 1 ||
+                  (o->temperature.count && !(o->temperature.items[0] >= 1e-300)),
               "--temperature takes one number above 0; for 0, use --policy greedy");
     TRY(check_schedule(o->anneal_alpha, "alpha", 0, TD_MAX_ALPHA, o->alpha_count, error));
     TRY(check_schedule(o->anneal_epsilon, "epsilon", 0, 1, o->epsilon.count, error));
