@@ -19,6 +19,7 @@ include(GNUInstallDirs)
 # Callbacks often ignore a parameter. Vectors are only passed to functions that are inlined.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes
                     -Wmissing-prototypes -Wcast-qual -Wformat=2 -Wundef -Wvla
+                    $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>
                     -Wno-unused-parameter -Wno-psabi $<$<BOOL:${TDPREDICT_WERROR}>:-Werror>)
 
 add_subdirectory(src)

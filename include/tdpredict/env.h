@@ -25,8 +25,8 @@ static inline void td_add_outcome(td_list *list, td_outcome outcome) {
 /* How states lie on a grid, for pictures. State s is in cell s % (rows * columns), row by row. */
 typedef struct {
     size_t rows, columns;
-    const char *marks;     /* [rows * columns]; '.' is plain floor */
-    const int (*moves)[2]; /* [actions], the change of row and column */
+    char (*mark)(void *data, size_t state); /* the letter on the state's cell; '.' is plain floor */
+    const int (*moves)[2];                  /* [actions], the change of row and column */
 } td_layout;
 
 typedef struct {

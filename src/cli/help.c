@@ -37,10 +37,14 @@ void print_help(const request *r) {
     printf("\nOptions of %s:\n", facts->name);
     for (const option_facts *option = OPTIONS; option->name; option++)
         if (applies_to(option, r->command)) print_option(option);
-    if (r->command != REPRODUCE && r->command != LIST)
+    if (r->command == FIT)
         puts(
-            "\nPROBLEM is a name from 'tdpredict list', a transition table, a map or ./plugin.so.\n"
-            "A LIST is A,B,C or FROM:TO:STEP, and every combination of the lists is a setting.");
+            "\nLOG has columns such as state,reward,next_state,done, or episodes such as A,0,B,1.");
+    else if (r->command != REPRODUCE && r->command != LIST)
+        puts(
+            "\nPROBLEM is a name from 'tdpredict list', a transition table, a map or ./plugin.so.");
+    if (r->command != REPRODUCE && r->command != LIST)
+        puts("A LIST is A,B,C or FROM:TO:STEP, and every combination of the lists is a setting.");
     puts("\nExamples:");
     print_indented(facts->examples);
 }

@@ -75,7 +75,7 @@ static td_status choose(void *data, const td_choice *choice, size_t *chosen, td_
         if (strcasecmp(text, "quit") == 0) break;
         if (strcasecmp(text, "hint") == 0)
             give_hint(h, choice);
-        else if (strcasecmp(text, "moves") == 0)
+        else if (!*text || strcasecmp(text, "moves") == 0 || strcasecmp(text, "help") == 0)
             list_moves(h, choice);
         else if (find_move(h, choice, text, chosen))
             return TD_OK;

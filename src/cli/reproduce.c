@@ -111,7 +111,14 @@ static td_status build_request(run *x, char *line, request *r, td_error *error) 
 typedef enum { CHECK, EXPLAIN, EXECUTE } pass;
 
 static td_status run_command(run *x, const preset_command *c, pass what, td_error *error) {
-    char *words = td_format(x->arena, "%s", c->each ? c->each : "");
+    const char *each = c->each ? c->each : "";
+    for (size_t i = 0; i < x->user->given.count; i++) { /* the user's value stands for them all */
+        const given_option given = x->user->given.items[i];
+        const char *varied = td_format(x->arena, "--%s {}", given.option->name);
+        NEED(varied);
+        if (strstr(c->command, varied) && !strchr(given.text, ' ')) each = given.text;
+    }
+    char *words = td_format(x->arena, "%s", each);
     NEED(words);
     while (words) {
         const char *word = strsep(&words, " ");
@@ -134,6 +141,16 @@ static td_status run_command(run *x, const preset_command *c, pass what, td_erro
 
 static td_status finish_part(run *x, const char *title, td_error *error) {
     td_table *table = x->last_piece;
+    for (size_t i = 0, shown = 0; i < x->user->given.count;
+         i++) { /* or the title might be untrue */
+        const given_option given = x->user->given.items[i];
+        const char *name = given.option->name;
+        if (applies_to(given.option, REPRODUCE) || strcmp(name, "threads") == 0 ||
+            strcmp(name, "save") == 0 || strcmp(name, "seed") == 0)
+            continue;
+        NEED(title = td_format(x->arena, "%s%s --%s %s", title, shown++ ? "" : ", but with", name,
+                               given.text ? given.text : ""));
+    }
     if (x->pieces.count > 1) {
         TRY(td_table_join(x->pieces.items, x->labels.items, x->pieces.count, &table, error));
         TRY(own_table(x->arena, table, error));

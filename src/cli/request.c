@@ -98,8 +98,11 @@ td_status read_command_line(int count, char **arguments, request *r, td_error *e
         else if (found == ':')
             return td_misuse(error, "%.60s needs a value; see --help", arguments[at]);
         else if (found == '?')
-            return td_misuse(error, "'%.60s' %s; see --help", arguments[at],
-                             optopt >= FIRST_OPTION ? "takes no value" : "is not an option");
+            return td_misuse(
+                error, "'%.60s' %s; see --help", arguments[at],
+                optopt >= FIRST_OPTION
+                    ? "takes no value"
+                    : "is not an option (a problem's parameters go in --set NAME=VALUE)");
         else
             TRY(apply_option(r, (given_option){&OPTIONS[found - FIRST_OPTION], optarg}, error));
     }

@@ -118,6 +118,13 @@ static void action_name(void *data, size_t state, size_t action, char *text) {
     snprintf(text, TD_NAME_SIZE, "%s", MOVE_NAMES[action]);
 }
 
+static char mark_of(void *data, size_t state) {
+    const grid *g = data;
+    const place p = place_of(g, state);
+    if (p.trash & spot_at(g, p.cell)) return 'T';
+    return (char)(g->marks[p.cell] == 'T' ? '.' : g->marks[p.cell]);
+}
+
 static void tally(void *data, size_t last_state, double *statistics) {
     const grid *g = data;
     const place p = place_of(g, last_state);
@@ -139,7 +146,8 @@ static td_status read_marks(grid *g, td_error *error) {
         g->marks[cell] = mark;
         if (mark != (g->rules.scatter ? '.' : 'T')) continue;
         if (g->spot_count == MOST_SPOTS)
-            return td_fail(error, "trash can lie in more than %d cells; use a smaller map",
+            return td_fail(error,
+                           "the limit is %d cells in which trash can lie; use a smaller grid",
                            MOST_SPOTS);
         g->spots[g->spot_count++] = cell;
     }
@@ -200,7 +208,7 @@ td_status td_open_grid(td_grid_rules rules, td_env *env, td_error *error) {
                     .action_name = action_name,
                     .statistics = g->pieces ? with_trash : without,
                     .tally = tally,
-                    .layout = {g->rows, g->columns, g->marks, MOVES},
+                    .layout = {g->rows, g->columns, mark_of, MOVES},
                     .thread_safe = true,
                     .close = close_grid};
     return TD_OK;

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 
+#include <ctype.h>
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
@@ -97,7 +98,8 @@ static td_status group_rows(td_arena *arena, table *t, td_error *error) {
             return td_fail(
                 error,
                 "%s, line %u: the probabilities of state '%s', action '%s' sum to " TD_NUMBER
-                "; they must sum to 1 (write a third as 1/3; for a log, use fit)",
+                "; they must sum to 1 (name their column probability, and write a third as 1/3; "
+                "for a log, use fit)",
                 l->source, row->line, td_name(&l->states, t->state_names[row->state]),
                 td_name(&l->actions, t->action_names[row->action]), total);
         PUSH(arena, t->first_rows, first);
@@ -129,6 +131,39 @@ static td_status find_flagged_terminals(td_arena *arena, const table *t, td_erro
     return TD_OK;
 }
 
+static td_status lower_name(td_arena *arena, const table *t, size_t state, td_names *lowered,
+                            size_t *number, td_error *error) {
+    td_label name;
+    snprintf(name.text, sizeof name.text, "%s",
+             td_name(&t->listing->states, t->state_names[state]));
+    for (char *c = name.text; *c; c++) *c = (char)tolower((unsigned char)*c);
+    return td_intern(arena, lowered, name.text, strlen(name.text), number, error);
+}
+
+/* A slip of the shift key would otherwise make a terminal state, and change every value. */
+static td_status check_letter_case(const table *t, td_error *error) {
+    SCOPED_ARENA(arena);
+    const td_listing *l = t->listing;
+    td_names lowered = {0};
+    size_t number = 0;
+    for (size_t state = 0; state < t->states; state++)
+        if (t->first_group[state + 1] > t->first_group[state])
+            TRY(lower_name(&arena, t, state, &lowered, &number, error));
+    const size_t with_rows = td_name_count(&lowered);
+    for (const td_listed *row = l->rows.items; row < l->rows.items + l->rows.count; row++) {
+        if (row->next == TD_NOWHERE || row->terminated ||
+            t->first_group[row->next + 1] > t->first_group[row->next])
+            continue;
+        TRY(lower_name(&arena, t, row->next, &lowered, &number, error));
+        if (number < with_rows)
+            return td_fail(error,
+                           "%s, line %u: '%s' has no rows, and differs only in case from a state "
+                           "that has; spell them alike, or rename it",
+                           l->source, row->line, td_name(&l->states, t->state_names[row->next]));
+    }
+    return TD_OK;
+}
+
 td_status td_open_listing(td_arena *arena, td_listing *listing, const td_argument *arguments,
                           td_env *env, td_error *error) {
     if (!listing->rows.count)
@@ -148,6 +183,7 @@ td_status td_open_listing(td_arena *arena, td_listing *listing, const td_argumen
     ALLOCATE(arena, t->terminal, t->states);
     TRY(sort_rows(arena, t, error));
     TRY(group_rows(arena, t, error));
+    if (listing->is_typed) TRY(check_letter_case(t, error));
     TRY(find_flagged_terminals(arena, t, error));
     *env = (td_env){
         .data = t,

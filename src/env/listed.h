@@ -20,6 +20,7 @@ typedef struct {
     VECTOR(uint32_t) terminals;
     uint32_t start; /* or TD_NOWHERE */
     double gamma;   /* or NaN */
+    bool is_typed;  /* it is from a file, and so may hold slips */
 } td_listing;
 
 /* The type has no `open` of its own. The environment lives as long as `arena` and `listing`. */

@@ -74,7 +74,8 @@ static void draw(void *data, const void *state, char *text) {
                         : cell < 8   ? "\n---+---+---\n"
                                      : "\n");
     }
-    sprintf(text, "%c to move.\n", "XO"[player(data, state)]);
+    if (arrive(data, state, &(double){0}) == TD_RUNNING)
+        sprintf(text, "%c to move.\n", "XO"[player(data, state)]);
 }
 
 static td_status open_tictactoe(const td_argument *arguments, td_env *env, td_error *error) {

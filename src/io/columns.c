@@ -18,7 +18,7 @@ static const char *const ALIASES[TD_COLUMN_KINDS][14] = {
     [TD_TERMINATED_COLUMN] = {"terminated", "terminal", "isterminal", "terminals"},
     [TD_TRUNCATED_COLUMN] = {"truncated", "timeout", "timeouts"},
     [TD_ENDING_COLUMN] = {"ending"},
-    [TD_EPISODE_COLUMN] = {"episode", "episodeid", "ep", "trajectory"},
+    [TD_EPISODE_COLUMN] = {"episode", "episodeid", "ep", "trajectory", "game", "trial"},
     [TD_VALUE_COLUMN] = {"value", "exact", "v", "q"},
     [TD_GAMMA_COLUMN] = {"gamma", "discount"},
 };
@@ -27,7 +27,8 @@ static const char *const ALIASES[TD_COLUMN_KINDS][14] = {
 static size_t rank_of(td_field heading, td_column_kind kind) {
     char plain[LONGEST_HEADING + 1];
     size_t length = 0;
-    if (heading.length > LONGEST_HEADING) return TD_NOT_FOUND;
+    /* s_t-1 is not s_t+1. */
+    if (heading.length > LONGEST_HEADING || strstr(heading.text, "-1")) return TD_NOT_FOUND;
     for (size_t i = 0; i < heading.length; i++) {
         const unsigned char c = (unsigned char)heading.text[i];
         if (isalnum(c)) plain[length++] = (char)tolower(c);
@@ -46,6 +47,10 @@ static size_t rank_of(td_field heading, td_column_kind kind) {
 static td_columns match(td_records *records, unsigned wanted, unsigned *twice) {
     td_columns c = {.records = records, .width = records->fields.count};
     *twice = 0;
+    /* S,1,R,0 is an episode in the book's notation. */
+    if (c.width > 3 && td_is_number(records->fields.items[1]) &&
+        td_is_number(records->fields.items[3]))
+        return c;
     for (td_column_kind kind = 0; kind < TD_COLUMN_KINDS; kind++) {
         size_t best = TD_NOT_FOUND;
         for (size_t i = 0; wanted & TD_BIT(kind) && i < c.width; i++) {
@@ -135,7 +140,8 @@ static td_status adopt(td_records *records, td_position start, const candidate *
 td_status td_find_header(td_records *records, unsigned required, unsigned optional,
                          td_columns *columns, td_error *error) {
     const td_position start = records->next;
-    candidate commented = {0}; /* NumPy writes its header as a comment */
+    /* NumPy writes its header as a comment, and one parted by spaces may be a title. */
+    candidate doubtful = {0};
     int most_known = 1;
     *columns = (td_columns){.records = records};
     for (size_t line = 0; line < MOST_TITLE_LINES; line++) {
@@ -143,8 +149,9 @@ td_status td_find_header(td_records *records, unsigned required, unsigned option
         TRY(best_reading(records, required | optional, &c, error));
         if (!c.columns.width) break;
         const unsigned missing = required & ~c.columns.found;
-        if (!missing && !c.is_comment) return adopt(records, start, &c, columns, error);
-        if (!missing) commented = c;
+        if (!missing && !c.is_comment && c.separator != TD_BLANKS)
+            return adopt(records, start, &c, columns, error);
+        if (!missing && (!doubtful.separator || doubtful.is_comment)) doubtful = c;
         if (missing && __builtin_popcount(c.columns.found) > most_known) {
             most_known = __builtin_popcount(c.columns.found);
             columns->nearest_line = c.line;
@@ -153,7 +160,7 @@ td_status td_find_header(td_records *records, unsigned required, unsigned option
                                    : ALIASES[__builtin_ctz(missing)][0];
         }
     }
-    if (commented.separator) return adopt(records, start, &commented, columns, error);
+    if (doubtful.separator) return adopt(records, start, &doubtful, columns, error);
     records->next = start;
     return TD_OK;
 }
@@ -184,7 +191,8 @@ td_status td_read_odd_row(const td_columns *c, bool is_read, td_error *error) {
         if (!count) return TD_OK;
         if (r->is_comment) {
             const char *first = r->fields.items[0].text;
-            if (count == c->width && first[1] && first[1] != ' ')
+            const bool filled = r->separator != TD_BLANKS && count > 1 && r->fields.items[1].length;
+            if (count == c->width && (first[1] ? first[1] != ' ' : filled))
                 return td_fail_at(r, error,
                                   "'%.60s' could start a comment or a row; put a space after the # "
                                   "of a comment, or quote a name",
@@ -206,4 +214,27 @@ td_status td_read_odd_row(const td_columns *c, bool is_read, td_error *error) {
     }
     return td_fail_at(r, error, "more than %d lines in a row hold no data; remove them",
                       TD_MOST_EMPTY_LINES);
+}
+
+const char *const td_ending_names[] = {"running", "terminated", "cut", NULL};
+
+td_status td_row_ending(const td_columns *c, td_ending *ending, td_error *error) {
+    if (td_has(c, TD_ENDING_COLUMN) && td_cell_of(c, TD_ENDING_COLUMN).length) {
+        size_t index = 0;
+        if (td_look_up("ending", td_cell_of(c, TD_ENDING_COLUMN).text, td_ending_names, &index,
+                       error) != TD_OK)
+            return td_fail_at(c->records, error, "%s", error->message);
+        *ending = (td_ending)index;
+        return TD_OK;
+    }
+    bool done = false, terminated = false, truncated = false;
+    TRY(td_row_flag(c, TD_DONE_COLUMN, &done, error));
+    TRY(td_row_flag(c, TD_TERMINATED_COLUMN, &terminated, error));
+    TRY(td_row_flag(c, TD_TRUNCATED_COLUMN, &truncated, error));
+    /* Beside the other flags, `done` means either of them. */
+    if (terminated || (done && !truncated && !td_has(c, TD_TERMINATED_COLUMN)))
+        *ending = TD_TERMINATED;
+    else if (done || truncated)
+        *ending = TD_CUT;
+    return TD_OK;
 }

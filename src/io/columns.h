@@ -4,6 +4,8 @@
 
 #include "io/fields.h"
 
+#include <tdpredict/world.h>
+
 typedef enum {
     TD_STATE_COLUMN,
     TD_ACTION_COLUMN,
@@ -76,5 +78,15 @@ static inline td_status td_row_flag(const td_columns *columns, td_column_kind ki
                ? td_field_flag(columns->records, td_cell_at(columns, kind), what, flag, error)
                : TD_OK;
 }
+
+enum {
+    TD_ENDING_COLUMNS = TD_BIT(TD_DONE_COLUMN) | TD_BIT(TD_TERMINATED_COLUMN) |
+                        TD_BIT(TD_TRUNCATED_COLUMN) | TD_BIT(TD_ENDING_COLUMN)
+};
+
+extern const char *const td_ending_names[];
+
+/* Leaves `ending` as it is if the row has none. */
+td_status td_row_ending(const td_columns *c, td_ending *ending, td_error *error);
 
 #endif

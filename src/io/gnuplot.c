@@ -80,8 +80,8 @@ td_status td_write_gnuplot(const td_table *const *tables, size_t count, td_pictu
                            FILE *out, td_error *error) {
     USE_C_LOCALE;
     /* Paul Tol's colours, which suit colour-blind readers, and then darker ones. */
-    static const char *const colours[] = {"0077bb", "cc3311", "009988", "ee7733", "aa3377",
-                                          "33bbee", "999933", "332288", "777777", "663300"};
+    static const char *const colours[] = {"0077bb", "ee7733", "009988", "aa3377", "33bbee",
+                                          "999933", "cc3311", "332288", "777777", "663300"};
     size_t panels = 0;
     for (size_t t = 0; t < count; t++) panels += panels_of(tables[t]);
     if (!panels)

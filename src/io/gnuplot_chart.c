@@ -58,7 +58,9 @@ static td_status name_row(const chart *c, size_t row, unsigned shown, const char
                           td_error *error) {
     *name = "";
     for (size_t column = 0; column < c->table->chart.label_columns; column++) {
-        if (!(shown >> column & 1)) continue;
+        if (!(shown >> column & 1) || (!td_table_text(c->table, row, column) &&
+                                       isnan(td_table_number(c->table, row, column))))
+            continue;
         const char *text = cell_text(c, row, column);
         NEED(text);
         NEED(*name = td_format(c->arena, "%s%s%.48s", *name, **name ? " " : "", text));
@@ -211,14 +213,19 @@ static void write_series(const td_script *script, const chart *c, size_t s) {
     const bool marked =
         !exact &&
         (points == 1 || (c->table->chart.kind != TD_CURVE_CHART && points <= MOST_POINTS_MARKED));
+    const bool of_pairs =
+        c->table->chart.kind == TD_VALUES_CHART && c->table->chart.label_columns > 1;
     if (has_errors(c, one->column) && !script->in_characters)
-        fprintf(
-            out,
-            "$series%zu_%zu using 1:($2-$3):($2+$3) with filledcurves linetype %zu notitle, \\\n ",
-            script->block, s + 1, s + 1);
+        fprintf(out, "$series%zu_%zu %s linetype %zu notitle, \\\n ", script->block, s + 1,
+                of_pairs ? "with yerrorbars pointsize 0"
+                         : "using 1:($2-$3):($2+$3) with filledcurves",
+                s + 1);
     fprintf(out, "$series%zu_%zu using 1:2 with %s linetype %zu linewidth 2%s title ",
-            script->block, s + 1, marked ? "linespoints pointsize 0.6" : "lines", s + 1,
-            exact ? " linecolor 'black' dashtype 2" : "");
+            script->block, s + 1,
+            of_pairs ? "points pointsize 0.8"
+            : marked ? "linespoints pointsize 0.6"
+                     : "lines",
+            s + 1, exact ? " linecolor 'black' dashtype 2" : "");
     td_gnuplot_string(one->name, out);
     fputs(s + 1 < c->series.count ? ", \\\n " : "\n", out);
 }

@@ -16,7 +16,7 @@ static void write_data(const td_script *script, const td_grid_picture *grid, siz
         fprintf(out, "%zu %zu", cell % grid->columns, cell / grid->columns);
         const bool known = fabs(layer->values[cell]) < 1e100;
         td_gnuplot_number(known ? layer->values[cell] : 0, out);
-        fprintf(out, " %u %d %d\n", layer->arrows[cell], grid->marks[cell], known);
+        fprintf(out, " %u %d %d\n", layer->arrows[cell], layer->marks[cell], known);
     }
     fprintf(out, "END\n$route%zu << END\n", script->block);
     for (size_t i = 0; cells && i < grid->route.count; i++) {

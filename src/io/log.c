@@ -3,32 +3,6 @@
 #include <math.h>
 #include <strings.h>
 
-const char *const td_ending_names[] = {"running", "terminated", "cut", NULL};
-
-static const unsigned ENDING_COLUMNS = TD_BIT(TD_DONE_COLUMN) | TD_BIT(TD_TERMINATED_COLUMN) |
-                                       TD_BIT(TD_TRUNCATED_COLUMN) | TD_BIT(TD_ENDING_COLUMN);
-
-static td_status read_ending(const td_columns *c, td_ending *ending, td_error *error) {
-    if (td_has(c, TD_ENDING_COLUMN) && td_cell_of(c, TD_ENDING_COLUMN).length) {
-        size_t index = 0;
-        if (td_look_up("ending", td_cell_of(c, TD_ENDING_COLUMN).text, td_ending_names, &index,
-                       error) != TD_OK)
-            return td_fail_at(c->records, error, "%s", error->message);
-        *ending = (td_ending)index;
-        return TD_OK;
-    }
-    bool done = false, terminated = false, truncated = false;
-    TRY(td_row_flag(c, TD_DONE_COLUMN, &done, error));
-    TRY(td_row_flag(c, TD_TERMINATED_COLUMN, &terminated, error));
-    TRY(td_row_flag(c, TD_TRUNCATED_COLUMN, &truncated, error));
-    /* Beside the other flags, `done` means either of them. */
-    if (terminated || (done && !truncated && !td_has(c, TD_TERMINATED_COLUMN)))
-        *ending = TD_TERMINATED;
-    else if (done || truncated)
-        *ending = TD_CUT;
-    return TD_OK;
-}
-
 static td_status read_episode(td_log *log, td_logged *row, td_error *error) {
     td_field episode = td_cell_of(&log->columns, TD_EPISODE_COLUMN);
     if (!episode.length && log->episode.count)
@@ -36,6 +10,16 @@ static td_status read_episode(td_log *log, td_logged *row, td_error *error) {
     TRY(td_field_name(&log->records, &episode, "episode", error));
     row->starts_episode = episode.length != log->episode.count ||
                           memcmp(episode.text, log->episode.items, episode.length) != 0;
+    if (!row->starts_episode) return TD_OK;
+    if (td_find_name(&log->unfinished, episode.text, episode.length) != TD_NOT_FOUND)
+        return td_fail_at(&log->records, error,
+                          "episode '%.60s' comes back after another; sort the rows by episode, or "
+                          "give each its own number",
+                          episode.text);
+    size_t number = 0;
+    if (log->episode.count && log->was_running)
+        TRY(td_intern(log->records.arena, &log->unfinished, log->episode.items, log->episode.count,
+                      &number, error));
     RESERVE(log->records.arena, log->episode, episode.length);
     memcpy(log->episode.items, episode.text, log->episode.count = episode.length);
     return TD_OK;
@@ -50,13 +34,17 @@ static td_status read_csv(td_log *log, td_logged *row, td_error *error) {
     if (state->length <= TD_SHORT_NAME && log->arrived.successor &&
         td_same_key(state->key, log->arrived))
         row->state = log->arrived.successor - 1;
+    else if (state->length && td_is_missing(state) && td_has(c, TD_NEXT_COLUMN))
+        return td_fail_at(r, error,
+                          "as a next state, '%s' means that there is none; rename the state",
+                          state->text);
     else
         TRY(td_field_intern(r, state, "state", &log->states, &row->state, error));
     if (log->has_actions && td_cell_at(c, TD_ACTION_COLUMN)->length)
         TRY(td_field_intern(r, td_cell_at(c, TD_ACTION_COLUMN), "action", &log->actions,
                             &row->action, error));
     TRY(td_field_number(r, td_cell_at(c, TD_REWARD_COLUMN), "reward", &row->reward, error));
-    if (c->found & ENDING_COLUMNS) TRY(read_ending(c, &row->ending, error));
+    if (c->found & TD_ENDING_COLUMNS) TRY(td_row_ending(c, &row->ending, error));
     if (td_has(c, TD_EPISODE_COLUMN)) TRY(read_episode(log, row, error));
     if (!td_has(c, TD_NEXT_COLUMN)) return TD_OK;
 
@@ -66,7 +54,7 @@ static td_status read_csv(td_log *log, td_logged *row, td_error *error) {
         log->arrived = (td_name_key){next->key.low, next->key.high, (uint32_t)row->next_state + 1};
         return TD_OK;
     }
-    if (!(c->found & ENDING_COLUMNS)) row->ending = TD_TERMINATED;
+    if (!(c->found & TD_ENDING_COLUMNS)) row->ending = TD_TERMINATED;
     if (row->ending == TD_RUNNING)
         return td_fail_at(
             r, error,
@@ -133,7 +121,7 @@ static td_status try_book(td_log *log, td_error *error) {
     for (int titles = 0; titles < 100; titles++) {
         const td_position start = r->next;
         bool is_title = true;
-        for (const char *separator = ";\t,"; *separator; separator++) {
+        for (const char *separator = ";\t|,"; *separator; separator++) {
             r->next = start;
             r->separator = *separator;
             TRY(td_read_filled_record(r, error));
@@ -155,12 +143,19 @@ td_status td_open_log(td_arena *arena, FILE *file, const char *name, td_log *log
     const td_position start = r->next;
     TRY(td_find_header(r, TD_BIT(TD_STATE_COLUMN) | TD_BIT(TD_REWARD_COLUMN),
                        TD_BIT(TD_ACTION_COLUMN) | TD_BIT(TD_NEXT_COLUMN) |
-                           TD_BIT(TD_EPISODE_COLUMN) | ENDING_COLUMNS,
+                           TD_BIT(TD_EPISODE_COLUMN) | TD_BIT(TD_PROBABILITY_COLUMN) |
+                           TD_ENDING_COLUMNS,
                        &log->columns, error));
+    const unsigned telling = TD_BIT(TD_PROBABILITY_COLUMN) | TD_BIT(TD_NEXT_COLUMN);
+    if ((log->columns.found & (telling | TD_BIT(TD_EPISODE_COLUMN))) == telling)
+        return td_fail(error,
+                       "%s has probabilities, like a transition table; use solve or predict, or if "
+                       "it is a log rename that column",
+                       name);
     if (log->columns.found) {
         log->read = read_csv;
         log->has_actions = td_has(&log->columns, TD_ACTION_COLUMN);
-        log->marks_endings = log->columns.found & ENDING_COLUMNS;
+        log->marks_endings = log->columns.found & TD_ENDING_COLUMNS;
         log->has_episodes = log->marks_endings || td_has(&log->columns, TD_EPISODE_COLUMN);
     }
     if (!log->read) TRY(try_trajectory(log, error));
@@ -176,6 +171,7 @@ td_status td_open_log(td_arena *arena, FILE *file, const char *name, td_log *log
 }
 
 static td_status read_ahead(td_log *log, td_error *error) {
+    log->was_running = log->ahead.ending == TD_RUNNING;
     log->ahead = (td_logged){.state = TD_NOT_FOUND,
                              .action = TD_NOT_FOUND,
                              .next_state = TD_NOT_FOUND,

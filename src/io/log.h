@@ -6,8 +6,6 @@
 
 #include <tdpredict/world.h>
 
-extern const char *const td_ending_names[];
-
 /* States and actions are numbers in the log's names, or TD_NOT_FOUND where it does not say. */
 typedef struct {
     size_t state, action, next_state, next_action;
@@ -33,6 +31,8 @@ struct td_log {
     td_name_key arrived;  /* the last next state, which spares looking up most rows' states */
     size_t field;         /* how far into a line of the book's notation */
     VECTOR(char) episode; /* the last row's */
+    bool was_running;     /* after the last row */
+    td_names unfinished;  /* episodes that another followed before they ended */
 };
 
 td_status td_open_log(td_arena *arena, FILE *file, const char *name, td_log *log, td_error *error);

@@ -19,11 +19,11 @@ typedef struct {
     const char *title;
     double *values;   /* [cells], NaN where there is none */
     uint16_t *arrows; /* [cells] */
+    char *marks;      /* [cells] */
 } td_panel;
 
 typedef struct {
     size_t rows, columns;
-    const char *marks;
     VECTOR(td_panel) panels;
     VECTOR(uint32_t) route; /* from the start, each as panel * cells + cell */
     const char *caption;    /* of the route, if there is one */

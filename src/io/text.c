@@ -13,7 +13,7 @@ static void write_panel(const td_grid_picture *grid, const td_panel *panel, cons
                         FILE *out) {
     if (panel->title) fprintf(out, "%s\n", panel->title);
     for (size_t cell = 0; cell < grid->rows * grid->columns; cell++) {
-        const char mark[] = {grid->marks[cell], '\0'};
+        const char mark[] = {panel->marks[cell], '\0'};
         const uint16_t arrows = panel->arrows[cell];
         fprintf(out, on_route[cell] ? "[%s]" : " %s ", arrows ? arrow_of(arrows) : mark);
         if ((cell + 1) % grid->columns == 0) putc('\n', out);

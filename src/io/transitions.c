@@ -62,8 +62,9 @@ static td_status read_csv(const td_columns *c, td_listing *listing, td_error *er
             td_cell_of(c, TD_STATE_COLUMN),          optional_cell(c, TD_ACTION_COLUMN),
             td_cell_of(c, TD_NEXT_COLUMN),           td_cell_of(c, TD_REWARD_COLUMN),
             optional_cell(c, TD_PROBABILITY_COLUMN), false};
-        TRY(td_row_flag(c, td_has(c, TD_TERMINATED_COLUMN) ? TD_TERMINATED_COLUMN : TD_DONE_COLUMN,
-                        &text.terminated, error));
+        td_ending ending = TD_RUNNING;
+        TRY(td_row_ending(c, &ending, error));
+        text.terminated = ending == TD_TERMINATED;
         if (optional_cell(c, TD_GAMMA_COLUMN).length)
             TRY(read_gamma(c->records, td_cell_of(c, TD_GAMMA_COLUMN), listing, error));
         TRY(add_row(c->records, listing, text, error));
@@ -135,13 +136,13 @@ static td_status read_keywords(td_records *r, td_listing *listing, td_error *err
 
 td_status td_read_transitions(td_records *r, td_columns *columns, td_listing *listing, bool *found,
                               td_error *error) {
-    *listing = (td_listing){.source = r->name, .gamma = NAN, .start = TD_NOWHERE};
+    *listing = (td_listing){.source = r->name, .gamma = NAN, .start = TD_NOWHERE, .is_typed = true};
     const td_position start = r->next;
-    TRY(td_find_header(
-        r, TD_BIT(TD_STATE_COLUMN) | TD_BIT(TD_NEXT_COLUMN) | TD_BIT(TD_REWARD_COLUMN),
-        TD_BIT(TD_ACTION_COLUMN) | TD_BIT(TD_PROBABILITY_COLUMN) | TD_BIT(TD_DONE_COLUMN) |
-            TD_BIT(TD_TERMINATED_COLUMN) | TD_BIT(TD_GAMMA_COLUMN),
-        columns, error));
+    TRY(td_find_header(r,
+                       TD_BIT(TD_STATE_COLUMN) | TD_BIT(TD_NEXT_COLUMN) | TD_BIT(TD_REWARD_COLUMN),
+                       TD_BIT(TD_ACTION_COLUMN) | TD_BIT(TD_PROBABILITY_COLUMN) |
+                           TD_ENDING_COLUMNS | TD_BIT(TD_GAMMA_COLUMN),
+                       columns, error));
     *found = columns->found;
     if (*found) return read_csv(columns, listing, error);
 

@@ -118,7 +118,11 @@ static td_status choose_first(const planner *p, td_error *error) {
     if (p->gamma == 1) TRY(find_free_loops(p, safe, error));
     TRY(td_find_ways_out(p->model, &p->entries, NULL, safe, p->choice, error));
     for (size_t state = 0; p->gamma == 1 && state < p->model->states; state++)
-        if (is_planned(p, state) && !safe[state]) return never_ends(p->model, state, error);
+        if (is_planned(p, state) && !safe[state])
+            return td_fail(error,
+                           "no ending can be reached from state '%s', so at gamma 1 it has no "
+                           "value; give it a way out, or use a --gamma below 1",
+                           td_state_label(p->model->env, state).text);
     return TD_OK;
 }
 

@@ -27,8 +27,8 @@ static td_status check_policy(const td_plan *plan, td_error *error) {
     REFUSE_IF(o->own_policy.choose && (o->policy || !(plan->follows_values || world)),
               "a policy callback needs control or a loaded learner, and no other policy");
     REFUSE_IF(plan->follows_values && (o->policy == TD_OPTIMAL || o->policy_file),
-              "a fixed policy does not follow what is learned; use --policy greedy, egreedy, "
-              "softmax or linear");
+              "this policy would ignore the learned values; use --policy greedy, egreedy, softmax "
+              "or linear");
     REFUSE_IF(!plan->follows_values && world &&
                   (o->policy > TD_UNIFORM || o->policy_file || o->epsilon.count),
               "%s has no fixed policy but uniform; use control, or play with --load",
@@ -113,7 +113,7 @@ static td_status check_report(const td_plan *plan, td_error *error) {
     const bool greedy = report == TD_REPORT_POLICY || report == TD_REPORT_ROUTES,
                single = td_shows_steps(plan) || report == TD_REPORT_POLICY || o->save;
     TRY(td_check_report(commands[plan->command], report, ~lacking[plan->command], error));
-    REFUSE_IF((single || greedy || plan->command == TD_PLAY) && plan->settings.count > 1,
+    REFUSE_IF((single || plan->command == TD_PLAY) && plan->settings.count > 1,
               "%s is for one setting; give single values in place of lists",
               o->save ? "--save" : "this report");
     REFUSE_IF(single && o->runs > 1, "%s is for one run; leave out --runs",
@@ -133,7 +133,7 @@ static td_status check_report(const td_plan *plan, td_error *error) {
               "the states of %s cannot be listed; use --report choices or steps",
               plan->subject.env->name);
     REFUSE_IF(td_records_values(plan) && plan->command == TD_PLAY &&
-                  (!o->load || o->episodes || o->policy || o->max_steps),
+                  (!o->load || o->episodes || o->policy || o->max_steps || o->epsilon.count),
               "this report shows a saved learner as it is; give --load, and no --episodes, "
               "--policy or --max-steps");
     return TD_OK;

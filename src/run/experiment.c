@@ -14,22 +14,22 @@ typedef struct {
     td_moments *moments; /* [settings] */
     double *times;       /* [marks] */
     double first_error;
-    td_routes routes;
+    td_routes *routes; /* [settings] */
 } experiment;
 
-static td_status fold_route(experiment *x, const double *values, td_error *error) {
+static td_status fold_route(experiment *x, size_t setting, const double *values, td_error *error) {
     SCOPED_ARENA(scratch);
     td_view view = {0};
     if (!isnan(values[1]))
         TRY(td_view_values(&scratch, &x->plan.subject, x->plan.ground_of[0]->values, values, NULL,
                            &view, error));
-    return td_count_route(&x->routes, &x->plan.subject.model, view, error);
+    return td_count_routes(&x->routes[setting], &x->plan.subject.model, view, error);
 }
 
 static td_status fold(void *data, size_t setting, const double *record, td_error *error) {
     experiment *x = data;
     double summary[TD_SUMMARY_LENGTH];
-    if (x->plan.report == TD_REPORT_ROUTES) return fold_route(x, record, error);
+    if (x->plan.report == TD_REPORT_ROUTES) return fold_route(x, setting, record, error);
     if (x->plan.report == TD_REPORT_SUMMARY && x->plan.measure) {
         x->first_error = record[0];
         td_summarise(x->times, record, x->plan.mark_count, summary);
@@ -78,7 +78,9 @@ static td_status report(const experiment *x, td_table *table, td_error *error) {
         return plan->measure ? td_report_summary(table, &results, error)
                              : td_report_match(table, plan, x->moments, error);
     case TD_REPORT_POLICY: return report_policy(x, table, error);
-    case TD_REPORT_ROUTES: return td_report_routes(table, &x->routes, error);
+    case TD_REPORT_ROUTES:
+        return td_report_routes(table, x->routes, plan->settings.names, plan->settings.count,
+                                error);
     default: return TD_OK;
     }
 }
@@ -87,7 +89,7 @@ static td_status run(td_command command, const td_env *env, const td_options *op
                      td_table **result, td_error *error) {
     USE_C_LOCALE;
     SCOPED_ARENA(arena);
-    experiment x = {.routes.arena = &arena};
+    experiment x = {0};
     const td_plan *plan = &x.plan;
     td_table *table = NULL;
     *result = NULL;
@@ -101,6 +103,8 @@ static td_status run(td_command command, const td_env *env, const td_options *op
     for (size_t mark = 0; mark < plan->mark_count; mark++)
         x.times[mark] = (double)td_mark(plan, mark);
     ALLOCATE(&arena, x.moments, plan->settings.count);
+    ALLOCATE(&arena, x.routes, plan->settings.count);
+    for (size_t i = 0; i < plan->settings.count; i++) x.routes[i].arena = &arena;
     const size_t length = plan->report == TD_REPORT_SUMMARY && plan->measure ? TD_SUMMARY_LENGTH
                                                                              : plan->record_length;
     for (size_t i = 0; i < plan->settings.count; i++)

@@ -7,6 +7,9 @@
 #include <inttypes.h>
 #include <math.h>
 
+/* Without --every. Each row of a batch curve solves the whole system anew. */
+enum { MOST_ROWS = 2000, MOST_SOLVED_ROWS = 200 };
+
 static td_status list_settings(td_replay *r, td_report report, td_error *error) {
     const td_options *o = r->options;
     const td_setting defaults = {.method = o->values == TD_ACTION_VALUES ? TD_SARSA : TD_TD,
@@ -30,6 +33,9 @@ static td_status list_settings(td_replay *r, td_report report, td_error *error) 
                 (td_methods[s->method].learns_actions != r->by_pair || (o->values && r->by_pair)),
             "state values and action values have different rows; run the methods apart, or add "
             "--values action");
+        REFUSE_IF(o->exact_env &&
+                      (s->method == TD_Q_LEARNING) != (r->settings.items->method == TD_Q_LEARNING),
+                  "q-learning has other true values than the other methods; run it apart");
         r->lists_transitions |= s->method == TD_Q_LEARNING && s->update == TD_BATCH;
     }
     REFUSE_IF(r->lists_transitions &&
@@ -47,7 +53,8 @@ static td_status list_true_values(td_replay *r, td_entries_file *entries, td_err
         .gamma = {&r->gamma, 1}, .policy = o->policy, .policy_file = o->policy_file};
     td_subject subject;
     TRY(td_open_subject(r->arena, o->exact_env, &asked, &subject, error));
-    td_ground ground = td_bare_ground(&subject, r->by_pair ? TD_ACTION_VALUES : TD_STATE_VALUES, 0);
+    td_ground ground = td_bare_ground(&subject, r->by_pair ? TD_ACTION_VALUES : TD_STATE_VALUES,
+                                      o->policy == TD_EGREEDY ? 0.1 : 0);
     if (r->settings.items->method != TD_Q_LEARNING && td_lists_outcomes(&subject))
         TRY(td_fix_policy(r->arena, &subject, &ground, error));
     TRY(td_find_truth(r->arena, &subject, &ground, error));
@@ -73,8 +80,13 @@ static td_status set_given_values(td_replay *r, td_error *error) {
     td_entries_file truth = {0}, initial = {0};
     FILE *file = NULL;
     if (o->exact_env) {
-        r->initial_value = o->exact_env->initial_value;
         TRY(list_true_values(r, &truth, error));
+        /* State by state, so that the problem's terminal states stay at 0. */
+        initial.source = truth.source;
+        for (size_t i = 0; !o->init && i < truth.list.count; i++) {
+            PUSH(r->arena, initial.list, truth.list.items[i]);
+            initial.list.items[i].number = o->exact_env->initial_value;
+        }
     } else if (o->exact_file) {
         TRY(td_open_file(r->arena, o->exact_file, &file, error));
         TRY(td_read_values(r->arena, file, o->exact_file, &truth, error));
@@ -93,12 +105,16 @@ static td_status set_given_values(td_replay *r, td_error *error) {
     return td_replay_set(r, &truth, true, error);
 }
 
-/* With no column for endings, several episodes that all stop in states never left must have ended
- * there. Those states were taken at their initial value, so that must be 0. */
+/* With no column for endings, episodes that stop in states never left must have ended there.
+ * Unless they are numbered, there must be several and all must stop so. */
 static bool cuts_are_endings(const td_replay *r) {
-    for (const td_state_facts *s = r->states.items; s < r->states.items + r->states.count; s++)
-        if (s->cut_here && (s->left || s->initial != 0)) return false;
-    return !r->log.marks_endings && !r->unusable && (r->episodes > 1 || r->log.has_episodes);
+    size_t cut = 0, never_left = 0;
+    for (const td_state_facts *s = r->states.items; s < r->states.items + r->states.count; s++) {
+        cut += s->cut_here;
+        never_left += s->cut_here && !s->left;
+    }
+    return !r->log.marks_endings && never_left &&
+           (r->log.has_episodes || (r->episodes > 1 && never_left == cut));
 }
 
 static td_status judge_log(td_replay *r, td_error *error) {
@@ -116,12 +132,19 @@ static td_status judge_log(td_replay *r, td_error *error) {
                            r->settings.names[i], name, r->log.breaks, r->steps);
     }
     if (!r->terminations && cuts_are_endings(r)) {
-        for (td_state_facts *s = r->states.items; s < r->states.items + r->states.count; s++)
-            s->terminated_here = s->cut_here;
+        for (size_t i = 0; i < r->states.count; i++) {
+            td_state_facts *s = &r->states.items[i];
+            s->terminated_here = s->cut_here && !s->left;
+            /* The steps into it were learnt as cuts, which is the same only at a value of 0. */
+            REFUSE_IF(
+                s->terminated_here && (s->initial != 0 || r->unusable),
+                "%s does not say whether episodes end at '%s' or are cut there; add a done column",
+                name, td_name(&r->log.states, i));
+        }
     } else if (!r->terminations && r->gamma == 1) {
         return td_fail(error,
-                       "no episode in %s ever ends, so it needs a --gamma below 1, or a done "
-                       "column that marks the endings",
+                       "no episode in %s ever ends, so it needs a --gamma below 1, or a column "
+                       "named done or episode that marks the endings",
                        name);
     }
     return TD_OK;
@@ -186,8 +209,7 @@ td_status td_fit(FILE *log, const char *name, const td_options *o, td_table **re
                              : o->best || o->score           ? TD_REPORT_SUMMARY
                              : o->exact_env || o->exact_file ? TD_REPORT_CURVE
                                                              : TD_REPORT_VALUES;
-    td_replay r = {
-        .arena = &arena, .options = o, .thins_curve = !o->every && report == TD_REPORT_CURVE};
+    td_replay r = {.arena = &arena, .options = o};
     td_table *table = NULL;
     *result = NULL;
     TRY(check(o, report, error));
@@ -199,6 +221,10 @@ td_status td_fit(FILE *log, const char *name, const td_options *o, td_table **re
                       &r.gamma, error));
     TRY(list_settings(&r, report, error));
     TRY(set_given_values(&r, error));
+    if (!o->every && r.settings.items->update == TD_BATCH)
+        r.most_rows = MOST_SOLVED_ROWS;
+    else if (!o->every && report == TD_REPORT_CURVE)
+        r.most_rows = MOST_ROWS;
     TRY(td_new_table(&arena, &table, error));
     if (report == TD_REPORT_CURVE || report == TD_REPORT_SUMMARY) r.every = td_most(o->every, 1);
     if (report == TD_REPORT_STEPS) {

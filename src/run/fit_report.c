@@ -4,6 +4,7 @@
 #include "run/reports.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static bool is_terminal(const td_replay *r, size_t state) {
     return r->states.items[state].terminated_here && !r->states.items[state].left;
@@ -24,9 +25,15 @@ static td_status put_value_row(const td_replay *r, td_table *table, size_t key, 
     return td_put_number(table, (double)facts->visits, error);
 }
 
+static int ascending(const void *left, const void *right) {
+    const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
 td_status td_report_fitted_values(td_replay *r, td_table *table, td_error *error) {
     bool *diverged = NULL;
-    uint32_t *order = NULL, *action_order = NULL, *action_rank = NULL, *keys = NULL;
+    uint32_t *order = NULL, *action_order = NULL, *action_rank = NULL;
+    uint64_t *keys = NULL; /* with the rank of the action in the high half */
     const size_t actions = td_name_count(&r->log.actions);
     ALLOCATE(r->arena, diverged, r->settings.count);
     ALLOCATE(r->arena, action_rank, actions);
@@ -47,15 +54,11 @@ td_status td_report_fitted_values(td_replay *r, td_table *table, td_error *error
         size_t count = 0;
         if (!r->by_pair && !is_terminal(r, order[i])) keys[count++] = order[i] + 1;
         for (uint32_t key = r->states.items[order[i]].last_key; key;
-             key = r->keys.items[key].earlier_key) {
-            size_t place = count++; /* latest first, so this mostly appends */
-            for (; place && action_rank[r->keys.items[keys[place - 1]].action] <
-                                action_rank[r->keys.items[key].action];
-                 place--)
-                keys[place] = keys[place - 1];
-            keys[place] = key;
-        }
-        while (count) TRY(put_value_row(r, table, keys[--count], diverged, error));
+             key = r->keys.items[key].earlier_key)
+            keys[count++] = (uint64_t)action_rank[r->keys.items[key].action] << 32 | key;
+        qsort(keys, count, sizeof *keys, ascending);
+        for (size_t k = 0; k < count; k++)
+            TRY(put_value_row(r, table, (uint32_t)keys[k], diverged, error));
     }
     return td_note_divergence(table, &r->settings, diverged, error);
 }

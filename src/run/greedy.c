@@ -70,13 +70,13 @@ static const td_edge *likeliest_edge(const td_model *model, size_t pair, const d
     return best ? best : td_edges_begin(model, pair);
 }
 
-td_status td_follow_route(td_arena *arena, const td_model *model, td_view view, td_route *r,
-                          td_error *error) {
+td_status td_follow_route(td_arena *arena, const td_model *model, td_view view, size_t start,
+                          td_route *r, td_error *error) {
     bool *seen = NULL;
     ALLOCATE(arena, seen, model->states);
     *r = (td_route){0};
-    PUSH(arena, r->states, model->starts->next);
-    for (size_t state = model->starts->next; !r->loops;) {
+    PUSH(arena, r->states, (uint32_t)start);
+    for (size_t state = start; !r->loops;) {
         seen[state] = true;
         const td_edge *edge =
             likeliest_edge(model, td_likeliest_pair(model, view.policy, state), view.v, seen);

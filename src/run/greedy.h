@@ -26,7 +26,7 @@ typedef struct {
     bool loops;
 } td_route;
 
-td_status td_follow_route(td_arena *arena, const td_model *model, td_view view, td_route *route,
-                          td_error *error);
+td_status td_follow_route(td_arena *arena, const td_model *model, td_view view, size_t start,
+                          td_route *route, td_error *error);
 
 #endif

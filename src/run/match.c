@@ -90,9 +90,11 @@ static void tell_move(const td_agent *a, const td_player *listener) {
     listener->hear(listener->data, news);
 }
 
-static void tell_result(const td_player *listener, double score) {
-    char news[TD_NAME_SIZE];
-    snprintf(news, sizeof news, "Game over: %s (%+g).",
+static void tell_result(const td_agent *a, const td_player *listener, double score) {
+    char news[TD_DRAWING_SIZE] = "";
+    if (a->world->draw) a->world->draw(a->data, a->state, news);
+    listener->hear(listener->data, news);
+    snprintf(news, sizeof news, "Game over: %s (%+g). The summary is from the other side.",
              score > 0   ? "you win"
              : score < 0 ? "you lose"
                          : "a draw",
@@ -106,7 +108,7 @@ td_status td_play_episode(td_agent *a, td_rng rng, uint64_t number, double *reco
     const td_player *listener = a->opponent && a->opponent->hear ? a->opponent : NULL;
     a->rng = rng;
     a->episode = number;
-    a->side = a->opponent && number % 2;
+    a->side = a->opponent && number % 2 == !listener; /* a person has the first game's first move */
     td_adaptor_start_run(&a->adaptor, rng);
     do {
         TRY(td_agent_step(a, error));
@@ -123,7 +125,7 @@ td_status td_play_episode(td_agent *a, td_rng rng, uint64_t number, double *reco
     record[TD_PLAYED_CUT] = a->ending == TD_CUT;
     record[TD_PLAYED_WIN] = record[TD_PLAYED_RETURN] > 0;
     record[TD_PLAYED_LOSS] = record[TD_PLAYED_RETURN] < 0;
-    if (listener) tell_result(listener, -record[TD_PLAYED_RETURN]);
+    if (listener) tell_result(a, listener, -record[TD_PLAYED_RETURN]);
     double tallied[TD_MAX_REWARDS] = {0};
     if (a->world->tally) a->world->tally(a->data, a->state, tallied);
     for (size_t i = 0; i < statistics; i++)

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_LAYERS = 4 };
+enum { MOST_LAYERS = 4, MOST_STARTS = 1000 };
 
 static td_status add_panel(td_table *table, const td_model *model, td_view view, size_t layer,
                            const char *title, td_error *error) {
@@ -14,10 +14,14 @@ static td_status add_panel(td_table *table, const td_model *model, td_view view,
     td_panel panel = {0};
     ALLOCATE(&table->arena, panel.values, cells);
     ALLOCATE(&table->arena, panel.arrows, cells);
+    ALLOCATE(&table->arena, panel.marks, cells);
     size_t example = SIZE_MAX;
     for (size_t cell = 0; cell < cells; cell++) {
         const size_t state = layer * cells + cell;
         const bool live = state < model->states && td_action_count(model, state);
+        panel.marks[cell] = '.';
+        if (layout->mark && state < model->states)
+            panel.marks[cell] = layout->mark(model->env->data, state);
         panel.values[cell] = live ? view.v[state] : NAN;
         if (!live) continue;
         example = td_least(example, state);
@@ -45,17 +49,16 @@ td_status td_draw_view(td_table *table, const td_model *model, td_view view, con
     SCOPED_ARENA(scratch);
     const td_layout *layout = &model->env->layout;
     const size_t cells = layout->rows * layout->columns;
-    if (!cells || !layout->marks || !layout->moves || !model->edges) return TD_OK;
+    if (!cells || !layout->moves || !model->edges) return TD_OK;
     td_grid_picture *grid = &table->chart.grid;
     grid->rows = layout->rows;
     grid->columns = layout->columns;
-    NEED(grid->marks = td_format(&table->arena, "%-*.*s", (int)cells, (int)cells, layout->marks));
 
     td_route r;
     size_t *panel_of = NULL; /* plus one */
     const size_t layers = td_divide_up(model->states, cells);
     ALLOCATE(&scratch, panel_of, layers);
-    TRY(td_follow_route(&scratch, model, view, &r, error));
+    TRY(td_follow_route(&scratch, model, view, model->starts->next, &r, error));
     for (size_t i = 0; i < r.states.count && r.states.items[i] < model->states; i++) {
         const size_t layer = r.states.items[i] / cells, is_last = i + 1 == r.states.count;
         if (!panel_of[layer] && !(is_last && i)) {
@@ -71,6 +74,9 @@ td_status td_draw_view(td_table *table, const td_model *model, td_view view, con
         if (!panel_of[layer]) TRY(add_panel(table, model, view, layer, title, error));
     if (!with_route) return TD_OK;
     const char *kind = model->deterministic ? "Greedy route" : "A likely greedy route";
+    if (model->start_count > 1)
+        NEED(kind =
+                 td_format(&scratch, "%s from the first of %zu starts", kind, model->start_count));
     NEED(grid->caption = r.loops
                              ? td_format(&table->arena, "%s loops: %s", kind, r.text.items)
                              : td_format(&table->arena, "%s: %s (%zu moves, return " TD_NUMBER ")",
@@ -82,7 +88,7 @@ td_status td_report_policy(td_table *table, const td_model *model, td_view view,
     SCOPED_ARENA(scratch);
     td_route r;
     uint32_t *move_number = NULL;
-    TRY(td_follow_route(&scratch, model, view, &r, error));
+    TRY(td_follow_route(&scratch, model, view, model->starts->next, &r, error));
     ALLOCATE(&scratch, move_number, model->states);
     for (uint32_t i = 0; i + 1 < r.states.count; i++) move_number[r.states.items[i]] = i + 1;
     TRY(td_add_columns(table, (const char *[]){"state", "value", "action", "route_step", NULL},
@@ -105,20 +111,28 @@ td_status td_report_policy(td_table *table, const td_model *model, td_view view,
     return td_draw_view(table, model, view, NULL, true, error);
 }
 
-td_status td_count_route(td_routes *routes, const td_model *model, td_view view, td_error *error) {
+static td_status count_from(td_routes *routes, const td_model *model, td_view view,
+                            const td_edge *start, double weight, td_error *error) {
     SCOPED_ARENA(scratch);
     td_route r = {0};
-    if (view.policy) TRY(td_follow_route(&scratch, model, view, &r, error));
+    if (view.policy) TRY(td_follow_route(&scratch, model, view, start->next, &r, error));
     const bool ends = view.policy && !r.loops;
     const char *name = ends ? r.text.items : view.policy ? "(loops)" : "(diverged)";
     size_t number = 0;
     TRY(td_intern(routes->arena, &routes->names, name, strlen(name), &number, error));
     if (number == routes->counts.count)
         PUSH(routes->arena, routes->counts,
-             (td_route_count){0, ends ? (double)r.states.count - 1 : NAN, ends ? r.reward_sum : NAN,
-                              number});
-    routes->counts.items[number].times++;
-    routes->total++;
+             (td_route_count){.moves = ends ? (double)r.states.count - 1 : NAN, .name = number});
+    routes->counts.items[number].times += weight;
+    routes->counts.items[number].reward_sum += ends ? weight * r.reward_sum : NAN;
+    routes->total += weight;
+    return TD_OK;
+}
+
+td_status td_count_routes(td_routes *routes, const td_model *model, td_view view, td_error *error) {
+    for (size_t i = 0; i < model->start_count; i += td_divide_up(model->start_count, MOST_STARTS))
+        TRY(count_from(routes, model, view, &model->starts[i], model->starts[i].probability,
+                       error));
     return TD_OK;
 }
 
@@ -127,20 +141,23 @@ static int commonest_first(const void *a, const void *b) {
     return x->times != y->times ? (x->times < y->times ? 1 : -1) : x->name < y->name ? -1 : 1;
 }
 
-td_status td_report_routes(td_table *table, const td_routes *routes, td_error *error) {
-    qsort(routes->counts.items, routes->counts.count, sizeof *routes->counts.items,
-          commonest_first);
+td_status td_report_routes(td_table *table, const td_routes *routes, const char *const *names,
+                           size_t count, td_error *error) {
+    if (count > 1) TRY(td_add_column(table, "setting", error));
     TRY(td_add_columns(table, (const char *[]){"route", "moves", "return", "share", NULL}, error));
-    for (const td_route_count *c = routes->counts.items;
-         c < routes->counts.items + routes->counts.count; c++) {
-        TRY(td_put_text(table, td_name(&routes->names, c->name), error));
-        TRY(td_put_number(table, c->moves, error));
-        TRY(td_put_number(table, c->reward_sum, error));
-        TRY(td_put_number(table, c->times / routes->total, error));
+    for (const td_routes *one = routes; one < routes + count; one++) {
+        qsort(one->counts.items, one->counts.count, sizeof *one->counts.items, commonest_first);
+        for (const td_route_count *c = one->counts.items; c < one->counts.items + one->counts.count;
+             c++) {
+            if (count > 1) TRY(td_put_text(table, names[one - routes], error));
+            TRY(td_put_text(table, td_name(&one->names, c->name), error));
+            TRY(td_put_number(table, c->moves, error));
+            TRY(td_put_number(table, c->reward_sum / c->times, error));
+            TRY(td_put_number(table, c->times / one->total, error));
+        }
     }
     table->chart.kind = TD_BAR_CHART;
-    table->chart.label_columns = 2;
-    table->chart.y_column = 3;
-    table->chart.y_label = "share of runs";
+    table->chart.label_columns = table->chart.y_column = table->columns.count - 1;
+    table->chart.y_label = "share";
     return TD_OK;
 }

@@ -25,8 +25,9 @@ typedef struct {
     double total;
 } td_routes;
 
-/* An empty view counts as a run that diverged. */
-td_status td_count_route(td_routes *routes, const td_model *model, td_view view, td_error *error);
-td_status td_report_routes(td_table *table, const td_routes *routes, td_error *error);
+/* Counts the route from each start. An empty view counts as a run that diverged. */
+td_status td_count_routes(td_routes *routes, const td_model *model, td_view view, td_error *error);
+td_status td_report_routes(td_table *table, const td_routes *routes, const char *const *names,
+                           size_t count, td_error *error);
 
 #endif

@@ -9,7 +9,7 @@
 enum {
     STRETCH = 256,
     STEPS_PER_TICK = 1 << 16,
-    MOST_DEFAULT_ROWS = 2000,
+
     MOST_CURVE_NUMBERS = 20000000
 };
 
@@ -137,7 +137,7 @@ static const char *name_or_empty(const td_names *names, size_t number) {
     return number == TD_NOT_FOUND ? "" : td_name(names, number);
 }
 
-static td_status feed(td_replay *r, td_team *team, const td_logged *step, size_t from,
+static td_status feed(td_replay *r, td_team *team, const td_logged *step, size_t from, bool *used,
                       td_error *error) {
     const bool off_policy = r->by_pair && team->plan.settings->method == TD_Q_LEARNING,
                bootstraps = step->ending != TD_TERMINATED;
@@ -163,7 +163,7 @@ static td_status feed(td_replay *r, td_team *team, const td_logged *step, size_t
             (td_step){.from = (uint32_t)from, .to = (uint32_t)to, .reward = reward};
         if (r->waiting + 1 == r->stretch || step->ending != TD_RUNNING)
             td_team_learn(team, r->waiting + 1, step->ending != TD_RUNNING);
-        r->keys.items[from].visits += team == r->teams;
+        *used = true;
     }
     if (!r->rows) return TD_OK;
     const td_log *log = &r->log;
@@ -182,7 +182,10 @@ static td_status take_step(td_replay *r, const td_logged *step, td_error *error)
         return td_fail(error, "%s, line %zu: the action is empty; name it, or learn state values",
                        r->log.records.name, step->line);
     if (r->by_pair) TRY(find_pair(r, step->state, step->action, &from, error));
-    for (size_t i = 0; i < r->settings.count; i++) TRY(feed(r, &r->teams[i], step, from, error));
+    bool used = false;
+    for (size_t i = 0; i < r->settings.count; i++)
+        TRY(feed(r, &r->teams[i], step, from, &used, error));
+    r->keys.items[from].visits += used;
 
     r->states.items[step->state].left = true;
     r->scale = fabs(step->reward) > r->scale ? fabs(step->reward) : r->scale;
@@ -210,11 +213,11 @@ static td_status measure(td_replay *r, uint64_t time, td_error *error) {
         td_team_measure(&r->teams[i], row + 1 + i, 1);
     }
     r->curve.count += width;
-    if (!r->thins_curve || r->curve.count <= MOST_DEFAULT_ROWS * width) return TD_OK;
-    for (size_t kept = 1; kept <= MOST_DEFAULT_ROWS / 2; kept++)
+    if (!r->most_rows || r->curve.count <= r->most_rows * width) return TD_OK;
+    for (size_t kept = 1; kept <= r->most_rows / 2; kept++)
         memcpy(r->curve.items + kept * width, r->curve.items + 2 * kept * width,
                width * sizeof *row);
-    r->curve.count = (MOST_DEFAULT_ROWS / 2 + 1) * width;
+    r->curve.count = (r->most_rows / 2 + 1) * width;
     r->every *= 2;
     return TD_OK;
 }
@@ -237,6 +240,6 @@ td_status td_replay_log(td_replay *r, td_error *error) {
             TRY(measure(r, measured_at = *time, error));
         if (r->steps % STEPS_PER_TICK == 0) TRY(td_tick(&watch, 0, error));
     }
-    r->thins_curve = false;
+    r->most_rows = 0;
     return r->every && *time > measured_at ? measure(r, *time, error) : TD_OK;
 }

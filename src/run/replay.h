@@ -45,7 +45,7 @@ typedef struct {
     /* The RMS error: a time, then one for each setting, row after row. */
     td_doubles curve;
     uint64_t every;
-    bool thins_curve;
+    size_t most_rows; /* of the curve, or 0 for no thinning */
 
     /* For batch Q-learning: the transitions seen, with counts in place of probabilities. */
     bool lists_transitions;

@@ -94,8 +94,7 @@ td_status td_check_report(const char *command, td_report report, unsigned allowe
     for (size_t i = 0; td_report_names[i]; i++)
         names[i] = allowed >> i & 1 ? td_report_names[i] : "";
     size_t index = 0;
-    return td_in_context(td_look_up("report",
-                                    report <= TD_REPORT_ROUTES ? td_report_names[report] : "?",
-                                    names, &index, error),
-                         command, error);
+    const char *asked = report <= TD_REPORT_ROUTES ? td_report_names[report] : "?";
+    if (td_look_up("report", asked, names, &index, error) == TD_OK) return TD_OK;
+    return td_misuse(error, "%s has no %s report%s", command, asked, strchr(error->message, ';'));
 }

@@ -22,7 +22,8 @@ uint64_t td_fingerprint(const td_subject *subject, const td_ground *ground) {
     const td_env *env = subject->env;
     const td_model *model = &subject->model;
     uint64_t hash = hash_number(0, ground->weight_count);
-    if (td_is_world(env)) return hash_text(hash, env->name);
+    /* A network on the problem's own inputs can go on with other states, such as other trash. */
+    if (td_is_world(env) || (ground->shape && env->features)) return hash_text(hash, env->name);
     for (size_t pair = 0; pair < model->pairs; pair++) {
         hash = hash_text(hash, td_state_label(env, model->state_of[pair]).text);
         hash = hash_text(hash,

@@ -149,8 +149,8 @@ static td_status report(solution *s, td_error *error) {
     case TD_REPORT_POLICY:
         return td_report_policy(s->table, model, (td_view){s->ground.policy, s->v}, error);
     case TD_REPORT_ROUTES:
-        TRY(td_count_route(&routes, model, (td_view){s->ground.policy, s->v}, error));
-        return td_report_routes(s->table, &routes, error);
+        TRY(td_count_routes(&routes, model, (td_view){s->ground.policy, s->v}, error));
+        return td_report_routes(s->table, &routes, NULL, 1, error);
     case TD_REPORT_CURVE:
         s->table->chart.kind = TD_CURVE_CHART;
         s->table->chart.label_columns = 1;

@@ -68,7 +68,8 @@ static td_status add_value_columns(td_table *table, const td_plan *plan, const t
             const char *name = plan->command == TD_PLAY ? "value" : r->settings->names[i];
             if (plan->at.count)
                 NEED(name = td_format(&table->arena, "%s %s=%" PRIu64, name,
-                                      plan->by_steps ? "step" : "episode", td_mark(plan, mark)));
+                                      plan->by_steps ? "step" : "episode",
+                                      plan->trained + td_mark(plan, mark)));
             TRY(td_add_measured_column(table, r, name, error));
         }
     return TD_OK;

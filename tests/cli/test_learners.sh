@@ -75,7 +75,8 @@ near "$(tdpredict play backgammon --load weak.td --opponent expert.td | column 4
 tdpredict play backgammon --load expert.td --set dice=31 --report choices --max-steps 1 >plays.csv
 equal "$(wc -l <plays.csv) $(column 5 '/8\/5 6\/5/' <plays.csv) $(column 7 'NR == 2' <plays.csv)" '17 sGfwATDgc/ABMA 1'
 printf '24/1\nhint\n6/5 8/5\nquit\n' | tdpredict play backgammon --load expert.td --set dice=31 --opponent human --episodes 2 2>talk >/dev/null
-holds grep -q 'X moves from 24' talk
+holds grep -q "'24/1' is not a legal move" talk
+holds grep -q 'Position .*sGfw\|The other side plays' talk
 seq 244 >weights.txt
 near "$(tdpredict play backgammon --opponent pubeval:weights.txt --episodes 4 | column 1)" 4
 refused 1 "not pubeval's weights" play backgammon --opponent pubeval:one.csv

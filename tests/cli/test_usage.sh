@@ -15,6 +15,9 @@ near "$(tdpredict solve randomwalk --set states=1 --policy optimal --epsilon 0.2
 near "$(tdpredict solve windy --optimal --report routes | column 2)" 15
 near "$(tdpredict solve windy --set kings=1 --optimal --report routes | column 2)" 7
 near "$(tdpredict solve trashgrid --optimal --set decay=0.5 --gamma 1 --report summary | column 1)" 7.5
+near "$(tdpredict solve trashgrid --set scatter=1 --optimal --report routes | awk -F, '$2 == 3 { sum += $4 } END { print sum }')" 0.571429 # 4 cells of 7 lie on a direct route
+equal "$(header control cliff --method sarsa,q-learning --report routes --runs 2)" setting,route,moves,return,share
+equal "$(tdpredict reproduce sutton88-3 --episodes 20 | column 1 | uniq | wc -l)" 1
 # A mean of n tosses of a fair coin has a standard error of 0.5 / sqrt(n).
 near "$(tdpredict randomwalk --set states=1 --measure return --episodes 1 --runs 10000 --se | column 3)" 0.005 0.0001
 holds grep -qx 'tdpredict [0-9.]*' <(tdpredict --version)

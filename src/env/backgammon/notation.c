@@ -156,9 +156,10 @@ void td_draw_board(const td_board *board, char *text) {
     for (int height = -1; height < 5; height++) text = draw_row(board, true, height, text);
     text += sprintf(text, "|------------------+------------------|\n");
     for (int height = 4; height >= -1; height--) text = draw_row(board, false, height, text);
-    sprintf(text,
-            "On the bar: X %d, O %d. Off: X %d, O %d. Position %s.\nX moves from 24 down to 1, and "
-            "has rolled %d-%d.\n",
-            own->cells[TD_BAR], other->cells[TD_BAR], own->cells[TD_OFF], other->cells[TD_OFF], id,
-            td_die(board, 0), td_die(board, 1));
+    text +=
+        sprintf(text, "On the bar: X %d, O %d. Off: X %d, O %d. Position %s.\n", own->cells[TD_BAR],
+                other->cells[TD_BAR], own->cells[TD_OFF], other->cells[TD_OFF], id);
+    if (td_die(board, 0))
+        sprintf(text, "X moves from 24 down to 1, and has rolled %d-%d. O counts the other way.\n",
+                td_die(board, 0), td_die(board, 1));
 }
