@@ -10,7 +10,7 @@ refused 2 'weights' control trashgrid --hidden 1e5,1e5
 refused 1 'out of memory' randomwalk --set states=2e6 --alpha 0:1:0.01 --lambda 0.5 --max-steps 9
 refused 1 'binary' solve /dev/zero
 refused 1 'not a saved learner' play cliff --load /dev/zero
-yes S... | refused 1 'cells' solve -
-{ echo s,sp,r && yes A,B,1; } | refused 1 ' ' solve -
-{ echo s,r && yes A,1; } | refused 1 ' ' fit - --method mc
-{ echo s,r && yes ''; } | refused 1 'hold no data' fit -
+refused 1 'cells' solve - < <(yes S...)
+refused 1 ' ' solve - < <(echo s,sp,r && yes A,B,1)
+refused 1 ' ' fit - --method mc < <(echo s,r && yes A,1)
+refused 1 'hold no data' fit - < <(echo s,r && yes '')

@@ -24,6 +24,7 @@ enum {
     VALUES,
     GAMMA,
     TRAINED,
+    BY_STEPS,
     FEATURES,
     GROUPS,
     NET,
@@ -31,9 +32,9 @@ enum {
     VISITS,
     CHECKSUM
 };
-static const char *const KEYWORDS[] = {"problem", "fingerprint", "set",    "values", "gamma",
-                                       "trained", "features",    "groups", "net",    "weights",
-                                       "visits",  "checksum",    NULL};
+static const char *const KEYWORDS[] = {"problem", "fingerprint", "set",      "values", "gamma",
+                                       "trained", "by-steps",    "features", "groups", "net",
+                                       "weights", "visits",      "checksum", NULL};
 
 typedef struct {
     td_records records;
@@ -92,6 +93,7 @@ static td_status read_entry(reader *r, size_t keyword, const char *text, uint64_
     case FINGERPRINT: saved->fingerprint = strtoull(text, NULL, 16); break;
     case GAMMA: saved->gamma = number; break;
     case TRAINED: saved->trained = (uint64_t)number; break;
+    case BY_STEPS: saved->by_steps = true; break;
     case FEATURES: saved->features = true; break;
     case GROUPS: saved->groups = (size_t)number; break;
     case VALUES:
@@ -190,6 +192,7 @@ static void write_saved(FILE *file, const td_saved *saved) {
     write_line(&w, "%s %s", KEYWORDS[VALUES], td_values_names[saved->values]);
     write_line(&w, "%s %.17g", KEYWORDS[GAMMA], saved->gamma);
     write_line(&w, "%s %" PRIu64, KEYWORDS[TRAINED], saved->trained);
+    if (saved->by_steps) write_line(&w, "%s", KEYWORDS[BY_STEPS]);
     if (saved->features) write_line(&w, "%s", KEYWORDS[FEATURES]);
     if (saved->groups) write_line(&w, "%s %zu", KEYWORDS[GROUPS], saved->groups);
     write_lines(&w, NET, saved->net);

@@ -16,7 +16,7 @@ typedef struct {
     td_values values;
     double gamma;
     uint64_t trained; /* episodes, or steps */
-    bool features;
+    bool by_steps, features;
     size_t groups;
     const char *net; /* lines in the format of --net; empty for a table */
     td_doubles weights, visits;

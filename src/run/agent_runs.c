@@ -41,6 +41,7 @@ static td_status save(run *r, td_error *error) {
                       .values = e->ground->values,
                       .gamma = subject->gamma,
                       .trained = r->plan->trained + r->time,
+                      .by_steps = r->plan->by_steps,
                       .features = subject->saved ? subject->saved->features : o->features,
                       .groups = subject->saved ? subject->saved->groups : o->groups};
     TRY(e->type->save(e, &arena, &saved, error));

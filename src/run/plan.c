@@ -192,6 +192,9 @@ static td_status set_clock(td_plan *plan, size_t trap, td_error *error) {
                   "with --max-steps",
                   plan->settings.names[i], td_state_label(plan->subject.env, trap).text);
     plan->by_steps = o->steps || endless;
+    REFUSE_IF(plan->trained && plan->subject.saved->by_steps != plan->by_steps,
+              "%s has counted its training in the other unit; go on with %s", o->load,
+              plan->by_steps ? "--episodes" : "--steps");
     plan->budget = o->steps      ? o->steps
                    : endless     ? DEFAULT_STEPS
                    : o->episodes ? o->episodes

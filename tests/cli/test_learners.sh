@@ -35,6 +35,9 @@ near "$(tdpredict play chain.csv --load "$ROOT/tests/cli/saved/table-1.td" --rep
 near "$(tdpredict play chain.csv --load "$ROOT/tests/cli/saved/network-1.td" --report values | column 2)" '0.515620 0.531209'
 
 tdpredict control cliff --save cliff.td >/dev/null
+refused 2 'go on with --episodes' control cliff --load cliff.td --steps 10
+tdpredict control cliff --steps 10 --save steps.td >/dev/null
+refused 2 'go on with --steps' control cliff --load steps.td --episodes 10
 cp cliff.td good.td
 head -c 900 cliff.td >short.td
 sed '20s/[1-8]/9/' cliff.td >changed.td
