@@ -8,4 +8,8 @@ if (($# == 0)); then
     # shellcheck disable=SC2046
     set -- $(tdpredict list presets | awk '{ print $1 }')
 fi
-for preset; do tdpredict reproduce "$preset" "--plot=$preset.png"; done
+for preset; do
+    seed=()
+    [[ $preset != td-gammon* ]] || seed=(--seed 1) # the first network in games.md
+    tdpredict reproduce "$preset" "${seed[@]}" "--plot=$preset.png"
+done
