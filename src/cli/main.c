@@ -41,6 +41,9 @@ int main(int count, char **arguments) {
     const int stopped_by = status == TD_OK ? 0 : stopping_signal();
     if (status != TD_OK && (stopped_by != SIGPIPE || r.options.save))
         fprintf(stderr, "tdpredict: %s\n", error.message);
-    if (stopped_by) raise(stopped_by); /* its handler is gone, so the shell learns the cause */
+    if (stopped_by) { /* so that the shell learns the cause */
+        signal(stopped_by, SIG_DFL);
+        raise(stopped_by);
+    }
     return status == TD_OK ? 0 : status == TD_USAGE ? 2 : 1;
 }

@@ -66,7 +66,7 @@ const preset PRESETS[] = {
     {"example-6.6", "Cliff walking: SARSA and Q-learning", BOOK,
      COMMANDS({"Cliff walking", .command = "control cliff --method sarsa,q-learning --alpha 0.5 "
                                            "--episodes 500 --runs 1000 --yrange -100:0"})},
-    {"figure-6.3", "Cliff walking: three methods against step size (about a minute)", BOOK,
+    {"figure-6.3", "Cliff walking: three methods against step size (under a minute)", BOOK,
      COMMANDS({"Interim and asymptotic performance", CLIFF_SWEEP "--episodes 100 --runs 50000",
                .label = "interim"},
               {.command = CLIFF_SWEEP "--episodes 100000 --runs 10", .label = "asymptotic"})},

@@ -46,23 +46,28 @@ static bool keep_going(void *data, double done) {
     return !stop_signal;
 }
 
-static void note_signal(int number) { stop_signal = number; }
+/* A second signal kills, unless it comes right behind the first: timeout(1) sends each one twice.
+ */
+static void note_signal(int number) {
+    static atomic_long first;
+    if (stop_signal && time(NULL) > first + 1) _exit(128 + number);
+    if (!stop_signal) first = time(NULL);
+    stop_signal = number;
+}
 
 void watch_progress(td_options *options) {
     bar.began = bar.looked = now();
     bar.wanted = isatty(STDERR_FILENO) && options->report != TD_REPORT_STEPS &&
                  options->report != TD_REPORT_CHOICES;
     options->progress = keep_going;
-    /* With a learner to save, a signal asks the run to stop. A second one is not caught. */
+    /* With a learner to save, a signal asks the run to stop. */
     static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
     for (size_t i = 0; options->save && i < COUNT_OF(signals); i++) {
         struct sigaction old;
         if (sigaction(signals[i], NULL, &old) == 0 &&
             (old.sa_handler != SIG_IGN || signals[i] != SIGHUP)) /* as under nohup */
             sigaction(signals[i],
-                      &(struct sigaction){.sa_handler = note_signal,
-                                          .sa_flags = (int)(SA_RESETHAND | SA_RESTART)},
-                      NULL);
+                      &(struct sigaction){.sa_handler = note_signal, .sa_flags = SA_RESTART}, NULL);
     }
 }
 
