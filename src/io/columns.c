@@ -160,7 +160,13 @@ td_status td_find_header(td_records *records, unsigned required, unsigned option
                                    : ALIASES[__builtin_ctz(missing)][0];
         }
     }
-    if (doubtful.separator) return adopt(records, start, &doubtful, columns, error);
+    if (doubtful.separator) {
+        records->next = doubtful.after;
+        records->separator = doubtful.separator;
+        TRY(td_read_filled_record(records, error));
+        if (!doubtful.is_comment || records->fields.count == doubtful.columns.width)
+            return adopt(records, start, &doubtful, columns, error);
+    }
     records->next = start;
     return TD_OK;
 }

@@ -26,6 +26,12 @@ near "$(tdpredict fit letters.txt | column 2)" '2 1'
 printf 'Reward by state\nstate,reward,done\nA,4,1\n' >titled.csv
 near "$(tdpredict fit titled.csv | column 2)" 4
 
+# A comment is the header only if the rows fit it.
+printf '# state, reward, ...\nA,2,B,1\n' >commented.txt
+near "$(tdpredict fit commented.txt | column 2)" '3 1'
+printf '# state action reward\n2\n2\n0.5\n0 0 1\n1 0 2\n0\n' >commented.txt
+near "$(tdpredict fit commented.txt | column 2)" '2.6666667 3.3333333'
+
 # Only Q-learning can use the last row, wherever it stands in the list.
 put actions.csv 'state,action,reward,next_state,done A,x,0,B,0 B,x,1,end,1 A,y,0,B,0'
 near "$(tdpredict fit actions.csv --method sarsa,q-learning --alpha 0.5 | column 4)" '0 0.25 0.5'
