@@ -75,10 +75,6 @@ td_status td_net_create(td_arena *arena, const td_shape *shape, double gamma, do
     net->standing_count = lay_out_pools(net, gamma);
     for (size_t i = 0; i < shape->projection_count; i++)
         TRY(make_bundle(arena, net, i, lambda, per_episode || shape->updates_per_episode, error));
-    net->takes_changes = true;
-    for (size_t i = 0; i < net->input_bundle_count; i++)
-        for (size_t j = 0; j < i; j++)
-            net->takes_changes &= net->source_bundles[i]->to != net->source_bundles[j]->to;
     ALLOCATE(arena, net->visited, net->units);
     ALLOCATE(arena, net->standing, net->standing_count);
     for (td_pool_kind kind = TD_INPUT_POOL; kind < TD_HIDDEN_POOL; kind++) {
@@ -87,6 +83,10 @@ td_status td_net_create(td_arena *arena, const td_shape *shape, double gamma, do
                 net->source_bundles[net->source_bundle_count++] = &net->bundles[i];
         if (kind == TD_INPUT_POOL) net->input_bundle_count = net->source_bundle_count;
     }
+    net->takes_changes = true;
+    for (size_t i = 0; i < net->input_bundle_count; i++)
+        for (size_t j = 0; j < i; j++)
+            net->takes_changes &= net->source_bundles[i]->to != net->source_bundles[j]->to;
     ALLOCATE(arena, net->activation, TD_NET_BATCH * net->units);
     ALLOCATE(arena, net->delta, shape->outputs * net->units);
     *created = net;

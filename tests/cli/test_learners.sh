@@ -85,3 +85,10 @@ near "$(tdpredict play backgammon --opponent pubeval:weights.txt --episodes 4 | 
 refused 1 "not pubeval's weights" play backgammon --opponent pubeval:one.csv
 refused 1 'apt install gnubg' play backgammon --opponent "gnubg:$PWD/missing"
 refused 1 'gnubg died' play backgammon --opponent gnubg:/bin/false
+
+# Inputs split into two pools are the same network, and draw the same weights.
+rest=$'hidden h 8\noutput o auto logistic'
+printf '%s\n' 'input a auto' "$rest" 'project a h' 'project h o' >whole.net
+printf '%s\n' 'input a 96' 'input b auto' "$rest" 'project a h' 'project b h' 'project h o' >split.net
+plays() { tdpredict control backgammon --net "$1" --report choices --episodes 1 --max-steps 1 | column 6; }
+near "$(plays split.net)" "$(plays whole.net | xargs)" 1e-5
