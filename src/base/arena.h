@@ -56,6 +56,12 @@ char *td_format(td_arena *arena, const char *format, ...) TD_PRINTF(2);
 
 static inline size_t td_least(size_t a, size_t b) { return a < b ? a : b; }
 static inline size_t td_most(size_t a, size_t b) { return a > b ? a : b; }
+/* Orders uint64_t, for qsort and bsearch. */
+static inline int td_compare_words(const void *left, const void *right) {
+    const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
 static inline size_t td_divide_up(size_t a, size_t b) { return b ? a / b + (a % b != 0) : 0; }
 
 #endif

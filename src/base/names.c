@@ -87,3 +87,11 @@ td_status td_natural_order(td_arena *arena, const td_names *names, uint32_t **or
     if (numeric) qsort_r(*order, count, sizeof **order, by_value, values);
     return TD_OK;
 }
+
+td_status td_rank_names(td_arena *arena, const td_names *names, uint32_t **order, uint32_t **rank,
+                        td_error *error) {
+    TRY(td_natural_order(arena, names, order, error));
+    ALLOCATE(arena, *rank, td_name_count(names));
+    for (uint32_t i = 0; i < td_name_count(names); i++) (*rank)[(*order)[i]] = i;
+    return TD_OK;
+}

@@ -76,4 +76,8 @@ static inline const char *td_name(const td_names *names, size_t number) {
 td_status td_natural_order(td_arena *arena, const td_names *names, uint32_t **order,
                            td_error *error);
 
+/* That order, and each name's place in it. */
+td_status td_rank_names(td_arena *arena, const td_names *names, uint32_t **order, uint32_t **rank,
+                        td_error *error);
+
 #endif

@@ -1,5 +1,6 @@
 /* Tables to standard output, or through gnuplot to a picture. */
 #include "cli/cli.h"
+#include "io/records.h"
 #include "io/table.h"
 
 #include <errno.h>
@@ -19,15 +20,13 @@ static td_status picture_kind(const char *path, td_picture *picture, td_error *e
                      path);
 }
 
-static void close_file(void *file) { fclose(file); }
-
 /* gnuplot's input, output and messages are scratch files, so that a failure spoils no picture. */
 static td_status open_scratch(td_arena *arena, FILE *files[3], td_error *error) {
     for (int i = 0; i < 3; i++) {
         files[i] = tmpfile();
         if (!files[i])
             return td_fail(error, "cannot make a scratch file for gnuplot: %s", strerror(errno));
-        TRY(td_on_clear(arena, close_file, files[i], error));
+        TRY(td_own_file(arena, files[i], error));
     }
     return TD_OK;
 }

@@ -1,6 +1,7 @@
 /* Runs a preset's commands, with the user's options laid over each. */
 #include "cli/cli.h"
 #include "cli/presets.h"
+#include "io/records.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -127,12 +128,10 @@ static td_status run_command(run *x, const preset_command *c, pass what, td_erro
         if (what == EXPLAIN) explain(&r, c->input);
         if (what != EXECUTE) continue;
 
-        char *text = td_format(x->arena, "%s\n", c->input ? c->input : "");
-        FILE *input = text ? fmemopen(text, strlen(text), "r") : NULL;
-        NEED(input);
-        const td_status status = execute(&r, input, &x->last_piece, error);
-        fclose(input);
-        TRY(status);
+        FILE *input = NULL;
+        TRY(td_open_text(x->arena, td_format(x->arena, "%s\n", c->input ? c->input : ""), &input,
+                         error));
+        TRY(execute(&r, input, &x->last_piece, error));
         PUSH(x->arena, x->pieces, x->last_piece);
         PUSH(x->arena, x->labels, c->label ? fill_in(x->arena, c->label, word) : NULL);
     }

@@ -32,14 +32,9 @@ static place place_of(const grid *g, size_t state) {
                    g->layers.items[state / g->cells % g->layers.count]};
 }
 
-static int by_size(const void *a, const void *b) {
-    const uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;
-    return (x > y) - (x < y);
-}
-
 static size_t state_of(const grid *g, place p) {
     const uint64_t *layer =
-        bsearch(&p.trash, g->layers.items, g->layers.count, sizeof p.trash, by_size);
+        bsearch(&p.trash, g->layers.items, g->layers.count, sizeof p.trash, td_compare_words);
     return (p.age * g->layers.count + (size_t)(layer - g->layers.items)) * g->cells + p.cell;
 }
 

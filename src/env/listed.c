@@ -53,14 +53,6 @@ static void action_name(void *data, size_t state, size_t action, char *text) {
              td_name(&t->listing->actions, t->action_names[first_row(t, state, action)->action]));
 }
 
-static td_status rank_names(td_arena *arena, const td_names *names, uint32_t **order,
-                            uint32_t **rank, td_error *error) {
-    TRY(td_natural_order(arena, names, order, error));
-    ALLOCATE(arena, *rank, td_name_count(names));
-    for (uint32_t i = 0; i < td_name_count(names); i++) (*rank)[(*order)[i]] = i;
-    return TD_OK;
-}
-
 static int by_state_and_action(const void *a, const void *b) {
     const td_listed *x = a, *y = b;
     if (x->state != y->state) return x->state < y->state ? -1 : 1;
@@ -71,8 +63,8 @@ static int by_state_and_action(const void *a, const void *b) {
 static td_status sort_rows(td_arena *arena, table *t, td_error *error) {
     td_listing *l = t->listing;
     uint32_t *state_rank = NULL, *action_rank = NULL;
-    TRY(rank_names(arena, &l->states, &t->state_names, &state_rank, error));
-    TRY(rank_names(arena, &l->actions, &t->action_names, &action_rank, error));
+    TRY(td_rank_names(arena, &l->states, &t->state_names, &state_rank, error));
+    TRY(td_rank_names(arena, &l->actions, &t->action_names, &action_rank, error));
     for (td_listed *row = l->rows.items; row < l->rows.items + l->rows.count; row++) {
         row->state = state_rank[row->state];
         row->action = action_rank[row->action];

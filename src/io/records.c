@@ -13,11 +13,21 @@ void td_blame_line(const char *file, size_t line, td_error *error) {
 
 static void close_file(void *file) { fclose(file); }
 
+td_status td_own_file(td_arena *arena, FILE *file, td_error *error) {
+    return td_on_clear(arena, close_file, file, error);
+}
+
 td_status td_open_file(td_arena *arena, const char *path, FILE **file, td_error *error) {
     *file = fopen(path, "re");
     if (!*file)
         return td_fail(error, "cannot open '%s': %s; check the path", path, strerror(errno));
-    return td_on_clear(arena, close_file, *file, error);
+    return td_own_file(arena, *file, error);
+}
+
+td_status td_open_text(td_arena *arena, const char *text, FILE **file, td_error *error) {
+    char *copy = text ? td_format(arena, "%s", text) : NULL;
+    NEED(*file = copy ? fmemopen(copy, strlen(copy), "r") : NULL);
+    return td_own_file(arena, *file, error);
 }
 
 /* Reads on, and leaves a newline after the last byte so that scans need no other bound. */

@@ -46,8 +46,11 @@ typedef struct {
     td_known_number *known_numbers; /* [TD_KNOWN_NUMBERS] */
 } td_records;
 
-/* Opens a file that `arena` closes. */
+/* Files that `arena` closes: one already open, one at a path, and one that reads a copy of `text`.
+ */
+td_status td_own_file(td_arena *arena, FILE *file, td_error *error);
 td_status td_open_file(td_arena *arena, const char *path, FILE **file, td_error *error);
+td_status td_open_text(td_arena *arena, const char *text, FILE **file, td_error *error);
 
 /* Refuses what is plainly not text. Until `can_rewind` is cleared, any earlier value of `next` may
  * be put back. */

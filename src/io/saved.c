@@ -39,7 +39,8 @@ static const char *const KEYWORDS[] = {"problem", "fingerprint", "set",      "va
 typedef struct {
     td_records records;
     td_arena *arena;
-    uint64_t checksum; /* of the lines before the present one */
+    uint64_t checksum;    /* of the lines before the present one */
+    uint64_t running_sum; /* with the present one */
     char *line;
 } reader;
 
@@ -49,31 +50,30 @@ static td_status damaged(const reader *r, td_error *error) {
                    r->records.name, r->records.line);
 }
 
-static td_status next_line(reader *r, uint64_t *running_sum, td_error *error) {
+static td_status next_line(reader *r, td_error *error) {
     if (td_read_record(&r->records, error) != TD_OK)
         return td_lacked_memory(error) ? TD_FAILED : damaged(r, error);
     if (!r->records.fields.count) return damaged(r, error);
     const td_field line = r->records.fields.items[0];
     r->line = line.text;
-    r->checksum = *running_sum;
-    *running_sum = td_hash(*running_sum, line.text, line.length);
+    r->checksum = r->running_sum;
+    r->running_sum = td_hash(r->running_sum, line.text, line.length);
     return line.length < LONGEST_LINE ? TD_OK : damaged(r, error);
 }
 
-static td_status read_numbers(reader *r, size_t count, uint64_t *running_sum, td_doubles *numbers,
-                              td_error *error) {
+static td_status read_numbers(reader *r, size_t count, td_doubles *numbers, td_error *error) {
     if (numbers->count) return damaged(r, error);
     while (numbers->count < count) {
         double number = 0;
-        TRY(next_line(r, running_sum, error));
+        TRY(next_line(r, error));
         if (!td_read_number(r->line, &number)) return damaged(r, error);
         PUSH(r->arena, *numbers, number);
     }
     return TD_OK;
 }
 
-static td_status read_entry(reader *r, size_t keyword, const char *text, uint64_t *running_sum,
-                            td_saved *saved, td_error *error) {
+static td_status read_entry(reader *r, size_t keyword, const char *text, td_saved *saved,
+                            td_error *error) {
     static const double most[CHECKSUM] = {[GAMMA] = 1,
                                           [TRAINED] = TD_LARGEST_WHOLE,
                                           [GROUPS] = TD_MAX_STATES,
@@ -101,7 +101,7 @@ static td_status read_entry(reader *r, size_t keyword, const char *text, uint64_
         saved->values = (td_values)index;
         break;
     default:
-        return read_numbers(r, (size_t)number, running_sum,
+        return read_numbers(r, (size_t)number,
                             keyword == WEIGHTS ? &saved->weights : &saved->visits, error);
     }
     return TD_OK;
@@ -111,12 +111,11 @@ td_status td_read_saved(td_arena *arena, FILE *file, const char *name, td_saved 
                         td_error *error) {
     SCOPED_ARENA(scratch);
     reader r = {.arena = arena};
-    uint64_t running_sum = 0;
     *saved = (td_saved){.problem = "", .settings = "", .net = ""};
     TRY(td_start_records(&scratch, file, name, &r.records, error));
     r.records.separator = TD_WHOLE_LINE;
     r.records.can_rewind = false;
-    const bool has_line = next_line(&r, &running_sum, error) == TD_OK;
+    const bool has_line = next_line(&r, error) == TD_OK;
     if (!has_line && td_lacked_memory(error)) return TD_FAILED;
     if (!has_line || strncmp(r.line, MAGIC " ", sizeof MAGIC) != 0)
         return td_fail(error, "%s is not a saved learner; give a file that --save wrote", name);
@@ -127,11 +126,11 @@ td_status td_read_saved(td_arena *arena, FILE *file, const char *name, td_saved 
 
     for (size_t lines = 0; lines < MOST_HEADER_LINES; lines++) {
         size_t keyword = 0;
-        TRY(next_line(&r, &running_sum, error));
+        TRY(next_line(&r, error));
         char *text = r.line;
         if (td_look_up("", strsep(&text, " "), KEYWORDS, &keyword, error) != TD_OK) break;
         if (keyword != CHECKSUM) {
-            TRY(read_entry(&r, keyword, text ? text : "", &running_sum, saved, error));
+            TRY(read_entry(&r, keyword, text ? text : "", saved, error));
             continue;
         }
         if (text && strtoull(text, NULL, 16) == r.checksum && saved->values && saved->weights.count)

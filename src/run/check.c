@@ -111,7 +111,7 @@ static td_status check_report(const td_plan *plan, td_error *error) {
     const td_options *o = plan->subject.options;
     const td_report report = plan->report;
     const bool greedy = report == TD_REPORT_POLICY || report == TD_REPORT_ROUTES,
-               single = td_shows_steps(plan) || report == TD_REPORT_POLICY || o->save;
+               single = td_is_single_run(plan);
     TRY(td_check_report(commands[plan->command], report, ~lacking[plan->command], error));
     REFUSE_IF((single || plan->command == TD_PLAY) && plan->settings.count > 1,
               "%s is for one setting; give single values in place of lists",
@@ -122,8 +122,7 @@ static td_status check_report(const td_plan *plan, td_error *error) {
               "--se has no effect on this report; use --report curve, values or summary");
     REFUSE_IF(o->at.count && report != TD_REPORT_VALUES,
               "--at takes snapshots of values; use it with --report values");
-    REFUSE_IF((o->best || o->score) && report != TD_REPORT_SUMMARY,
-              "--best and --score rank settings; use them with --report summary");
+    TRY(td_check_ranking(o, report, error));
     REFUSE_IF(
         greedy && !td_lists_outcomes(&plan->subject),
         "%s does not list its outcomes, so its routes are not known; use play with --report steps",

@@ -54,7 +54,7 @@ static td_status list_true_values(td_replay *r, td_entries_file *entries, td_err
     td_subject subject;
     TRY(td_open_subject(r->arena, o->exact_env, &asked, &subject, error));
     td_ground ground = td_bare_ground(&subject, r->by_pair ? TD_ACTION_VALUES : TD_STATE_VALUES,
-                                      o->policy == TD_EGREEDY ? 0.1 : 0);
+                                      td_default_epsilon(o->policy));
     if (r->settings.items->method != TD_Q_LEARNING && td_lists_outcomes(&subject))
         TRY(td_fix_policy(r->arena, &subject, &ground, error));
     TRY(td_find_truth(r->arena, &subject, &ground, error));
@@ -194,8 +194,7 @@ static td_status check(const td_options *o, td_report report, td_error *error) {
     REFUSE_IF(measures && !has_truth,
               "the RMS error needs true values; add --exact with a problem or a state,value file");
     REFUSE_IF(!measures && o->every, "--every has no effect on this report; use --report curve");
-    REFUSE_IF((o->best || o->score) && report != TD_REPORT_SUMMARY,
-              "--best and --score rank settings; use them with --report summary");
+    TRY(td_check_ranking(o, report, error));
     REFUSE_IF((o->policy || o->policy_file) && !o->exact_env,
               "--policy has no effect on a log; use it with --exact PROBLEM");
     return TD_OK;

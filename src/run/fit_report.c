@@ -25,22 +25,14 @@ static td_status put_value_row(const td_replay *r, td_table *table, size_t key, 
     return td_put_number(table, (double)facts->visits, error);
 }
 
-static int ascending(const void *left, const void *right) {
-    const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}
-
 td_status td_report_fitted_values(td_replay *r, td_table *table, td_error *error) {
     bool *diverged = NULL;
     uint32_t *order = NULL, *action_order = NULL, *action_rank = NULL;
     uint64_t *keys = NULL; /* with the rank of the action in the high half */
-    const size_t actions = td_name_count(&r->log.actions);
     ALLOCATE(r->arena, diverged, r->settings.count);
-    ALLOCATE(r->arena, action_rank, actions);
-    ALLOCATE(r->arena, keys, actions + 1);
+    ALLOCATE(r->arena, keys, td_name_count(&r->log.actions) + 1);
     TRY(td_natural_order(r->arena, &r->log.states, &order, error));
-    TRY(td_natural_order(r->arena, &r->log.actions, &action_order, error));
-    for (uint32_t i = 0; i < actions; i++) action_rank[action_order[i]] = i;
+    TRY(td_rank_names(r->arena, &r->log.actions, &action_order, &action_rank, error));
     TRY(td_start_value_rows(table, r->by_pair, error));
     for (size_t i = 0; i < r->settings.count; i++) {
         TRY(td_team_solve(&r->teams[i], error));
@@ -56,7 +48,7 @@ td_status td_report_fitted_values(td_replay *r, td_table *table, td_error *error
         for (uint32_t key = r->states.items[order[i]].last_key; key;
              key = r->keys.items[key].earlier_key)
             keys[count++] = (uint64_t)action_rank[r->keys.items[key].action] << 32 | key;
-        qsort(keys, count, sizeof *keys, ascending);
+        qsort(keys, count, sizeof *keys, td_compare_words);
         for (size_t k = 0; k < count; k++)
             TRY(put_value_row(r, table, (uint32_t)keys[k], diverged, error));
     }

@@ -98,8 +98,7 @@ static td_status check_policy_covers(const td_subject *subject, const td_ground 
 td_status td_fix_policy(td_arena *arena, const td_subject *subject, td_ground *ground,
                         td_error *error) {
     const td_options *o = subject->options;
-    const bool optimal =
-        o->policy == TD_OPTIMAL || o->policy == TD_GREEDY || o->policy == TD_EGREEDY;
+    const bool optimal = td_follows_optimal(o->policy);
     REFUSE_IF(o->policy == TD_SOFTMAX || o->policy == TD_LINEAR,
               "--policy %s follows learned values; use it with control or play",
               td_policy_names[o->policy]);

@@ -47,7 +47,7 @@ static td_status list_settings(td_arena *arena, td_plan *plan, td_error *error) 
     const td_setting defaults = {.method = on_actions ? TD_SARSA : TD_TD,
                                  .alpha.size = 0.1,
                                  .update = plan->subject.options->update,
-                                 .epsilon = plan->policy == TD_EGREEDY ? 0.1 : 0};
+                                 .epsilon = td_default_epsilon(plan->policy)};
     return td_list_settings(arena, plan->subject.options, defaults, &plan->settings, error);
 }
 
@@ -161,7 +161,7 @@ static td_status build_grounds(td_arena *arena, td_plan *plan, size_t *trap, td_
 /* A task that may never end is run for a number of steps. */
 static td_status set_clock(td_plan *plan, size_t trap, td_error *error) {
     const td_options *o = plan->subject.options;
-    const bool single = td_shows_steps(plan) || plan->report == TD_REPORT_POLICY || o->save;
+    const bool single = td_is_single_run(plan);
     plan->seed = o->seed;
     plan->max_steps = o->max_steps;
     if (plan->command == TD_PLAY) {

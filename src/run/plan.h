@@ -62,6 +62,10 @@ static inline bool td_shows_steps(const td_plan *plan) {
     return plan->report == TD_REPORT_STEPS || plan->report == TD_REPORT_CHOICES;
 }
 
+static inline bool td_is_single_run(const td_plan *plan) {
+    return td_shows_steps(plan) || plan->report == TD_REPORT_POLICY || plan->subject.options->save;
+}
+
 static inline bool td_anneals(const td_options *o) {
     return o->anneal_alpha.count || o->anneal_epsilon.count || o->anneal_temperature.count;
 }

@@ -88,6 +88,12 @@ td_status td_read_gamma(const td_options *options, double fallback, double *gamm
     return td_check_gamma(*gamma, error);
 }
 
+td_status td_check_ranking(const td_options *o, td_report report, td_error *error) {
+    REFUSE_IF((o->best || o->score) && report != TD_REPORT_SUMMARY,
+              "--best and --score rank settings; use them with --report summary");
+    return TD_OK;
+}
+
 td_status td_check_report(const char *command, td_report report, unsigned allowed,
                           td_error *error) {
     const char *names[COUNT_OF(td_report_names)] = {0};

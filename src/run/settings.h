@@ -24,6 +24,15 @@ td_status td_list_settings(td_arena *arena, const td_options *options, td_settin
 
 td_status td_read_gamma(const td_options *options, double fallback, double *gamma, td_error *error);
 
+static inline double td_default_epsilon(td_policy policy) { return policy == TD_EGREEDY ? 0.1 : 0; }
+
+/* Where no values are learned, these policies follow the optimal ones. */
+static inline bool td_follows_optimal(td_policy policy) {
+    return policy == TD_OPTIMAL || policy == TD_GREEDY || policy == TD_EGREEDY;
+}
+
+td_status td_check_ranking(const td_options *options, td_report report, td_error *error);
+
 /* Fails unless `report` is in the set `allowed`, a bit for each. */
 td_status td_check_report(const char *command, td_report report, unsigned allowed, td_error *error);
 

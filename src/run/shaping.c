@@ -37,12 +37,9 @@ uint64_t td_fingerprint(const td_subject *subject, const td_ground *ground) {
 
 static td_status read_net_text(td_arena *arena, const char *text, const char *name, size_t inputs,
                                size_t outputs, td_shape *shape, td_error *error) {
-    char *copy = td_format(arena, "%s", text);
-    FILE *file = copy ? fmemopen(copy, strlen(copy), "r") : NULL;
-    NEED(file);
-    const td_status status = td_read_net(arena, file, name, inputs, outputs, shape, error);
-    fclose(file);
-    return status;
+    FILE *file = NULL;
+    TRY(td_open_text(arena, text, &file, error));
+    return td_read_net(arena, file, name, inputs, outputs, shape, error);
 }
 
 static td_status read_asked_net(td_arena *arena, const td_subject *subject, size_t inputs,

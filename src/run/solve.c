@@ -27,8 +27,7 @@ static td_status find_values(solution *s, td_error *error) {
     td_ground *ground = &s->ground;
     const td_options *o = s->subject.options;
     ALLOCATE(s->arena, s->v, model->states);
-    if (s->optimal || o->policy == TD_OPTIMAL || o->policy == TD_GREEDY ||
-        o->policy == TD_EGREEDY) {
+    if (s->optimal || td_follows_optimal(o->policy)) {
         ALLOCATE(s->arena, ground->policy, model->pairs);
         TRY(td_find_optimal(model, s->subject.gamma, NULL, s->v, ground->policy, error));
         if (ground->epsilon == 0) return TD_OK;
@@ -199,10 +198,9 @@ td_status td_solve(const td_env *env, const td_options *o, td_table **table, td_
     s.on_show = o->sweeps || o->at.count || s.report == TD_REPORT_CURVE;
     *table = NULL;
     TRY(td_open_subject(&arena, env, o, &s.subject, error));
-    s.ground = td_bare_ground(&s.subject, o->values ? o->values : TD_STATE_VALUES,
-                              o->epsilon.count          ? o->epsilon.items[0]
-                              : o->policy == TD_EGREEDY ? 0.1
-                                                        : 0);
+    s.ground =
+        td_bare_ground(&s.subject, o->values ? o->values : TD_STATE_VALUES,
+                       o->epsilon.count ? o->epsilon.items[0] : td_default_epsilon(o->policy));
     TRY(check(&s, error));
     TRY(find_values(&s, error));
     TRY(td_new_table(&arena, &s.table, error));

@@ -1,6 +1,7 @@
 #include "unit/support.h"
 
 #include "io/problem.h"
+#include "io/records.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -15,7 +16,6 @@ void *new_zeros(size_t count, size_t size) {
 }
 
 static void free_table(void *table) { td_table_free(table); }
-static void close_file(void *file) { fclose(file); }
 static void remove_file(void *path) { remove(path); }
 
 const td_table *run(command *call, const td_env *env, td_options options) {
@@ -33,9 +33,8 @@ const td_env *problem(const char *name, const char *setting) {
 }
 
 FILE *file_of(const char *text) {
-    FILE *file = fmemopen(td_format(&test_arena, "%s", text), strlen(text), "r");
-    assert_non_null(file);
-    assert_ok(td_on_clear(&test_arena, close_file, file, &test_error));
+    FILE *file = NULL;
+    assert_ok(td_open_text(&test_arena, text, &file, &test_error));
     return file;
 }
 
