@@ -5,16 +5,60 @@
 
 #include <math.h>
 
-enum { MOST_GRID_PANELS = 4, TALLEST_WINDOW = 1000 };
+enum { TALLEST_WINDOW = 1000, MOST_PANELS_IN_TWO_COLUMNS = 12 };
 
-/* Between single quotes gnuplot expands nothing, and a doubled quote stands for one. Its scanner
- * for backquotes and macros takes a backslash before a quote differently, so none is left there. */
+/* The length of the well-formed UTF-8 character at `c`, or 0. */
+static size_t utf8_length(const unsigned char *c, uint32_t *code) {
+    static const uint32_t least[] = {[2] = 0x80, 0x800, 0x10000};
+    const size_t length = *c >= 0xf8   ? 0
+                          : *c >= 0xf0 ? 4
+                          : *c >= 0xe0 ? 3
+                          : *c >= 0xc0 ? 2
+                                       : *c < 0x80;
+    *code = length > 1 ? *c & 0x7fU >> length : *c;
+    for (size_t i = 1; i < length; i++) {
+        if ((c[i] & 0xc0) != 0x80) return 0;
+        *code = *code << 6 | (c[i] & 0x3fU);
+    }
+    const bool is_surrogate = *code >= 0xd800 && *code <= 0xdfff;
+    return *code < least[length] || *code > 0x10ffff || is_surrogate ? 0 : length;
+}
+
+size_t td_take_character(const char **text, char character[static 4]) {
+    const unsigned char *c = (const unsigned char *)*text;
+    uint32_t code = 0;
+    const size_t length = utf8_length(c, &code);
+    *text += td_most(length, 1);
+    if (!length) code = *c; /* a byte that is not UTF-8 is taken for Latin-1 */
+    if (code < ' ' || (code >= 0x7f && code < 0xa0) || code == 0xfffe || code == 0xffff) {
+        *character = code < ' ' ? ' ' : '?';
+        return 1;
+    }
+    /* gnuplot's scanner for backquotes and macros misreads a backslash before a quote, and its SVG
+     * has "]]>" unescaped, which XML forbids. A space parts each. */
+    if ((code == '\\' && (!c[1] || c[1] == '\'' || c[1] == '"')) ||
+        strncmp((const char *)c, "]>", 2) == 0) {
+        character[0] = (char)code;
+        character[1] = ' ';
+        return 2;
+    }
+    if (length) {
+        memcpy(character, c, length);
+        return length;
+    }
+    character[0] = (char)(0xc0 | code >> 6);
+    character[1] = (char)(0x80 | (code & 0x3f));
+    return 2;
+}
+
+/* Between single quotes gnuplot expands nothing, and a doubled quote stands for one. */
 void td_gnuplot_string(const char *text, FILE *out) {
     putc('\'', out);
-    for (; *text; text++) {
-        if (*text == '\'') putc('\'', out);
-        putc((unsigned char)*text < ' ' ? ' ' : *text, out);
-        if (*text == '\\' && (!text[1] || text[1] == '\'' || text[1] == '"')) putc(' ', out);
+    while (*text) {
+        char character[4];
+        const size_t length = td_take_character(&text, character);
+        if (*character == '\'') putc('\'', out);
+        fwrite(character, 1, length, out);
     }
     putc('\'', out);
 }
@@ -33,12 +77,26 @@ void td_gnuplot_number(double number, FILE *out) {
 }
 
 static size_t panels_of(const td_table *table) {
-    if (table->chart.grid.panels.count)
-        return td_least(table->chart.grid.panels.count, MOST_GRID_PANELS);
+    if (table->chart.grid.panels.count) return table->chart.grid.panels.count;
     return table->chart.kind != TD_NO_CHART;
 }
 
-static void write_terminal(td_picture picture, size_t rows, size_t columns, FILE *out) {
+/* Undoes ~/.gnuplot, but for the terminal and output that a window's script leaves to the user.
+ * What follows `reset` is what gnuplot's manual says that it does not touch. */
+static void write_defaults(td_picture picture, FILE *out) {
+    /* Paul Tol's colours, which suit colour-blind readers, and then darker ones. */
+    static const char *const colours[] = {"0077bb", "ee7733", "009988", "aa3377", "33bbee",
+                                          "999933", "cc3311", "332288", "777777", "663300"};
+    fputs("reset\nset encoding utf8\nunset decimalsign\n", out);
+    if (picture != TD_WINDOW) fputs("set output\n", out);
+    fputs("unset for [i=1:999] linetype i\n", out);
+    for (size_t i = 0; i < COUNT_OF(colours); i++)
+        fprintf(out, "set linetype %zu linecolor '#%s' pointtype 7\n", i + 1, colours[i]);
+    fprintf(out, "set linetype cycle %zu\n", COUNT_OF(colours));
+}
+
+static void write_terminal(td_picture picture, size_t terminal_width, size_t rows, size_t columns,
+                           FILE *out) {
     const size_t width = columns > 1 ? 680 * columns : 860, height = rows > 1 ? 440 * rows : 520;
     switch (picture) {
     case TD_WINDOW:
@@ -47,10 +105,13 @@ static void write_terminal(td_picture picture, size_t rows, size_t columns, FILE
                 "GPVAL_TERM . ' size %zu,%zu' }\n",
                 width, td_least(height, TALLEST_WINDOW));
         /* A gnuplot built without windows would draw nothing. */
-        fprintf(out, "if (GPVAL_TERM eq 'unknown') { set terminal dumb size 100,%zu }\n",
-                30 * rows);
+        fprintf(out,
+                "if (GPVAL_TERM eq 'unknown') { set output; set terminal dumb size %zu,%zu }\n",
+                terminal_width, 30 * rows);
         break;
-    case TD_CHARACTERS: fprintf(out, "set terminal dumb size 100,%zu\n", 30 * rows); break;
+    case TD_CHARACTERS:
+        fprintf(out, "set terminal dumb size %zu,%zu\n", terminal_width, 30 * rows);
+        break;
     case TD_PNG:
         fprintf(out, "set terminal pngcairo size %zu,%zu font ',11'\n", width, height);
         break;
@@ -76,30 +137,34 @@ static td_status write_pass(td_script script, const td_table *const *tables, siz
     return TD_OK;
 }
 
-td_status td_write_gnuplot(const td_table *const *tables, size_t count, td_picture picture,
-                           FILE *out, td_error *error) {
+td_status td_write_gnuplot_within(size_t terminal_width, const td_table *const *tables,
+                                  size_t count, td_picture picture, FILE *out, td_error *error) {
     USE_C_LOCALE;
-    /* Paul Tol's colours, which suit colour-blind readers, and then darker ones. */
-    static const char *const colours[] = {"0077bb", "ee7733", "009988", "aa3377", "33bbee",
-                                          "999933", "cc3311", "332288", "777777", "663300"};
     size_t panels = 0;
-    for (size_t t = 0; t < count; t++) panels += panels_of(tables[t]);
-    if (!panels)
-        return td_misuse(error, "this report has no plot; use --report curve, values or summary");
+    for (size_t t = 0; t < count; t++) {
+        if (!panels_of(tables[t]))
+            return td_misuse(error, "this report has no plot; use --report values");
+        panels += panels_of(tables[t]);
+    }
+    if (!panels) return td_misuse(error, "there are no tables to plot");
 
     const bool in_characters = picture == TD_CHARACTERS;
-    const size_t columns = panels > 1 && !in_characters ? 2 : 1,
+    const size_t columns = panels == 1 || in_characters           ? 1
+                           : panels <= MOST_PANELS_IN_TWO_COLUMNS ? 2
+                                                                  : 4,
                  rows = td_divide_up(panels, columns);
-    fputs("set encoding utf8\n", out);
-    write_terminal(picture, rows, columns, out);
+    write_defaults(picture, out);
+    write_terminal(picture, terminal_width, rows, columns, out);
     fputs("set termoption noenhanced\n", out);
-    for (size_t i = 0; i < COUNT_OF(colours); i++)
-        fprintf(out, "set linetype %zu linecolor '#%s' pointtype 7\n", i + 1, colours[i]);
-    fprintf(out, "set linetype cycle %zu\n", COUNT_OF(colours));
 
     TRY(write_pass((td_script){out, TD_WRITE_DATA, 1, in_characters}, tables, count, error));
     if (panels > 1) fprintf(out, "set multiplot layout %zu,%zu\n", rows, columns);
     TRY(write_pass((td_script){out, TD_WRITE_PLOT, 1, in_characters}, tables, count, error));
     if (panels > 1) fputs("unset multiplot\n", out);
     return td_check_written(out, error);
+}
+
+td_status td_write_gnuplot(const td_table *const *tables, size_t count, td_picture picture,
+                           FILE *out, td_error *error) {
+    return td_write_gnuplot_within(TD_USUAL_TERMINAL_WIDTH, tables, count, picture, out, error);
 }

@@ -5,6 +5,15 @@
 
 #include "io/table.h"
 
+/* td_write_gnuplot, with the width of a picture that is drawn in characters. */
+enum { TD_USUAL_TERMINAL_WIDTH = 80 };
+td_status td_write_gnuplot_within(size_t terminal_width, const td_table *const *tables,
+                                  size_t count, td_picture picture, FILE *out, td_error *error);
+
+/* Takes the next character off `text`, as UTF-8 that gnuplot and XML allow, and gives the
+ * number of bytes written. */
+size_t td_take_character(const char **text, char character[static 4]);
+
 void td_gnuplot_string(const char *text, FILE *out);
 /* Writes `command 'text'` as a line. */
 void td_gnuplot_label(const char *command, const char *text, FILE *out);

@@ -9,6 +9,9 @@
 
 enum { MOST_NAMED_TICS = 40, MOST_WHOLE_TICS = 20, MOST_POINTS_MARKED = 40 };
 
+/* In bytes. gnuplot cuts a tic's label at 49, even in the middle of a character. */
+enum { LONGEST_TIC = 48 };
+
 typedef struct {
     const char *name;
     size_t column;
@@ -63,7 +66,7 @@ static td_status name_row(const chart *c, size_t row, unsigned shown, const char
             continue;
         const char *text = cell_text(c, row, column);
         NEED(text);
-        NEED(*name = td_format(c->arena, "%s%s%.48s", *name, **name ? " " : "", text));
+        NEED(*name = td_format(c->arena, "%s%s%s", *name, **name ? " " : "", text));
     }
     return TD_OK;
 }
@@ -131,6 +134,23 @@ static void write_data(const td_script *script, const chart *c) {
     }
 }
 
+/* A tic's label is a format, in which %% stands for %. */
+static void write_tic(const char *name, size_t row, FILE *out) {
+    char label[2 * LONGEST_TIC + 1], *end = label;
+    for (size_t shown = 0; *name;) {
+        char character[4];
+        const size_t length = td_take_character(&name, character);
+        if ((shown += length) > LONGEST_TIC) break;
+        if (*character == '%') *end++ = '%';
+        memcpy(end, character, length);
+        end += length;
+    }
+    *end = '\0';
+    fputs(row ? ", " : "", out);
+    td_gnuplot_string(label, out);
+    fprintf(out, " %zu", row);
+}
+
 /* The axis that tells the rows apart: x, or y for bars. */
 static td_status write_row_axis(const chart *c, bool bars, FILE *out, td_error *error) {
     const td_chart *hints = &c->table->chart;
@@ -155,16 +175,7 @@ static td_status write_row_axis(const chart *c, bool bars, FILE *out, td_error *
     for (size_t row = 0; row < c->rows; row += td_divide_up(c->rows, MOST_NAMED_TICS)) {
         const char *name = NULL;
         TRY(name_row(c, row, ~0U, &name, error));
-        fputs(row ? ", '' . " : "'' . ", out);
-        /* A tic's label is a format, in which %% stands for %. */
-        for (const char *percent = NULL; (percent = strchr(name, '%')); name = percent + 1) {
-            const char *before = td_format(c->arena, "%.*s%%%%", (int)(percent - name), name);
-            NEED(before);
-            td_gnuplot_string(before, out);
-            fputs(" . ", out);
-        }
-        td_gnuplot_string(name, out);
-        fprintf(out, " %zu", row);
+        write_tic(name, row, out);
     }
     fprintf(out, bars ? ")\nset yrange [%g:-0.6]\n" : ")\nset xrange [-0.6:%g]\n",
             (double)c->rows - 0.4);
@@ -205,6 +216,16 @@ static void write_bars(const td_script *script, const chart *c, size_t s) {
     putc('\n', script->out);
 }
 
+static bool is_off_the_plot(const chart *c, size_t s) {
+    for (size_t row = 0; row < c->rows; row++) {
+        const double y = td_table_number(c->table, row, c->series.items[s].column);
+        if ((!c->series_of || c->series_of[row] == s) && fabs(y) < 1e100 &&
+            !(y < c->table->chart.low || y > c->table->chart.high))
+            return false;
+    }
+    return true;
+}
+
 static void write_series(const td_script *script, const chart *c, size_t s) {
     FILE *out = script->out;
     const series *one = &c->series.items[s];
@@ -227,6 +248,7 @@ static void write_series(const td_script *script, const chart *c, size_t s) {
                      : "lines",
             s + 1, exact ? " linecolor 'black' dashtype 2" : "");
     td_gnuplot_string(one->name, out);
+    if (is_off_the_plot(c, s)) fputs(" . ' (off the plot)'", out);
     fputs(s + 1 < c->series.count ? ", \\\n " : "\n", out);
 }
 

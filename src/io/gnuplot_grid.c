@@ -16,7 +16,9 @@ static void write_data(const td_script *script, const td_grid_picture *grid, siz
         fprintf(out, "%zu %zu", cell % grid->columns, cell / grid->columns);
         const bool known = fabs(layer->values[cell]) < 1e100;
         td_gnuplot_number(known ? layer->values[cell] : 0, out);
-        fprintf(out, " %u %d %d\n", layer->arrows[cell], layer->marks[cell], known);
+        const unsigned char mark = (unsigned char)layer->marks[cell];
+        fprintf(out, " %u %d %d\n", layer->arrows[cell], mark >= ' ' && mark <= '~' ? mark : '?',
+                known);
     }
     fprintf(out, "END\n$route%zu << END\n", script->block);
     for (size_t i = 0; cells && i < grid->route.count; i++) {
@@ -60,6 +62,8 @@ void td_gnuplot_grid(const td_script *script, const td_chart *chart, size_t pane
     fprintf(out,
             "set xlabel 'column'; set ylabel 'row'; set xtics norotate 0,%zu; set ytics 0,%zu\n",
             1 + grid->columns / 20, 1 + grid->rows / 20);
+    if (grid->omission && panel + 1 == grid->panels.count)
+        fprintf(out, "set xlabel \"column\\n(%zu more panels are left out)\"\n", grid->left_out);
     fputs("set size ratio -1; unset key; unset grid; set style fill solid noborder\n"
           "set palette defined (0 '#fff7d6', 1 '#a8dbb5', 2 '#4ba3d1')\n",
           out);

@@ -25,8 +25,10 @@ typedef struct {
 typedef struct {
     size_t rows, columns;
     VECTOR(td_panel) panels;
-    VECTOR(uint32_t) route; /* from the start, each as panel * cells + cell */
-    const char *caption;    /* of the route, if there is one */
+    VECTOR(uint32_t) route;                /* from the start, each as panel * cells + cell */
+    const char *caption;                   /* of the route, if there is one */
+    size_t left_out;                       /* panels that there was no room for */
+    const char *first_left_out, *omission; /* the title of the first, and what to tell the user */
 } td_grid_picture;
 
 typedef struct {

@@ -29,6 +29,7 @@ static td_status write_grid(const td_grid_picture *grid, FILE *out, td_error *er
     for (size_t p = 0; p < grid->panels.count; p++)
         write_panel(grid, &grid->panels.items[p], on_route + p * cells, out);
     if (grid->caption) fprintf(out, "%s\n", grid->caption);
+    if (grid->omission) fprintf(out, "%s\n", grid->omission);
     return TD_OK;
 }
 

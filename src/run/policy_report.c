@@ -1,11 +1,45 @@
 #include "run/policy_report.h"
 
 #include "base/number.h"
+#include "model/reach.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_LAYERS = 4, MOST_STARTS = 1000 };
+enum { MOST_PANELS = 36, MOST_STARTS = 1000 };
+
+td_status td_view_learned(td_arena *arena, const td_subject *subject, const td_ground *ground,
+                          const double *by_key, td_view *view, td_error *error) {
+    bool *reachable = NULL;
+    double *v = NULL;
+    TRY(td_view_values(arena, subject, ground->values, by_key, ground->policy, view, error));
+    TRY(td_find_reachable(arena, &subject->model, ground->policy, &reachable, error));
+    ALLOCATE(arena, v, subject->model.states);
+    for (size_t state = 0; state < subject->model.states; state++)
+        v[state] = reachable[state] ? view->v[state] : NAN;
+    view->v = v;
+    return TD_OK;
+}
+
+/* The first state in a layer that has actions, or SIZE_MAX. */
+static size_t first_live_state(const td_model *model, size_t layer) {
+    const size_t cells = model->env->layout.rows * model->env->layout.columns;
+    for (size_t state = layer * cells; state < td_least((layer + 1) * cells, model->states);
+         state++)
+        if (td_action_count(model, state)) return state;
+    return SIZE_MAX;
+}
+
+static td_status name_panel(td_table *table, const td_model *model, size_t layer, const char *title,
+                            const char **name, td_error *error) {
+    const size_t example = first_live_state(model, layer);
+    if (model->states > model->env->layout.rows * model->env->layout.columns && example != SIZE_MAX)
+        NEED(*name = td_format(&table->arena, "%s%sstates like %s", title ? title : "",
+                               title ? ", " : "", td_state_label(model->env, example).text));
+    else if (title)
+        NEED(*name = td_format(&table->arena, "%s", title));
+    return TD_OK;
+}
 
 static td_status add_panel(td_table *table, const td_model *model, td_view view, size_t layer,
                            const char *title, td_error *error) {
@@ -15,7 +49,6 @@ static td_status add_panel(td_table *table, const td_model *model, td_view view,
     ALLOCATE(&table->arena, panel.values, cells);
     ALLOCATE(&table->arena, panel.arrows, cells);
     ALLOCATE(&table->arena, panel.marks, cells);
-    size_t example = SIZE_MAX;
     for (size_t cell = 0; cell < cells; cell++) {
         const size_t state = layer * cells + cell;
         const bool live = state < model->states && td_action_count(model, state);
@@ -23,8 +56,7 @@ static td_status add_panel(td_table *table, const td_model *model, td_view view,
         if (layout->mark && state < model->states)
             panel.marks[cell] = layout->mark(model->env->data, state);
         panel.values[cell] = live ? view.v[state] : NAN;
-        if (!live) continue;
-        example = td_least(example, state);
+        if (isnan(panel.values[cell])) continue;
         const double most = view.policy[td_likeliest_pair(model, view.policy, state)];
         for (size_t pair = model->first_pair[state];
              most > 0 && pair < model->first_pair[state + 1]; pair++) {
@@ -34,16 +66,38 @@ static td_status add_panel(td_table *table, const td_model *model, td_view view,
                 panel.arrows[cell] |= (uint16_t)(1U << (3 * (down + 1) + right + 1));
         }
     }
-    if (model->states > cells && example != SIZE_MAX)
-        NEED(panel.title = td_format(&table->arena, "%s%sstates like %s", title ? title : "",
-                                     title ? ", " : "", td_state_label(model->env, example).text));
-    else if (title)
-        NEED(panel.title = td_format(&table->arena, "%s", title));
+    TRY(name_panel(table, model, layer, title, &panel.title, error));
     PUSH(&table->arena, table->chart.grid.panels, panel);
     return TD_OK;
 }
 
-/* Draws the layers that the route passes through, and then the others if they are few. */
+/* Draws the layers that have no panel yet, or says that they are left out. Where one view alone
+ * could fill the picture, the room is kept for the routes of the views after it. */
+static td_status add_other_layers(td_table *table, const td_model *model, td_view view,
+                                  const char *title, const size_t *panel_of, size_t layers,
+                                  td_error *error) {
+    td_grid_picture *grid = &table->chart.grid;
+    size_t live_layers = 0;
+    for (size_t layer = 0; layer < layers; layer++)
+        live_layers += first_live_state(model, layer) != SIZE_MAX;
+    for (size_t layer = layers; layer-- > 0;) {
+        if (panel_of[layer] || first_live_state(model, layer) == SIZE_MAX) continue;
+        if (live_layers <= MOST_PANELS && grid->panels.count < MOST_PANELS)
+            TRY(add_panel(table, model, view, layer, title, error));
+        else if (!grid->left_out++)
+            TRY(name_panel(table, model, layer, title, &grid->first_left_out, error));
+    }
+    if (grid->left_out)
+        NEED(grid->omission = td_format(
+                 &table->arena,
+                 "%zu of %zu panels are left out, starting with '%s'; a picture holds %d, and "
+                 "--format csv has every value",
+                 grid->left_out, grid->left_out + grid->panels.count,
+                 grid->first_left_out ? grid->first_left_out : "", MOST_PANELS));
+    return TD_OK;
+}
+
+/* The layers that the route passes through come first. */
 td_status td_draw_view(td_table *table, const td_model *model, td_view view, const char *title,
                        bool with_route, td_error *error) {
     SCOPED_ARENA(scratch);
@@ -62,6 +116,7 @@ td_status td_draw_view(td_table *table, const td_model *model, td_view view, con
     for (size_t i = 0; i < r.states.count && r.states.items[i] < model->states; i++) {
         const size_t layer = r.states.items[i] / cells, is_last = i + 1 == r.states.count;
         if (!panel_of[layer] && !(is_last && i)) {
+            if (grid->panels.count == MOST_PANELS) break;
             TRY(add_panel(table, model, view, layer, title, error));
             panel_of[layer] = grid->panels.count;
         }
@@ -70,8 +125,7 @@ td_status td_draw_view(td_table *table, const td_model *model, td_view view, con
             PUSH(&table->arena, grid->route,
                  (uint32_t)((panel - 1) * cells + r.states.items[i] % cells));
     }
-    for (size_t layer = layers; layers <= MOST_LAYERS && layer-- > 0;)
-        if (!panel_of[layer]) TRY(add_panel(table, model, view, layer, title, error));
+    TRY(add_other_layers(table, model, view, title, panel_of, layers, error));
     if (!with_route) return TD_OK;
     const char *kind = model->deterministic ? "Greedy route" : "A likely greedy route";
     if (model->start_count > 1)

@@ -5,7 +5,12 @@
 #include "io/table.h"
 #include "run/greedy.h"
 
-/* Adds a heat map to the table's chart, if the problem is a grid. */
+/* The view of a learner's values by key, with NaN for the states that no episode can reach. */
+td_status td_view_learned(td_arena *arena, const td_subject *subject, const td_ground *ground,
+                          const double *by_key, td_view *view, td_error *error);
+
+/* If the problem is a grid, adds a heat map of each layer to the table's chart. The chart records
+ * what there is no room for. */
 td_status td_draw_view(td_table *table, const td_model *model, td_view view, const char *title,
                        bool with_route, td_error *error);
 

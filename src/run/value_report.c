@@ -1,4 +1,5 @@
 /* The values report. */
+#include "model/reach.h"
 #include "run/policy_report.h"
 #include "run/reports.h"
 
@@ -29,26 +30,44 @@ static bool shows_exact(const td_plan *plan, size_t setting) {
     return plan->command == TD_PREDICT && plan->ground_of[setting]->truth.count;
 }
 
+/* The heading of a setting's column at a mark; NULL if there is no memory. */
+static const char *snapshot_name(td_arena *arena, const td_plan *plan, size_t setting,
+                                 size_t mark) {
+    const char *name = plan->command == TD_PLAY ? "value" : plan->settings.names[setting];
+    return plan->at.count
+               ? td_format(arena, "%s %s=%" PRIu64, name, plan->by_steps ? "step" : "episode",
+                           plan->trained + td_mark(plan, mark))
+               : name;
+}
+
+static td_status draw_keys(td_table *table, const td_subject *subject, const td_ground *ground,
+                           const double *by_key, const char *title, td_error *error) {
+    SCOPED_ARENA(scratch);
+    td_view view;
+    TRY(td_view_learned(&scratch, subject, ground, by_key, &view, error));
+    return td_draw_view(table, &subject->model, view, title, false, error);
+}
+
 static td_status draw_values(td_table *table, const td_plan *plan, const td_results *r,
                              const bool *has_exact, td_error *error) {
+    SCOPED_ARENA(scratch);
     const td_subject *subject = &plan->subject;
-    for (size_t i = 0; subject->env->layout.rows && td_lists_outcomes(subject) &&
-                       i < td_least(r->settings->count, 4);
-         i++) {
-        SCOPED_ARENA(scratch);
+    const size_t keys = plan->ground_of[0]->keys;
+    if (!subject->env->layout.rows || !td_lists_outcomes(subject)) return TD_OK;
+    double *means = NULL;
+    ALLOCATE(&scratch, means, keys);
+    for (size_t i = 0; i < r->settings->count; i++) {
         const td_ground *ground = plan->ground_of[i];
-        double *means = NULL;
-        td_view view;
-        ALLOCATE(&scratch, means, ground->keys);
-        for (size_t key = 0; key < ground->keys; key++)
-            means[key] = td_mean(&r->moments[i], plan->record_length - ground->keys + key);
-        TRY(td_view_values(&scratch, subject, ground->values, means, ground->policy, &view, error));
-        TRY(td_draw_view(table, &subject->model, view,
-                         plan->command == TD_PLAY ? NULL : r->settings->names[i], false, error));
-        if (!has_exact[i]) continue;
-        TRY(td_view_values(&scratch, subject, ground->values, ground->truth.exact, ground->policy,
-                           &view, error));
-        TRY(td_draw_view(table, &subject->model, view, "exact", false, error));
+        for (size_t mark = 0; mark < plan->mark_count; mark++) {
+            const char *name = snapshot_name(&scratch, plan, i, mark);
+            NEED(name);
+            for (size_t key = 0; key < keys; key++)
+                means[key] = td_mean(&r->moments[i], mark * keys + key);
+            TRY(draw_keys(table, subject, ground, means, plan->command == TD_PLAY ? NULL : name,
+                          error));
+        }
+        if (has_exact[i])
+            TRY(draw_keys(table, subject, ground, ground->truth.exact, "exact", error));
     }
     return TD_OK;
 }
@@ -65,11 +84,8 @@ static td_status add_value_columns(td_table *table, const td_plan *plan, const t
                 error));
     for (size_t i = 0; i < r->settings->count; i++)
         for (size_t mark = 0; mark < plan->mark_count; mark++) {
-            const char *name = plan->command == TD_PLAY ? "value" : r->settings->names[i];
-            if (plan->at.count)
-                NEED(name = td_format(&table->arena, "%s %s=%" PRIu64, name,
-                                      plan->by_steps ? "step" : "episode",
-                                      plan->trained + td_mark(plan, mark)));
+            const char *name = snapshot_name(&table->arena, plan, i, mark);
+            NEED(name);
             TRY(td_add_measured_column(table, r, name, error));
         }
     return TD_OK;
@@ -91,7 +107,9 @@ td_status td_report_values(td_table *table, const td_plan *plan, const td_result
     SCOPED_ARENA(scratch);
     const size_t settings = r->settings->count, keys = plan->ground_of[0]->keys;
     const td_values values = plan->ground_of[0]->values;
-    bool *diverged = NULL, *has_exact = NULL;
+    bool *diverged = NULL, *has_exact = NULL, *reachable = NULL;
+    if (plan->follows_values && td_lists_outcomes(&plan->subject))
+        TRY(td_find_reachable(&scratch, &plan->subject.model, NULL, &reachable, error));
     ALLOCATE(&scratch, diverged, settings);
     ALLOCATE(&scratch, has_exact, settings);
     TRY(td_start_value_rows(table, values == TD_ACTION_VALUES, error));
@@ -104,8 +122,9 @@ td_status td_report_values(td_table *table, const td_plan *plan, const td_result
                 TRY(td_put_number(table, plan->ground_of[i]->truth.exact[key], error));
         for (size_t i = 0; i < settings; i++) {
             const td_ground *ground = plan->ground_of[i];
-            const bool reached = plan->command != TD_PREDICT || !ground->truth.count ||
-                                 !isnan(ground->truth.exact[key]);
+            const bool reached = reachable
+                                     ? reachable[td_state_of_key(&plan->subject.model, values, key)]
+                                     : !ground->truth.count || !isnan(ground->truth.exact[key]);
             for (size_t at = key; at < plan->record_length; at += keys) {
                 diverged[i] = diverged[i] || td_has_diverged(r, i, at);
                 TRY(td_put_mean(table, r, i, at, reached && !td_has_diverged(r, i, at), error));
