@@ -44,8 +44,8 @@ endif()
 target_link_libraries(library PUBLIC ${system_libraries})
 
 add_library(command_line OBJECT cli/options.c cli/request.c)
-add_executable(tdpredict cli/execute.c cli/help.c cli/human.c cli/main.c cli/output.c cli/presets.c
-                         cli/progress.c cli/reproduce.c)
+add_executable(tdpredict cli/execute.c cli/files.c cli/help.c cli/human.c cli/main.c cli/output.c
+                         cli/presets.c cli/progress.c cli/reproduce.c)
 add_executable(make_manual cli/make_manual.c)
 target_link_libraries(tdpredict PRIVATE command_line library)
 target_link_libraries(make_manual PRIVATE command_line library)

@@ -29,15 +29,26 @@ bool td_read_number(const char *text, double *number) {
 
 td_status td_parse_number(const char *text, bool whole, double least, double most, double *number,
                           td_error *error) {
+    const bool limited = least != 0 || most != 0;
+    const char *fault = NULL, *kind = whole ? "whole number" : "number";
     if (!td_read_number(text, number))
-        return td_misuse(error, "'%.60s' is not a finite number; write it like %s", text,
+        fault = strpbrk(text, ",:") ? "reads as a list, and this takes one number"
+                                    : "is not a finite number";
+    else if (whole && *number != floor(*number))
+        fault = "is not a whole number";
+    else if (limited && (*number < least || *number > most))
+        fault = "is out of range";
+    else
+        return TD_OK;
+
+    if (!limited)
+        return td_misuse(error, "'%.60s' %s; use a %s such as %s", text, fault, kind,
                          whole ? "100" : "0.25");
-    if (whole && *number != floor(*number))
-        return td_misuse(error, "'%.60s' is not a whole number; write it like 100", text);
-    if ((least != 0 || most != 0) && (*number < least || *number > most))
-        return td_misuse(error, "'%.60s' is out of range; use " TD_NUMBER " to " TD_NUMBER, text,
-                         least, most);
-    return TD_OK;
+    if (whole && most == least + 1)
+        return td_misuse(error, "'%.60s' %s; use " TD_NUMBER " or " TD_NUMBER, text, fault, least,
+                         most);
+    return td_misuse(error, "'%.60s' %s; use a %s from " TD_NUMBER " to " TD_NUMBER, text, fault,
+                     kind, least, most);
 }
 
 void td_print_number(double number, FILE *out) {

@@ -21,6 +21,15 @@ td_status td_in_context(td_status status, const char *context, td_error *error) 
     return status;
 }
 
+td_status td_offer(const char *const *names, td_error *error) {
+    for (const char *separator = " "; *names; names++) {
+        if (!**names) continue;
+        td_set_message(error, "%s%s%s", error->message, separator, *names);
+        separator = ", ";
+    }
+    return TD_USAGE;
+}
+
 td_status td_look_up(const char *what, const char *word, const char *const *names, size_t *index,
                      td_error *error) {
     for (*index = 0; names[*index]; ++*index)
@@ -28,11 +37,5 @@ td_status td_look_up(const char *what, const char *word, const char *const *name
 
     td_set_message(error, "unknown %s '%.60s'; %s", what, word,
                    *names ? "use one of:" : "there are none");
-    const char *separator = " ";
-    for (; *names; names++) {
-        if (!**names) continue;
-        td_set_message(error, "%s%s%s", error->message, separator, *names);
-        separator = ", ";
-    }
-    return TD_USAGE;
+    return td_offer(names, error);
 }

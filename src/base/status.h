@@ -23,17 +23,14 @@ void td_set_message(td_error *error, const char *format, ...) TD_PRINTF(2);
 /* Macros, so that a static analyser sees the status. */
 #define td_fail(error, ...) (td_set_message(error, __VA_ARGS__), TD_FAILED)
 #define td_misuse(error, ...) (td_set_message(error, __VA_ARGS__), TD_USAGE)
-#define TD_NO_MEMORY "out of memory"
 #define td_no_memory(error)                                                                        \
-    td_fail(error, TD_NO_MEMORY "; try a smaller problem, or fewer settings or --threads")
-
-/* For a caller that would otherwise blame a failure on its input. */
-static inline bool td_lacked_memory(const td_error *error) {
-    return strstr(error->message, TD_NO_MEMORY);
-}
+    td_fail(error, "out of memory; try a smaller problem, or fewer settings or --threads")
 
 /* Puts "`context`: " before the message of a failed call, and returns its status. */
 td_status td_in_context(td_status status, const char *context, td_error *error);
+
+/* Ends the message with the NULL-ended `names`, less the empty ones, and gives TD_USAGE. */
+td_status td_offer(const char *const *names, td_error *error);
 
 /* Finds `word` in a NULL-ended list, or names the valid ones. Empty entries are skipped. */
 td_status td_look_up(const char *what, const char *word, const char *const *names, size_t *index,

@@ -13,6 +13,11 @@ td_status check_output(const request *request, td_error *error);
 td_status write_output(const request *request, const td_table *const *tables,
                        const char *const *titles, size_t count, td_error *error);
 
+/* files.c. Refuses a --plot or --save that would destroy a file that holds something else. */
+td_status check_files(const request *request, td_error *error);
+/* Copies a finished picture to `path`, whole or not at all; or with NULL to standard output. */
+td_status write_picture(FILE *picture, const char *path, td_error *error);
+
 static inline bool draws(const request *r) { return r->plots || r->format == GNUPLOT; }
 
 /* progress.c: the bar, and noticing Ctrl-C and a closed pipe. */

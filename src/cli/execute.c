@@ -24,15 +24,14 @@ static bool holds_values(const char *path, td_error *error) {
 
 static td_status fit(request *r, FILE *input, td_table **table, td_error *error) {
     td_problem *problem = NULL;
-    if (r->exact && holds_values(r->exact, error)) {
-        r->options.exact_file = r->exact;
-    } else if (r->exact) {
-        TRY(td_in_context(
-            td_open_problem_in(r->arena, r->exact, r->settings.items, NULL, &problem, error),
-            "--exact", error));
+    const char *exact = r->options.exact_file;
+    if (exact && !holds_values(exact, error)) {
+        r->options.exact_file = NULL;
+        TRY(td_in_context(td_open_problem_in(r->arena, exact, r->settings, NULL, &problem, error),
+                          "--exact", error));
         r->options.exact_env = td_problem_env(problem);
     }
-    if (r->settings.count && !problem)
+    if (r->settings && !problem)
         return td_misuse(error, "--set has no effect on a log; use it with --exact PROBLEM");
     const bool piped = strcmp(r->operand, "-") == 0;
     if (!piped) TRY(td_open_file(r->arena, r->operand, &input, error));
@@ -46,13 +45,9 @@ static td_status run_on_problem(request *r, td_table **table, td_error *error) {
     td_options *o = &r->options;
     td_problem *problem = NULL;
     TRY(td_open_problem_in(r->arena, strcmp(r->operand, "-") == 0 ? "/dev/stdin" : r->operand,
-                           r->settings.items, o->load, &problem, error));
+                           r->settings, o->load, &problem, error));
     const td_env *env = td_problem_env(problem);
     if (o->opponent && strcmp(o->opponent, "human") == 0) {
-        if (r->command != PLAY)
-            return td_misuse(
-                error,
-                "a human cannot sit through a training curve; use --opponent human with play");
         o->own_opponent = human_player(env, r->arena);
         NEED(o->own_opponent.data);
         o->progress = NULL;

@@ -9,14 +9,15 @@ static void print_indented(const char *lines) {
         printf("  %.*s\n", (int)(length = strcspn(lines, "\n")), lines);
 }
 
-static void print_option(const option_facts *option) {
+static void print_option(const td_option *option, command c) {
     enum { COLUMN = 24 };
     const char *argument = option->argument ? option->argument : "";
     const int width =
         printf("  --%s%s%s", option->name, *argument && *argument != '[' ? " " : "", argument);
-    printf("%*s ", COLUMN - width, "");
+    printf("%s%*s ", width > COLUMN ? "\n" : "", width > COLUMN ? COLUMN : COLUMN - width, "");
+    const td_choices choices = td_choices_of(option, c);
     bool listed = false;
-    for (const char *const *name = option->names; name && *name; name++) {
+    for (const char *const *name = choices.names; *name; name++) {
         if (**name) printf("%s%s", listed ? ", " : "", *name);
         listed = listed || **name;
     }
@@ -35,8 +36,8 @@ void print_help(const request *r) {
             printf("  %-10s %s\n", COMMANDS[c].name, COMMANDS[c].summary);
     }
     printf("\nOptions of %s:\n", facts->name);
-    for (const option_facts *option = OPTIONS; option->name; option++)
-        if (applies_to(option, r->command)) print_option(option);
+    for (size_t i = 0; option_at(i); i++)
+        if (td_applies(option_at(i), r->command)) print_option(option_at(i), r->command);
     if (r->command == FIT)
         puts(
             "\nLOG has columns such as state,reward,next_state,done, or episodes such as A,0,B,1.");
@@ -75,7 +76,7 @@ td_status print_list(const request *r, td_error *error) {
             printf("  %-16s %s\n", p->name, p->title);
     if (known) return TD_OK;
     td_problem *problem = NULL;
-    TRY(td_open_problem_in(r->arena, r->operand, r->settings.items, NULL, &problem, error));
+    TRY(td_open_problem_in(r->arena, r->operand, r->settings, NULL, &problem, error));
     print_type(td_problem_type(problem));
     return TD_OK;
 }

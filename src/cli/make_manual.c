@@ -6,7 +6,7 @@ static void print_escaped(const char *text) {
         fputs(*text == '-' ? "\\-" : *text == '\'' ? "\\(aq" : (char[]){*text, '\0'}, stdout);
 }
 
-static void print_option(const option_facts *option) {
+static void print_option(const td_option *option) {
     const char *argument = option->argument ? option->argument : "";
     fputs(".TP\n\\fB\\-\\-", stdout);
     print_escaped(option->name);
@@ -18,7 +18,7 @@ static void print_option(const option_facts *option) {
     print_escaped(option->help);
     const char *separator = "\n(";
     for (command c = 0; c < COMMAND_COUNT; c++)
-        if (applies_to(option, c)) {
+        if (td_applies(option, c)) {
             printf("%s%s", separator, COMMANDS[c].name);
             separator = ", ";
         }
@@ -39,7 +39,7 @@ int main(void) {
         printf(".TP\n\\fB%s\\fR \\fI%s\\fR\n%s\n", COMMANDS[c].name, COMMANDS[c].operand,
                COMMANDS[c].summary);
     puts(".SH OPTIONS");
-    for (const option_facts *option = OPTIONS; option->name; option++) print_option(option);
+    for (size_t i = 0; option_at(i); i++) print_option(option_at(i));
     puts(".SH EXIT STATUS\n0 when done; 1 for bad data, or a failed run or write; 2 for bad "
          "usage.\n.SH EXAMPLES\n.nf");
     for (command c = 0; c < COMMAND_COUNT; c++) print_escaped(COMMANDS[c].examples);

@@ -1,23 +1,27 @@
 /* Tables to standard output, or through gnuplot to a picture. */
+#include "base/number.h"
 #include "cli/cli.h"
+#include "io/gnuplot.h"
 #include "io/records.h"
-#include "io/table.h"
 
 #include <errno.h>
 #include <spawn.h>
-#include <strings.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-static td_status picture_kind(const char *path, td_picture *picture, td_error *error) {
-    static const char *const suffixes[] = {[TD_PNG] = ".png", [TD_SVG] = ".svg", [TD_PDF] = ".pdf"};
-    *picture = TD_CHARACTERS;
-    if (!path) return TD_OK;
-    for (*picture = TD_PNG; *picture <= TD_PDF; ++*picture)
-        if (strrchr(path, '.') && strcasecmp(strrchr(path, '.'), suffixes[*picture]) == 0)
-            return TD_OK;
-    return td_misuse(error, "--plot: cannot draw '%.100s'; end the name in .png, .svg or .pdf",
-                     path);
+enum { NARROWEST_PLOT = 20, WIDEST_PLOT = 1000 };
+
+static size_t terminal_width(void) {
+    struct winsize window;
+    const char *columns = getenv("COLUMNS");
+    double width = 0;
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col)
+        width = window.ws_col;
+    else if (!columns || td_parse_number(columns, true, 1, 1e6, &width, &(td_error){{0}}) != TD_OK)
+        width = TD_USUAL_TERMINAL_WIDTH;
+    return td_most(NARROWEST_PLOT, td_least((size_t)width, WIDEST_PLOT));
 }
 
 /* gnuplot's input, output and messages are scratch files, so that a failure spoils no picture. */
@@ -37,8 +41,9 @@ static td_status run_gnuplot(FILE *files[3], td_error *error) {
     for (int i = 0; i < 3; i++) posix_spawn_file_actions_adddup2(&actions, fileno(files[i]), i);
     rewind(files[0]);
     pid_t child = 0;
-    char name[] = "gnuplot";
-    const int failure = posix_spawnp(&child, name, &actions, NULL, (char *[]){name, NULL}, environ);
+    char name[] = "gnuplot", no_startup_files[] = "--default-settings";
+    const int failure = posix_spawnp(&child, name, &actions, NULL,
+                                     (char *[]){name, no_startup_files, NULL}, environ);
     posix_spawn_file_actions_destroy(&actions);
     if (failure)
         return td_fail(
@@ -56,20 +61,20 @@ static td_status run_gnuplot(FILE *files[3], td_error *error) {
                    last + strspn(last, " "));
 }
 
-static td_status cannot_write(const char *path, td_error *error) {
-    return td_fail(error, "cannot write '%s': %s; check the path and the disk", path,
-                   strerror(errno));
+static bool has_plot(command c, size_t report) {
+    return report != TD_REPORT_STEPS && report != TD_REPORT_CHOICES &&
+           !(c == SOLVE && report == TD_REPORT_SUMMARY);
 }
 
-static td_status copy_picture(FILE *from, const char *path, td_error *error) {
-    FILE *to = path ? fopen(path, "we") : stdout;
-    if (!to) return cannot_write(path, error);
-    char buffer[1 << 14];
-    rewind(from);
-    for (size_t got = 0; (got = fread(buffer, 1, sizeof buffer, from));) fwrite(buffer, 1, got, to);
-    if (!path) return TD_OK;
-    const bool lost = ferror(to);
-    return fclose(to) != 0 || lost ? cannot_write(path, error) : TD_OK;
+static td_status check_report_has_plot(const request *r, td_error *error) {
+    if (has_plot(r->command, r->options.report)) return TD_OK;
+    const td_option *option = td_option_table;
+    while (option->offset != offsetof(td_options, report)) option++;
+    td_choices reports = td_choices_of(option, r->command);
+    for (size_t i = 0; reports.names[i]; i++)
+        if (!has_plot(r->command, i)) reports.names[i] = "";
+    td_set_message(error, "this report has no plot; use --report with one of:");
+    return td_offer(reports.names, error);
 }
 
 /* Finds out before a long run what would spoil its plot. */
@@ -79,22 +84,11 @@ td_status check_output(const request *r, td_error *error) {
         return td_misuse(error, "--plot and --format both say what to write; use one");
     if (r->y_range.count && !draws(r))
         return td_misuse(error, "--yrange has no effect without a plot; add --plot");
-    if (draws(r) &&
-        (r->options.report == TD_REPORT_STEPS || r->options.report == TD_REPORT_CHOICES))
-        return td_misuse(error, "this report has no plot; use --report curve, values or summary");
-    if (!r->plots || r->explain) return TD_OK;
-    td_picture picture = TD_CHARACTERS;
+    if (draws(r)) TRY(check_report_has_plot(r, error));
+    if (r->explain) return TD_OK;
+    TRY(check_files(r, error));
+    if (!r->plots) return TD_OK;
     FILE *files[3];
-    TRY(picture_kind(r->picture, &picture, error));
-    if (r->picture) {
-        const char *slash = strrchr(r->picture, '/'),
-                   *folder = slash
-                                 ? td_format(&arena, "%.*s/", (int)(slash - r->picture), r->picture)
-                                 : ".";
-        NEED(folder);
-        if (access(access(r->picture, F_OK) == 0 ? r->picture : folder, W_OK) != 0)
-            return cannot_write(r->picture, error);
-    }
     TRY(open_scratch(&arena, files, error));
     return run_gnuplot(files, error);
 }
@@ -102,13 +96,12 @@ td_status check_output(const request *r, td_error *error) {
 static td_status plot(const char *path, const td_table *const *tables, size_t count,
                       td_error *error) {
     SCOPED_ARENA(arena);
-    td_picture picture = TD_CHARACTERS;
     FILE *files[3];
-    TRY(picture_kind(path, &picture, error));
     TRY(open_scratch(&arena, files, error));
-    TRY(td_write_gnuplot(tables, count, picture, files[0], error));
+    TRY(td_write_gnuplot_within(terminal_width(), tables, count,
+                                path ? picture_named(path) : TD_CHARACTERS, files[0], error));
     TRY(run_gnuplot(files, error));
-    return copy_picture(files[1], path, error);
+    return write_picture(files[1], path, error);
 }
 
 td_status write_output(const request *r, const td_table *const *tables, const char *const *titles,
@@ -116,12 +109,15 @@ td_status write_output(const request *r, const td_table *const *tables, const ch
     if (r->plots)
         TRY(plot(r->picture, tables, count, error));
     else if (r->format == GNUPLOT)
-        TRY(td_write_gnuplot(tables, count, TD_WINDOW, stdout, error));
+        TRY(td_write_gnuplot_within(terminal_width(), tables, count, TD_WINDOW, stdout, error));
     for (size_t i = 0; i < count && !draws(r); i++) {
         /* Two empty lines part the tables, as gnuplot's `index` expects. */
         if (count > 1) printf("%s# %s\n", i ? "\n\n" : "", titles[i]);
         TRY((r->format == TEXT ? td_write_text : td_write_csv)(tables[i], stdout, error));
     }
+    for (size_t i = 0; i < count && draws(r); i++)
+        if (tables[i]->chart.grid.omission)
+            fprintf(stderr, "tdpredict: %s\n", tables[i]->chart.grid.omission);
     for (size_t i = 0; i < count; i++)
         if (td_table_note(tables[i])) {
             fprintf(stderr, "tdpredict: %s\n", td_table_note(tables[i]));

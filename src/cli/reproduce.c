@@ -37,8 +37,8 @@ static void print_quoted(const char *word) {
 
 static bool is_overridden(const request *r, size_t index) {
     const given_option *given = r->given.items;
-    const char *name = given[index].option->name;
-    const size_t same = strcmp(name, "set") == 0 || strcmp(name, "anneal") == 0
+    const td_option_kind kind = given[index].option->kind;
+    const size_t same = kind == TD_TAKES_TEXTS || kind == TD_TAKES_SCHEDULE
                             ? strcspn(given[index].text, "=") + 1
                             : 0;
     for (size_t later = index + 1; later < r->given.count; later++)
@@ -97,9 +97,9 @@ static td_status build_request(run *x, char *line, request *r, td_error *error) 
     const char *kept = r->options.save ? "runs" : r->options.load ? "episodes" : "";
     for (size_t i = 0; i < x->user->given.count; i++) {
         const given_option given = x->user->given.items[i];
-        const bool is_ours = applies_to(given.option, REPRODUCE);
+        const bool is_ours = td_applies(given.option, REPRODUCE);
         if (!is_ours &&
-            (!applies_to(given.option, r->command) || strcmp(given.option->name, kept) == 0))
+            (!td_applies(given.option, r->command) || strcmp(given.option->name, kept) == 0))
             continue;
         if (!is_ours) TRY(apply_option(r, given, error));
         x->used[i] = true;
@@ -144,7 +144,7 @@ static td_status finish_part(run *x, const char *title, td_error *error) {
          i++) { /* or the title might be untrue */
         const given_option given = x->user->given.items[i];
         const char *name = given.option->name;
-        if (applies_to(given.option, REPRODUCE) || strcmp(name, "threads") == 0 ||
+        if (td_applies(given.option, REPRODUCE) || strcmp(name, "threads") == 0 ||
             strcmp(name, "save") == 0 || strcmp(name, "seed") == 0)
             continue;
         NEED(title = td_format(x->arena, "%s%s --%s %s", title, shown++ ? "" : ", but with", name,

@@ -1,8 +1,9 @@
 #include "cli/request.h"
 
 #include <getopt.h>
+#include <strings.h>
 
-enum { FIRST_OPTION = 256, MOST_OPTIONS = 64, OPERAND = 1 };
+enum { FIRST_OPTION = 256, MOST_OPTIONS = 128, OPERAND = 1 };
 
 const command_facts COMMANDS[COMMAND_COUNT] = {
     [PREDICT] = {"predict", "PROBLEM",
@@ -37,75 +38,101 @@ const command_facts COMMANDS[COMMAND_COUNT] = {
               "tdpredict list trashgrid\n"},
 };
 
-td_status apply_option(request *r, given_option given, td_error *error) {
-    PUSH(r->arena, r->given, given);
-    const td_status status = given.option->read(given.option, given.text, r, error);
-    if (status != TD_OK) td_set_message(error, "--%s: %s", given.option->name, error->message);
-    return status;
+td_picture picture_named(const char *path) {
+    static const char *const suffixes[] = {[TD_PNG] = ".png", [TD_SVG] = ".svg", [TD_PDF] = ".pdf"};
+    const char *suffix = strrchr(path, '.');
+    for (td_picture picture = TD_PNG; suffix && picture <= TD_PDF; picture++)
+        if (strcasecmp(suffix, suffixes[picture]) == 0) return picture;
+    return TD_WINDOW;
 }
 
-static td_status take_operand(request *r, const char *text, td_error *error) {
+/* Options are read once all the words are known, since what they take depends on the command. */
+typedef struct {
+    request *request;
+    const char *commands[COMMAND_COUNT + 1];
+    struct option known[MOST_OPTIONS + 1];
+    VECTOR(given_option) given;
+    bool has_bare_plot;
+} scan;
+
+static td_status take_operand(const scan *s, const char *text, td_error *error) {
+    request *r = s->request;
     for (command c = 0; c < COMMAND_COUNT && !r->names_command && !r->operand; c++)
         if (strcmp(text, COMMANDS[c].name) == 0) {
             r->command = c;
             r->names_command = true;
             return TD_OK;
         }
-    if (r->operand && r->plots && !r->picture)
-        return td_misuse(error,
-                         "'%.60s' is one argument too many; write --plot=%.60s to name the picture",
-                         text, text);
-    if (r->operand && !r->names_command && !r->given.count) {
-        const char *names[COMMAND_COUNT + 1] = {0};
-        for (command c = 0; c < COMMAND_COUNT; c++) names[c] = COMMANDS[c].name;
-        if (td_look_up("command", r->operand, names, &(size_t){0}, error) != TD_OK) return TD_USAGE;
-    }
+    if (s->has_bare_plot && picture_named(text) != TD_WINDOW)
+        return td_misuse(error, "--plot needs = before its file; write --plot=%.200s", text);
+    if (r->operand && !r->names_command && !s->given.count)
+        TRY(td_look_up("command", r->operand, s->commands, &(size_t){0}, error));
     if (r->operand)
-        return td_misuse(
-            error, "'%.60s' is one argument too many; write lists with commas and no spaces", text);
+        return td_misuse(error,
+                         "'%.60s' is one argument too many after '%.60s'; write lists with commas "
+                         "and no spaces%s",
+                         text, r->operand,
+                         s->has_bare_plot ? ", and name a picture with --plot=FILE" : "");
     r->operand = text;
     return TD_OK;
 }
 
-static td_status check_options_apply(const request *r, td_error *error) {
-    for (size_t i = 0; i < r->given.count && r->command != REPRODUCE && !r->help; i++) {
-        const option_facts *option = r->given.items[i].option;
-        if (!applies_to(option, r->command))
-            return td_misuse(error, "--%s has no effect on %s; use it with %s", option->name,
-                             COMMANDS[r->command].name,
-                             COMMANDS[__builtin_ctz(option->commands)].name);
+/* getopt_long fails alike for a word that starts no option and for one that starts several. */
+static td_status refuse_option(const scan *s, const char *word, td_error *error) {
+    if (optopt >= FIRST_OPTION) return td_misuse(error, "'%.60s' takes no value; see --help", word);
+    const size_t length = strcspn(word, "=");
+    size_t count = 0;
+    td_set_message(error, "'%.60s' is ambiguous; write one of:", word);
+    for (const struct option *o = s->known; o->name && length > 2 && word[1] == '-'; o++)
+        if (strncmp(o->name, word + 2, length - 2) == 0)
+            td_set_message(error, "%s%s --%s", error->message, count++ ? "," : "", o->name);
+    return count ? TD_USAGE
+                 : td_misuse(error,
+                             "'%.60s' is not an option (a problem's parameters go in --set "
+                             "NAME=VALUE); see --help",
+                             word);
+}
+
+static void list_names(scan *s) {
+    for (command c = 0; c < COMMAND_COUNT; c++) s->commands[c] = COMMANDS[c].name;
+    for (size_t i = 0, count = 0; option_at(i); i++) {
+        const char *name = option_at(i)->name, *argument = option_at(i)->argument;
+        if (count && strcmp(name, s->known[count - 1].name) == 0) continue; /* another form */
+        s->known[count++] = (struct option){name,
+                                            !argument          ? no_argument
+                                            : *argument == '[' ? optional_argument
+                                                               : required_argument,
+                                            NULL, FIRST_OPTION + (int)i};
     }
+}
+
+static td_status scan_words(int count, char **arguments, scan *s, td_error *error) {
+    optind = opterr = 0;
+    for (int found = 0, at = 1;
+         (found = getopt_long(count, arguments, "-:h", s->known, NULL)) != -1; at = optind) {
+        if (found == ':') return td_misuse(error, "%.60s needs a value; see --help", arguments[at]);
+        if (found == '?') return refuse_option(s, arguments[at], error);
+        if (found == OPERAND) {
+            TRY(take_operand(s, optarg, error));
+        } else if (found == 'h') {
+            s->request->help = true;
+        } else {
+            const td_option *option = option_at((size_t)(found - FIRST_OPTION));
+            PUSH(s->request->arena, s->given, (given_option){option, optarg});
+            s->has_bare_plot |= option->offset == offsetof(request, picture) && !optarg;
+        }
+    }
+    for (; optind < count; optind++) TRY(take_operand(s, arguments[optind], error));
     return TD_OK;
 }
 
 td_status read_command_line(int count, char **arguments, request *r, td_error *error) {
-    struct option known[MOST_OPTIONS + 1] = {0};
-    for (int i = 0; OPTIONS[i].name; i++) {
-        const char *argument = OPTIONS[i].argument;
-        known[i] = (struct option){OPTIONS[i].name,
-                                   !argument          ? no_argument
-                                   : *argument == '[' ? optional_argument
-                                                      : required_argument,
-                                   NULL, FIRST_OPTION + i};
-    }
-    optind = opterr = 0;
-    for (int found = 0, at = 1; (found = getopt_long(count, arguments, "-:h", known, NULL)) != -1;
-         at = optind) {
-        if (found == OPERAND)
-            TRY(take_operand(r, optarg, error));
-        else if (found == 'h')
-            r->help = true;
-        else if (found == ':')
-            return td_misuse(error, "%.60s needs a value; see --help", arguments[at]);
-        else if (found == '?')
-            return td_misuse(
-                error, "'%.60s' %s; see --help", arguments[at],
-                optopt >= FIRST_OPTION
-                    ? "takes no value"
-                    : "is not an option (a problem's parameters go in --set NAME=VALUE)");
-        else
-            TRY(apply_option(r, (given_option){&OPTIONS[found - FIRST_OPTION], optarg}, error));
-    }
-    for (; optind < count; optind++) TRY(take_operand(r, arguments[optind], error));
-    return check_options_apply(r, error);
+    scan s = {.request = r};
+    list_names(&s);
+    TRY(scan_words(count, arguments, &s, error));
+    for (size_t i = 0; i < s.given.count; i++) TRY(apply_option(r, s.given.items[i], error));
+    /* The library cannot see an option that was given its default, such as --seed 0. */
+    for (size_t i = 0; i < s.given.count && r->command != REPRODUCE && !r->help; i++)
+        TRY(td_check_applies(s.given.items[i].option, r->command, s.commands, error));
+    return TD_OK;
 }

@@ -3,10 +3,21 @@
 #define TD_CLI_REQUEST_H
 
 #include "base/arena.h"
+#include "run/applies.h"
 
 #include <tdpredict/tdpredict.h>
 
-typedef enum { PREDICT, SOLVE, FIT, CONTROL, PLAY, REPRODUCE, LIST, COMMAND_COUNT } command;
+/* The library's commands, and then the program's own. */
+typedef enum {
+    PREDICT = TD_PREDICT,
+    SOLVE = TD_SOLVE,
+    FIT = TD_FIT,
+    CONTROL = TD_CONTROL,
+    PLAY = TD_PLAY,
+    REPRODUCE,
+    LIST,
+    COMMAND_COUNT
+} command;
 
 typedef struct {
     const char *name, *operand, *summary, *examples;
@@ -16,23 +27,20 @@ extern const command_facts COMMANDS[COMMAND_COUNT];
 
 typedef enum { DEFAULT_FORMAT, CSV, GNUPLOT, TEXT } format;
 
-typedef struct option_facts option_facts;
-
 typedef struct {
-    const option_facts *option;
+    const td_option *option;
     const char *text; /* NULL if it has none */
 } given_option;
 
 typedef struct {
+    td_options options; /* first, so that the offsets in the library's table hold here too */
     td_arena *arena;
     command command;
     bool names_command;
     const char *operand;
     VECTOR(given_option) given;
 
-    td_options options;
-    VECTOR(const char *) settings; /* of the environment, with a NULL after them */
-    const char *exact;
+    const char *const *settings; /* of the environment, ended by NULL; or NULL */
     format format;
     bool plots;
     const char *picture;
@@ -41,27 +49,15 @@ typedef struct {
     bool explain, help, version;
 } request;
 
-struct option_facts {
-    const char *name;
-    const char *argument; /* NULL for a flag; in brackets if it is optional */
-    unsigned commands;    /* a bit for each that it has an effect on */
-    const char *help;
-    td_status (*read)(const option_facts *option, const char *text, request *request,
-                      td_error *error);
-    size_t offset; /* of its field in a request */
-    double least, most;
-    const char *const *names;
-};
+/* The rows of td_option_table that can be typed, then the program's own, and then NULL. */
+const td_option *option_at(size_t index);
+/* Reads an option's text into its field, and adds it to those given. */
+td_status apply_option(request *request, given_option given, td_error *error);
 
-/* Ends with an entry that has no name. */
-extern const option_facts OPTIONS[];
-
-static inline bool applies_to(const option_facts *option, command c) {
-    return option->commands >> c & 1;
-}
+/* The kind of picture that a file's name asks for, or TD_WINDOW if none. */
+td_picture picture_named(const char *path);
 
 /* Fills in a request whose arena is set. */
 td_status read_command_line(int count, char **arguments, request *request, td_error *error);
-td_status apply_option(request *request, given_option given, td_error *error);
 
 #endif

@@ -67,7 +67,7 @@ static td_status take_pool(parser *p, size_t *index, td_error *error) {
     *index = find_pool(p->shape, name);
     return *index < p->shape->pool_count
                ? TD_OK
-               : td_fail(error, "there is no pool '%.40s'; declare it on an earlier line", name);
+               : td_misuse(error, "there is no pool '%.40s'; declare it on an earlier line", name);
 }
 
 static td_status take_size(parser *p, td_pool *pool, td_error *error) {
@@ -90,11 +90,12 @@ static td_status read_pool(parser *p, td_pool_kind kind, td_error *error) {
     td_shape *shape = p->shape;
     const char *name = next_word(p);
     if (shape->pool_count == TD_MAX_POOLS)
-        return td_fail(error, "there are more than %d pools; use fewer", TD_MAX_POOLS);
+        return td_misuse(error, "there are more than %d pools; use fewer", TD_MAX_POOLS);
     td_pool *pool = &shape->pools[shape->pool_count];
     if (!*name || strlen(name) >= sizeof pool->name || find_pool(shape, name) < shape->pool_count)
-        return td_fail(error, "'%.40s' cannot name a pool; give it a new name of 1 to %zu letters",
-                       name, sizeof pool->name - 1);
+        return td_misuse(error,
+                         "'%.40s' cannot name a pool; give it a new name of 1 to %zu letters", name,
+                         sizeof pool->name - 1);
     *pool = (td_pool){.kind = kind, .gamma = NAN};
     memcpy(pool->name, name, strlen(name));
     p->declared_on[shape->pool_count++] = p->records.line;
@@ -112,21 +113,21 @@ static td_status read_projection(parser *p, td_error *error) {
     TRY(take_pool(p, &link.to, error));
     const td_pool *from = &shape->pools[link.from], *to = &shape->pools[link.to];
     if (from == to)
-        return td_fail(error, "'%s' projects to itself; copy it into a context pool instead",
-                       to->name);
+        return td_misuse(error, "'%s' projects to itself; copy it into a context pool instead",
+                         to->name);
     if (td_is_source(to))
-        return td_fail(error,
-                       "'%s' is %s and takes no projection; project to a hidden or output pool",
-                       to->name, KEYWORDS[to->kind]);
+        return td_misuse(error,
+                         "'%s' is %s and takes no projection; project to a hidden or output pool",
+                         to->name, KEYWORDS[to->kind]);
     if (!td_is_source(from) && link.from > link.to)
-        return td_fail(error,
-                       "'%s' projects back to '%s', which could make a cycle; project to a later "
-                       "pool, or copy into a context pool",
-                       from->name, to->name);
+        return td_misuse(error,
+                         "'%s' projects back to '%s', which could make a cycle; project to a later "
+                         "pool, or copy into a context pool",
+                         from->name, to->name);
     p->weights += from->size * to->size;
     if (shape->projection_count == TD_MAX_PROJECTIONS || p->weights > TD_MAX_WEIGHTS)
-        return td_fail(error, "there are more than %d projections or %d weights; use fewer",
-                       TD_MAX_PROJECTIONS, TD_MAX_WEIGHTS);
+        return td_misuse(error, "there are more than %d projections or %d weights; use fewer",
+                         TD_MAX_PROJECTIONS, TD_MAX_WEIGHTS);
     const option options[] = {{"alpha", TD_MAX_ALPHA, &link.alpha},
                               {"lambda", 1, &link.lambda},
                               {"range", 1e6, &link.range}};
@@ -143,10 +144,11 @@ static td_status read_copy(parser *p, td_error *error) {
     const td_pool *source = &p->shape->pools[from];
     if (context->kind != TD_CONTEXT_POOL || context->copies || td_is_source(source) ||
         source->size != context->size)
-        return td_fail(error,
-                       "cannot copy '%s' to '%s'; copy one hidden or output pool to a context pool "
-                       "of the same size",
-                       source->name, context->name);
+        return td_misuse(
+            error,
+            "cannot copy '%s' to '%s'; copy one hidden or output pool to a context pool "
+            "of the same size",
+            source->name, context->name);
     context->copies = true;
     context->copied = from;
     context->mu = 0.5;
@@ -170,7 +172,7 @@ static td_status read_statement(parser *p, td_error *error) {
     default: TRY(read_pool(p, (td_pool_kind)keyword, error));
     }
     const char *extra = next_word(p);
-    return *extra ? td_fail(error, "'%.40s' has no meaning here; remove it", extra) : TD_OK;
+    return *extra ? td_misuse(error, "'%.40s' has no meaning here; remove it", extra) : TD_OK;
 }
 
 static td_status check_pool(const parser *p, size_t index, td_error *error) {
@@ -184,31 +186,33 @@ static td_status check_pool(const parser *p, size_t index, td_error *error) {
     for (size_t i = 0; i < shape->pool_count; i++)
         sends = sends || (shape->pools[i].copies && shape->pools[i].copied == index);
     if (pool->kind == TD_INPUT_POOL && shape->inputs != p->inputs)
-        return td_fail(error,
-                       "the network has %zu inputs and the environment gives %zu; change the size, "
-                       "or write auto",
-                       shape->inputs, p->inputs);
+        return td_misuse(
+            error,
+            "the network has %zu inputs and the environment gives %zu; change the size, "
+            "or write auto",
+            shape->inputs, p->inputs);
     if (pool->kind == TD_OUTPUT_POOL && shape->outputs != p->outputs)
-        return td_fail(error,
-                       "the network has %zu outputs and the environment gives %zu rewards; change "
-                       "the size, or write auto",
-                       shape->outputs, p->outputs);
+        return td_misuse(
+            error,
+            "the network has %zu outputs and the environment gives %zu rewards; change "
+            "the size, or write auto",
+            shape->outputs, p->outputs);
     if (pool->kind == TD_CONTEXT_POOL && !pool->copies)
-        return td_fail(error, "nothing is copied into '%s'; add a copy line", pool->name);
+        return td_misuse(error, "nothing is copied into '%s'; add a copy line", pool->name);
     if (!receives || !sends)
-        return td_fail(error, "nothing projects %s '%s'; add a project line",
-                       receives ? "from" : "to", pool->name);
+        return td_misuse(error, "nothing projects %s '%s'; add a project line",
+                         receives ? "from" : "to", pool->name);
     return TD_OK;
 }
 
-td_status td_read_net(td_arena *arena, FILE *file, const char *name, size_t inputs, size_t outputs,
-                      td_shape *shape, td_error *error) {
-    SCOPED_ARENA(scratch);
+/* A fault in the description is TD_USAGE, with the records at its line, or at 0 if it has none. */
+static td_status parse(td_arena *arena, td_arena *scratch, FILE *file, const char *name, parser *p,
+                       td_error *error) {
+    td_shape *shape = p->shape;
+    td_records *r = &p->records;
     /* Few inputs learn faster from large weights; many would start the hidden units saturated. */
-    *shape = (td_shape){.text = "", .range = fmax(0.2, fmin(2, 26 / (double)inputs))};
-    parser p = {.shape = shape, .inputs = inputs, .outputs = outputs};
-    td_records *r = &p.records;
-    TRY(td_start_records(&scratch, file, name, r, error));
+    *shape = (td_shape){.text = "", .range = fmax(0.2, fmin(2, 26 / (double)p->inputs))};
+    TRY(td_start_records(scratch, file, name, r, error));
     r->separator = TD_BLANKS;
     r->can_rewind = false;
     VECTOR(char) text = {0};
@@ -216,28 +220,47 @@ td_status td_read_net(td_arena *arena, FILE *file, const char *name, size_t inpu
         TRY(td_read_filled_record(r, error));
         if (!r->fields.count) break;
         if (lines == MOST_LINES)
-            return td_fail_at(r, error, "there are more than %d statements; use fewer", MOST_LINES);
+            return td_misuse(error, "there are more than %d statements; use fewer", MOST_LINES);
         for (size_t i = 0; i < r->fields.count; i++)
             if (r->fields.items[i].text[0] == '#') r->fields.count = i;
-        if (read_statement(&p, error) != TD_OK) return td_fail_at(r, error, "%s", error->message);
+        TRY(read_statement(p, error));
         for (size_t i = 0; i < r->fields.count; i++) {
             const td_field word = r->fields.items[i];
             if (strpbrk(word.text, " \t\r\n\"") || word.length > 60)
-                return td_fail_at(r, error, "'%.40s' is not one short word; rename it", word.text);
+                return td_misuse(error, "'%.40s' is not one short word; rename it", word.text);
             RESERVE(arena, text, text.count + word.length + 2);
             text.count += (size_t)sprintf(text.items + text.count, "%s%c", word.text,
                                           i + 1 < r->fields.count ? ' ' : '\n');
         }
         shape->text = text.items;
     }
+    r->line = 0;
     if (!shape->inputs || !shape->outputs)
-        return td_fail(error, "%s has no %s pool; add a line such as '%s main auto'", name,
-                       shape->inputs ? "output" : "input", shape->inputs ? "output" : "input");
+        return td_misuse(error, "%s has no %s pool; add a line such as '%s main auto'", name,
+                         shape->inputs ? "output" : "input", shape->inputs ? "output" : "input");
     for (size_t i = 0; i < shape->pool_count; i++) {
-        r->line = p.declared_on[i];
-        if (check_pool(&p, i, error) != TD_OK) return td_fail_at(r, error, "%s", error->message);
+        r->line = p->declared_on[i];
+        TRY(check_pool(p, i, error));
     }
     return TD_OK;
+}
+
+td_status td_read_net(td_arena *arena, FILE *file, const char *name, size_t inputs, size_t outputs,
+                      td_shape *shape, td_error *error) {
+    SCOPED_ARENA(scratch);
+    parser p = {.shape = shape, .inputs = inputs, .outputs = outputs};
+    const td_status status = parse(arena, &scratch, file, name, &p, error);
+    if (status == TD_USAGE && p.records.line) td_blame_line(name, p.records.line, error);
+    return status == TD_OK ? TD_OK : TD_FAILED;
+}
+
+td_status td_read_net_text(td_arena *arena, const char *text, size_t inputs, size_t outputs,
+                           td_shape *shape, td_error *error) {
+    SCOPED_ARENA(scratch);
+    FILE *file = NULL;
+    TRY(td_open_text(&scratch, text, &file, error));
+    parser p = {.shape = shape, .inputs = inputs, .outputs = outputs};
+    return parse(arena, &scratch, file, "the network", &p, error);
 }
 
 td_status td_describe_layers(td_arena *arena, td_numbers hidden, bool logistic, const char **text,

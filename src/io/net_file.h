@@ -11,6 +11,11 @@
 td_status td_read_net(td_arena *arena, FILE *file, const char *name, size_t inputs, size_t outputs,
                       td_shape *shape, td_error *error);
 
+/* The same for text that we wrote ourselves, so no line is blamed. A network that cannot be built
+ * with these inputs and outputs is TD_USAGE. */
+td_status td_read_net_text(td_arena *arena, const char *text, size_t inputs, size_t outputs,
+                           td_shape *shape, td_error *error);
+
 /* The text of the usual network: layers of these sizes in a row, each with a bias. */
 td_status td_describe_layers(td_arena *arena, td_numbers hidden, bool logistic, const char **text,
                              td_error *error);

@@ -3,6 +3,7 @@
 #include "base/names.h"
 #include "base/number.h"
 #include "io/records.h"
+#include "io/replace.h"
 #include "model/model.h"
 
 #include <errno.h>
@@ -10,10 +11,9 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #define MAGIC "tdpredict-learner"
-enum { VERSION = 1, MOST_HEADER_LINES = 2000, LONGEST_LINE = 4200 };
+enum { VERSION = 1, MOST_HEADER_LINES = 2000, MOST_EMPTY_LINES = 1000, LONGEST_LINE = 4200 };
 
 const char *const td_values_names[] = {"", "state", "action", "afterstate", NULL};
 
@@ -36,29 +36,44 @@ static const char *const KEYWORDS[] = {"problem", "fingerprint", "set",      "va
                                        "trained", "by-steps",    "features", "groups", "net",
                                        "weights", "visits",      "checksum", NULL};
 
+/* The reader of records is not used here, as its advice is for people's CSV files. */
 typedef struct {
-    td_records records;
     td_arena *arena;
+    FILE *file;
+    const char *name;
+    size_t line_number;
     uint64_t checksum;    /* of the lines before the present one */
     uint64_t running_sum; /* with the present one */
-    char *line;
+    char *line;           /* in `buffer` */
+    char buffer[LONGEST_LINE + sizeof "\r\n"];
 } reader;
 
 static td_status damaged(const reader *r, td_error *error) {
     return td_fail(error,
                    "%s is damaged or cut short at line %zu; restore it from a copy, or train again",
-                   r->records.name, r->records.line);
+                   r->name, r->line_number);
 }
 
+/* Passes over what an editor may add: a byte order mark, blanks and empty lines. */
 static td_status next_line(reader *r, td_error *error) {
-    if (td_read_record(&r->records, error) != TD_OK)
-        return td_lacked_memory(error) ? TD_FAILED : damaged(r, error);
-    if (!r->records.fields.count) return damaged(r, error);
-    const td_field line = r->records.fields.items[0];
-    r->line = line.text;
-    r->checksum = r->running_sum;
-    r->running_sum = td_hash(r->running_sum, line.text, line.length);
-    return line.length < LONGEST_LINE ? TD_OK : damaged(r, error);
+    for (int empty = 0; empty < MOST_EMPTY_LINES && fgets(r->buffer, sizeof r->buffer, r->file);
+         empty++) {
+        r->line =
+            r->buffer + (!r->line_number++ && strncmp(r->buffer, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+        r->line += strspn(r->line, " \t");
+        size_t length = strlen(r->line);
+        while (length && strchr(" \t\r\n", r->line[length - 1])) r->line[--length] = '\0';
+        if (length >= LONGEST_LINE) break;
+        if (!length) continue;
+        r->checksum = r->running_sum;
+        r->running_sum = td_hash(r->running_sum, r->line, length);
+        return TD_OK;
+    }
+    return damaged(r, error);
+}
+
+static bool read_magic(reader *r, td_error *error) {
+    return next_line(r, error) == TD_OK && strncmp(r->line, MAGIC " ", sizeof MAGIC) == 0;
 }
 
 static td_status read_numbers(reader *r, size_t count, td_doubles *numbers, td_error *error) {
@@ -109,16 +124,13 @@ static td_status read_entry(reader *r, size_t keyword, const char *text, td_save
 
 td_status td_read_saved(td_arena *arena, FILE *file, const char *name, td_saved *saved,
                         td_error *error) {
-    SCOPED_ARENA(scratch);
-    reader r = {.arena = arena};
+    reader r = {.arena = arena, .file = file, .name = name};
     *saved = (td_saved){.problem = "", .settings = "", .net = ""};
-    TRY(td_start_records(&scratch, file, name, &r.records, error));
-    r.records.separator = TD_WHOLE_LINE;
-    r.records.can_rewind = false;
-    const bool has_line = next_line(&r, error) == TD_OK;
-    if (!has_line && td_lacked_memory(error)) return TD_FAILED;
-    if (!has_line || strncmp(r.line, MAGIC " ", sizeof MAGIC) != 0)
-        return td_fail(error, "%s is not a saved learner; give a file that --save wrote", name);
+    if (!read_magic(&r, error))
+        return ferror(file)
+                   ? td_fail(error, "cannot read '%s': %s", name, strerror(errno))
+                   : td_fail(error, "%s is not a saved learner; give a file that --save wrote",
+                             name);
     if (strtol(r.line + sizeof MAGIC, NULL, 10) != VERSION)
         return td_fail(error,
                        "%s has format %.20s and this tdpredict reads %d; use a newer tdpredict",
@@ -182,7 +194,8 @@ static void write_numbers(writer *w, size_t keyword, td_doubles numbers) {
     for (size_t i = 0; i < numbers.count; i++) write_line(w, "%.17g", numbers.items[i]);
 }
 
-static void write_saved(FILE *file, const td_saved *saved) {
+static void write_saved(FILE *file, void *data) {
+    const td_saved *saved = data;
     writer w = {.file = file};
     write_line(&w, MAGIC " %d", VERSION);
     write_line(&w, "%s %s", KEYWORDS[PROBLEM], saved->problem);
@@ -200,50 +213,46 @@ static void write_saved(FILE *file, const td_saved *saved) {
     write_line(&w, "%s %016" PRIx64, KEYWORDS[CHECKSUM], w.checksum);
 }
 
-/* Writes beside the file, and with `saved` then renames over it. A link is followed, not replaced.
- */
-static td_status replace(const char *path, const td_saved *saved, td_error *error) {
-    SCOPED_ARENA(arena);
-    char *resolved = realpath(path, NULL);
-    TRY(td_on_clear(&arena, free, resolved, error));
-    const char *target = resolved ? resolved : path;
-    const char *draft = td_format(&arena, "%s.%ld.part", target, (long)getpid());
-    NEED(draft);
-    FILE *file = fopen(draft, "wxe");
-    if (!file)
-        return td_fail(error, "cannot save to '%s': %s; choose a folder that you can write to",
-                       path, strerror(errno));
-
-    struct stat old;
-    bool written = stat(target, &old) != 0 || fchmod(fileno(file), old.st_mode & 0777) == 0;
-    if (saved) write_saved(file, saved);
-    written = written && fflush(file) == 0 && !ferror(file) && (!saved || fsync(fileno(file)) == 0);
-    written = fclose(file) == 0 && written;
-    if (written && (saved ? rename(draft, target) : remove(draft)) == 0) return TD_OK;
-    const int cause = errno;
-    remove(draft);
-    return td_fail(error, "cannot save to '%s': %s; any earlier file is unchanged", path,
-                   strerror(cause));
+static td_status check_replaces(const char *path, const td_saved *old, const td_saved *next,
+                                td_error *error) {
+    const bool same_name = strcmp(old->problem, next->problem) == 0;
+    if (same_name && (old->values != next->values || old->features != next->features ||
+                      old->groups != next->groups || strcmp(old->net, next->net) != 0))
+        return td_fail(error,
+                       "'%s' holds another kind of learner, which would be lost; give --save "
+                       "another name, or remove the file",
+                       path);
+    if (!same_name || old->fingerprint != next->fingerprint)
+        return td_fail(error,
+                       "'%s' holds a learner of %s%s, which would be lost; give --save another "
+                       "name, or remove the file",
+                       path, same_name ? "a different " : "", old->problem);
+    return TD_OK;
 }
 
-td_status td_check_save_path(const char *path, td_error *error) {
+static td_status check_contents(const char *path, const td_saved *next, td_error *error) {
     SCOPED_ARENA(arena);
-    struct stat old;
-    if (!*path) return td_misuse(error, "--save has no file name; give one such as learner.td");
-    if (stat(path, &old) == 0 && (!S_ISREG(old.st_mode) || old.st_size > 0)) {
-        FILE *file = NULL;
-        char start[sizeof MAGIC] = {0};
-        if (S_ISREG(old.st_mode)) TRY(td_open_file(&arena, path, &file, error));
-        if (!file || !fgets(start, sizeof start, file) || strcmp(start, MAGIC) != 0)
-            return td_fail(
-                error, "'%s' exists and is not a saved learner; give --save another name", path);
-        if (access(path, W_OK) != 0)
-            return td_fail(error, "'%s' is read-only; give --save another name", path);
-    }
-    return replace(path, NULL, error);
+    struct stat facts;
+    if (stat(path, &facts) != 0 || (S_ISREG(facts.st_mode) && !facts.st_size)) return TD_OK;
+    reader r = {.name = path};
+    if (S_ISREG(facts.st_mode)) TRY(td_open_file(&arena, path, &r.file, error));
+    if (!r.file || !read_magic(&r, error))
+        return td_fail(error, "'%s' exists and is not a saved learner; give --save another name",
+                       path);
+    td_saved old;
+    rewind(r.file);
+    TRY(td_in_context(td_read_saved(&arena, r.file, path, &old, error),
+                      "--save keeps a learner that it cannot read, unless you remove it", error));
+    return check_replaces(path, &old, next, error);
+}
+
+td_status td_check_save_path(const char *path, const td_saved *next, td_error *error) {
+    TRY(check_contents(path, next, error));
+    return td_replace_file(path, "save to", NULL, NULL, error);
 }
 
 td_status td_save(const char *path, const td_saved *saved, td_error *error) {
     USE_C_LOCALE;
-    return replace(path, saved, error);
+    td_saved copy = *saved;
+    return td_replace_file(path, "save to", write_saved, &copy, error);
 }

@@ -28,8 +28,9 @@ td_status td_read_saved(td_arena *arena, FILE *file, const char *name, td_saved 
                         td_error *error);
 td_status td_load(td_arena *arena, const char *path, td_saved *saved, td_error *error);
 
-/* Fails now if td_save could not write there, or would replace something that is not a learner. */
-td_status td_check_save_path(const char *path, td_error *error);
+/* Fails now if td_save could not write there, or would replace anything but a learner of the same
+ * problem and kind as `next`, whose weights are not read. */
+td_status td_check_save_path(const char *path, const td_saved *next, td_error *error);
 /* The file is replaced whole or not at all. */
 td_status td_save(const char *path, const td_saved *saved, td_error *error);
 

@@ -1,5 +1,6 @@
-/* Options that can have no effect, and combinations that make no sense. */
+/* Options that have no effect on this problem or report, and combinations that make no sense. */
 #include "base/number.h"
+#include "io/replace.h"
 #include "run/plan.h"
 
 #include <math.h>
@@ -23,7 +24,6 @@ static td_status check_schedule(td_numbers schedule, const char *name, double le
 static td_status check_policy(const td_plan *plan, td_error *error) {
     const td_options *o = plan->subject.options;
     const bool world = td_is_world(plan->subject.env);
-    REFUSE_IF(o->policy > TD_LINEAR, "the policy is not one of those in experiment.h");
     REFUSE_IF(o->own_policy.choose && (o->policy || !(plan->follows_values || world)),
               "a policy callback needs control or a loaded learner, and no other policy");
     REFUSE_IF(plan->follows_values && (o->policy == TD_OPTIMAL || o->policy_file),
@@ -40,8 +40,7 @@ static td_status check_policy(const td_plan *plan, td_error *error) {
               "--anneal epsilon has no effect here; use control with --policy egreedy");
     REFUSE_IF((o->temperature.count || o->anneal_temperature.count) && plan->policy != TD_SOFTMAX,
               "a temperature has no effect on this policy; use --policy softmax");
-    REFUSE_IF(o->temperature.count > 1 ||
-                  (o->temperature.count && !(o->temperature.items[0] >= 1e-300)),
+    REFUSE_IF(o->temperature.count && !(o->temperature.items[0] >= 1e-300),
               "--temperature takes one number above 0; for 0, use --policy greedy");
     TRY(check_schedule(o->anneal_alpha, "alpha", 0, TD_MAX_ALPHA, o->alpha_count, error));
     TRY(check_schedule(o->anneal_epsilon, "epsilon", 0, 1, o->epsilon.count, error));
@@ -54,11 +53,9 @@ static td_status check_setting(const td_plan *plan, const td_setting *s, const t
     const td_options *o = plan->subject.options;
     const td_method_facts *method = &td_methods[s->method];
     const char *name = td_method_names[s->method];
-    REFUSE_IF(s->method == TD_Q_LEARNING && plan->command == TD_PREDICT,
-              "q-learning learns the optimal values, not a fixed policy's; use it with control");
     REFUSE_IF(s->update == TD_BATCH &&
-                  (plan->command == TD_CONTROL || method->looks_at_all_actions || o->save ||
-                   o->load || td_shows_steps(plan) || plan->measure == TD_MEASURE_TD_ERROR),
+                  (method->looks_at_all_actions || o->save || o->load || td_shows_steps(plan) ||
+                   plan->measure == TD_MEASURE_TD_ERROR),
               "a batch fixed point is of all the episodes of one fixed policy, so it has no steps "
               "to show, save or act on; use --update online");
     REFUSE_IF(
@@ -70,6 +67,13 @@ static td_status check_setting(const td_plan *plan, const td_setting *s, const t
     REFUSE_IF(td_records_values(plan) && ground->values != plan->ground_of[0]->values,
               "state values and action values have different rows; run the methods apart, or add "
               "--values action");
+    /* With no counts to go on from, the first step would be 1/1 and replace each value. */
+    const td_saved *saved = plan->subject.saved;
+    REFUSE_IF(saved && !saved->visits.count && !ground->shape && s->alpha.averages &&
+                  s->alpha.prior == 0,
+              "%s was saved without visit counts, so --alpha 1/n would wipe its training; use "
+              "--alpha '1/(n+K)' to count its values as K visits, or a constant step",
+              o->load);
     if (!ground->shape) return TD_OK;
     REFUSE_IF(method->rule != TD_RULE_TD0 || s->n_step > 1,
               "a network learns by TD(lambda); for Monte Carlo use --lambda 1 --update episode");
@@ -84,7 +88,6 @@ static td_status check_measure(const td_plan *plan, td_error *error) {
     const td_measure measure = plan->measure;
     const bool game = td_is_game(plan->subject.env),
                has_opponent = o->opponent || o->own_opponent.choose;
-    REFUSE_IF(measure > TD_MEASURE_STRENGTH, "the measure is not one of those in experiment.h");
     REFUSE_IF(!measure && (o->measure || o->every),
               "--measure and --every have no effect on this report; use --report curve or summary");
     REFUSE_IF(plan->by_steps && (measure == TD_MEASURE_RETURN || measure == TD_MEASURE_LENGTH ||
@@ -104,15 +107,10 @@ static td_status check_measure(const td_plan *plan, td_error *error) {
 }
 
 static td_status check_report(const td_plan *plan, td_error *error) {
-    static const char *const commands[] = {"predict", "control", "play"};
-    static const unsigned lacking[] = {
-        [TD_PREDICT] = 1U << TD_REPORT_CHOICES | 1U << TD_REPORT_POLICY | 1U << TD_REPORT_ROUTES,
-        [TD_PLAY] = 1U << TD_REPORT_CURVE};
     const td_options *o = plan->subject.options;
     const td_report report = plan->report;
     const bool greedy = report == TD_REPORT_POLICY || report == TD_REPORT_ROUTES,
                single = td_is_single_run(plan);
-    TRY(td_check_report(commands[plan->command], report, ~lacking[plan->command], error));
     REFUSE_IF((single || plan->command == TD_PLAY) && plan->settings.count > 1,
               "%s is for one setting; give single values in place of lists",
               o->save ? "--save" : "this report");
@@ -138,6 +136,23 @@ static td_status check_report(const td_plan *plan, td_error *error) {
     return TD_OK;
 }
 
+static td_status check_save(const td_plan *plan, td_error *error) {
+    const td_subject *subject = &plan->subject;
+    const td_options *o = subject->options;
+    const td_ground *ground = plan->ground_of[0];
+    const td_saved *loaded = subject->saved;
+    bool resumes = false;
+    if (loaded) TRY(td_same_file(o->load, o->save, &resumes, error));
+    /* A learner may be saved back to its own file even after its problem's file was renamed. */
+    const td_saved next = {.problem = resumes ? loaded->problem : subject->env->name,
+                           .fingerprint = td_fingerprint(subject, ground),
+                           .values = ground->values,
+                           .features = loaded ? loaded->features : o->features,
+                           .groups = loaded ? loaded->groups : o->groups,
+                           .net = ground->shape ? ground->shape->text : ""};
+    return td_check_save_path(o->save, &next, error);
+}
+
 td_status td_check_plan(const td_plan *plan, td_error *error) {
     TRY(check_policy(plan, error));
     TRY(check_measure(plan, error));
@@ -148,6 +163,5 @@ td_status td_check_plan(const td_plan *plan, td_error *error) {
               "runs x episodes x settings is more than " TD_NUMBER
               ", which would take years; use fewer",
               MOST_WORK);
-    return plan->subject.options->save ? td_check_save_path(plan->subject.options->save, error)
-                                       : TD_OK;
+    return plan->subject.options->save ? check_save(plan, error) : TD_OK;
 }

@@ -46,8 +46,8 @@ static td_status report_policy(const experiment *x, td_table *table, td_error *e
     if (isnan(td_mean(x->moments, 1)))
         return td_fail(error, "'%s' diverged, so it has no policy; use a smaller --alpha",
                        plan->settings.names[0]);
-    TRY(td_view_values(&scratch, &plan->subject, plan->ground_of[0]->values, x->moments->first,
-                       NULL, &view, error));
+    TRY(td_view_learned(&scratch, &plan->subject, plan->ground_of[0], x->moments->first, &view,
+                        error));
     return td_report_policy(table, &plan->subject.model, view, error);
 }
 
@@ -93,6 +93,7 @@ static td_status run(td_command command, const td_env *env, const td_options *op
     const td_plan *plan = &x.plan;
     td_table *table = NULL;
     *result = NULL;
+    TRY(td_check_options(command, options, error));
     TRY(td_make_plan(&arena, command, env, options, &x.plan, error));
     TRY(td_new_table(&arena, &table, error));
     if (td_shows_steps(plan)) {

@@ -3,10 +3,9 @@
 #define TD_RUN_PLAN_H
 
 #include "policy/choose.h"
+#include "run/applies.h"
 #include "run/ground.h"
 #include "run/settings.h"
-
-typedef enum { TD_PREDICT, TD_CONTROL, TD_PLAY } td_command;
 
 /* A match's record, which the environment's statistics follow. */
 enum {

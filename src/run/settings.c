@@ -83,7 +83,6 @@ td_status td_list_settings(td_arena *arena, const td_options *o, td_setting defa
 
 td_status td_read_gamma(const td_options *options, double fallback, double *gamma,
                         td_error *error) {
-    REFUSE_IF(options->gamma.count > 1, "--gamma takes one number; run the command once for each");
     *gamma = options->gamma.count ? options->gamma.items[0] : fallback;
     return td_check_gamma(*gamma, error);
 }
@@ -99,8 +98,8 @@ td_status td_check_report(const char *command, td_report report, unsigned allowe
     const char *names[COUNT_OF(td_report_names)] = {0};
     for (size_t i = 0; td_report_names[i]; i++)
         names[i] = allowed >> i & 1 ? td_report_names[i] : "";
-    size_t index = 0;
     const char *asked = report <= TD_REPORT_ROUTES ? td_report_names[report] : "?";
-    if (td_look_up("report", asked, names, &index, error) == TD_OK) return TD_OK;
-    return td_misuse(error, "%s has no %s report%s", command, asked, strchr(error->message, ';'));
+    if (report <= TD_REPORT_ROUTES && *names[report]) return TD_OK;
+    td_set_message(error, "%s has no %s report; use one of:", command, asked);
+    return td_offer(names, error);
 }

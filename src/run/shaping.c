@@ -35,13 +35,6 @@ uint64_t td_fingerprint(const td_subject *subject, const td_ground *ground) {
     return hash;
 }
 
-static td_status read_net_text(td_arena *arena, const char *text, const char *name, size_t inputs,
-                               size_t outputs, td_shape *shape, td_error *error) {
-    FILE *file = NULL;
-    TRY(td_open_text(arena, text, &file, error));
-    return td_read_net(arena, file, name, inputs, outputs, shape, error);
-}
-
 static td_status read_asked_net(td_arena *arena, const td_subject *subject, size_t inputs,
                                 size_t outputs, td_shape *shape, td_error *error) {
     const td_options *o = subject->options;
@@ -55,9 +48,8 @@ static td_status read_asked_net(td_arena *arena, const td_subject *subject, size
     REFUSE_IF(o->hidden.count > TD_MAX_POOLS - 3, "--hidden has more than %d layers; use fewer",
               TD_MAX_POOLS - 3);
     TRY(td_describe_layers(arena, o->hidden, subject->env->world.logistic, &text, error));
-    if (read_net_text(arena, text, "", inputs, outputs, shape, error) == TD_OK) return TD_OK;
-    return td_misuse(error, "--hidden%s",
-                     strchr(error->message, ':') ? strchr(error->message, ':') : error->message);
+    return td_in_context(td_read_net_text(arena, text, inputs, outputs, shape, error), "--hidden",
+                         error);
 }
 
 static td_status other_problem(const td_subject *subject, td_error *error) {
@@ -90,9 +82,10 @@ static td_status shape_net(td_arena *arena, const td_subject *subject, td_ground
         TRY(read_asked_net(arena, subject, inputs, outputs, shape, error));
         REFUSE_IF(subject->saved && strcmp(shape->text, subject->saved->net) != 0,
                   "%s holds another kind of learner; leave out --hidden and --net", o->load);
-    } else if (read_net_text(arena, subject->saved->net, o->load, inputs, outputs, shape, error) !=
-               TD_OK) {
-        return td_lacked_memory(error) ? TD_FAILED : other_problem(subject, error);
+    } else {
+        const td_status status =
+            td_read_net_text(arena, subject->saved->net, inputs, outputs, shape, error);
+        TRY(status == TD_USAGE ? other_problem(subject, error) : status);
     }
     ground->shape = shape;
     ground->weight_count = td_net_weight_count(shape);
@@ -122,8 +115,7 @@ static td_status shape_linear(td_arena *arena, const td_subject *subject, td_gro
     ALLOCATE(arena, matrix, 1);
     const td_status status = td_build_features(arena, &subject->model, groups,
                                                ground->values == TD_ACTION_VALUES, matrix, error);
-    if (status != TD_OK)
-        return saved && !td_lacked_memory(error) ? other_problem(subject, error) : status;
+    TRY(saved && status == TD_USAGE ? other_problem(subject, error) : status);
     REFUSE_IF(o->update == TD_BATCH && matrix->columns > TD_MAX_BATCH_FEATURES + 1,
               "a batch fixed point takes at most %d features; use fewer", TD_MAX_BATCH_FEATURES);
     ground->features = matrix;

@@ -15,6 +15,7 @@ near "$(tdpredict "${memory[@]}" --net "$ROOT/examples/memory.net" | column 2 '$
 near "$(tdpredict "${memory[@]}" --hidden 6 --alpha 0.02 | column 2 '$1 == 3000')" 0.36 0.02
 
 for kind in '' '--hidden 20,10' '--groups 3' '--features --lambda 0.5' '--values afterstate' '--method td'; do
+    rm -f any.td
     # shellcheck disable=SC2086
     equal "$(tdpredict control trashgrid --set trash=5 $kind --alpha 0.05 --save any.td --report values | tail -n +2)" \
         "$(tdpredict play trashgrid --load any.td --report values | tail -n +2)"
@@ -49,7 +50,7 @@ refused 1 'one.csv is not a saved learner' play cliff --load one.csv
 refused 1 'cliff.td was trained on cliff' play windy --load cliff.td
 refused 1 'one.csv' control cliff --save one.csv
 refused 1 'cannot save' control cliff --save missing/cliff.td
-refused 1 'diverged, so it was not saved' control cliff --hidden 9 --alpha 50 --save cliff.td
+refused 1 'diverged, so it was not saved' control cliff --alpha 50 --save cliff.td
 (ulimit -f 1 && refused 1 'earlier file is unchanged' control cliff --save cliff.td)
 holds cmp cliff.td good.td
 equal "$(echo ./*.part)" './*.part'
@@ -92,3 +93,23 @@ printf '%s\n' 'input a auto' "$rest" 'project a h' 'project h o' >whole.net
 printf '%s\n' 'input a 96' 'input b auto' "$rest" 'project a h' 'project b h' 'project h o' >split.net
 plays() { tdpredict control backgammon --net "$1" --report choices --episodes 1 --max-steps 1 | column 6; }
 near "$(plays split.net)" "$(plays whole.net | xargs)" 1e-5
+
+# What no episode can reach is unknown, which is no divergence.
+table unvisited.csv A,x,end,1,-1 B,y,end,1,5
+unvisited=(unvisited.csv --set start=A --report values)
+equal "$(tdpredict control "${unvisited[@]}" --alpha 1 --save unvisited.td 2>&1 | column 3 | xargs)" '-1 nan'
+equal "$(tdpredict play "${unvisited[@]}" --load unvisited.td 2>&1 | column 3 | xargs)" '-1 nan'
+equal "$(tdpredict control unvisited.csv --set start=A --alpha 1 --report policy | column 2 | xargs)" '-1 nan'
+echo 'S.G.' >beyond.txt
+known_cells() { tdpredict "$@" --format gnuplot | awk '/^\$cells1/ { on = 1; next } /^END/ { on = 0 } on { print $6 }' | xargs; }
+for report in values policy; do equal "$(known_cells control beyond.txt --report $report)" '1 1 0 0'; done
+
+# A constant step keeps no counts. The saved 3, counted as 3 visits, and one reward of 7 average 4.
+tdpredict one.csv --alpha 1 --episodes 1 --save constant.td >/dev/null
+table one.csv A,x,end,1,7
+refused 2 "--alpha '1/(n+K)'" one.csv --load constant.td --alpha 0.1,1/n
+near "$(tdpredict one.csv --load constant.td --alpha '1/(n+3)' --episodes 1 --report values | column 3)" 4
+
+# A learner that has been through an editor still loads.
+{ printf '\xef\xbb\xbf' && sed 's/$/ \r\n/' "$ROOT/tests/cli/saved/table-1.td"; } >edited.td
+near "$(tdpredict play chain.csv --load edited.td --report values | column 2)" '0.25 0.5'

@@ -49,3 +49,52 @@ done
 # The bar appears on a terminal, and only for long work.
 on_terminal() { script -qec "timeout --foreground 3 tdpredict $* >/dev/null" /dev/null | grep -c 's left\|working'; }
 equal "$(on_terminal randomwalk) $(on_terminal randomwalk --runs 1e10)" '0 1'
+
+# ~/.gnuplot changes no picture.
+mkdir plain fussy
+printf '%s\n' "set datafile separator ','" 'set key autotitle columnhead' 'set logscale y' "set decimalsign ','" \
+    'set linetype 1 linewidth 9 dashtype 3' 'set linetype 12 linecolor "red"' "set output 'stray'" >fussy/.gnuplot
+for job in 'randomwalk --report values --alpha 0:0.12:0.01' 'solve cliff --optimal'; do
+    for home in plain fussy; do
+        # shellcheck disable=SC2086
+        HOME=$PWD/$home tdpredict $job --plot=$home/plot.svg
+        # shellcheck disable=SC2086
+        tdpredict $job --format gnuplot | HOME=$PWD/$home gnuplot -e "set terminal svg; set output '$home/script.svg'" -
+    done
+    holds grep -q '</svg>' plain/script.svg
+    holds cmp plain/plot.svg fussy/plot.svg
+    holds cmp plain/script.svg fussy/script.svg
+done
+
+# Every panel and curve is drawn, or the plot says that it is not.
+panels() { tdpredict "$@" --format gnuplot 2>note | grep -c '^\$cells'; }
+equal "$(panels solve cliff --at 1,2,3,10)" 5
+equal "$(panels control cliff --runs 1 --alpha 0.1:0.5:0.1 --at 1,2)" 10
+equal "$(panels trashgrid --runs 1 --at 1,2)" 6 # with and without the trash, at two times and exactly
+echo STTTG >three.txt
+equal "$(panels solve three.txt --optimal)" 8
+holds test ! -s note
+equal "$(panels control cliff --runs 1 --at 1:40:1)" 36
+holds grep -q "4 of 40 panels are left out, starting with 'sarsa alpha=0.1 episode=37'" note
+draws control cliff --runs 1 --at 1:40:1
+holds grep -q '4 more panels are left out' picture.svg
+draws randomwalk --alpha 0,0.1 --yrange 0:0.2
+equal "$(grep -o '>td[^<]*off the plot' picture.svg | sort -u)" '>td alpha=0 (off the plot'
+
+# Names in Latin-1, and long ones in UTF-8, leave an SVG in UTF-8.
+long=$(printf '語%.0s' {1..19})
+printf 'caf\xe9,0,a%s,0,%s,0,50%%\xed\xa0\x80\xef\xbf\xbf,1\n' "$long" "$(printf '\xfc%.0s' {1..40})" >$'\xe9.txt'
+holds tdpredict fit $'\xe9.txt' --plot=names.svg
+holds iconv -f UTF-8 -t UTF-16 -o /dev/null names.svg
+for name in café é.txt a語語 üü 50%; do holds grep -q "$name" names.svg; done
+
+echo 'a]]>b,1' | tdpredict fit - --plot=names.svg
+holds grep -qF 'a]] >b' names.svg
+
+widest() { tr -d '\r\f' | awk '{ if (length > most) most = length } END { print most }'; }
+for job in randomwalk 'solve cliff --optimal' 'reproduce example-6.2'; do
+    # shellcheck disable=SC2086
+    near "$(env -u COLUMNS tdpredict $job --plot | widest)" 75 5
+done
+near "$(COLUMNS=50 tdpredict randomwalk --plot | widest)" 45 5
+near "$(script -qec 'stty cols 60; tdpredict randomwalk --plot' /dev/null </dev/null | widest)" 55 5

@@ -63,3 +63,30 @@ refused 2 'more than 15 checkers' play backgammon --set position=//////////////
 refused 2 'for one run' randomwalk --report steps --runs 2
 refused 2 'no effect on example-6.4' reproduce example-6.4 --runs 2
 refused 1 "'td alpha=0.1' has an episode of more than" randomwalk --set states=99999 --runs 1 --episodes 9
+
+# A message names the fix that works.
+for alpha in '60/(59+n)' '0.5/n' '1/(n+k)'; do refused 2 '1/n or 1/(n+K)' randomwalk --alpha "$alpha"; done
+refused 2 'takes one number' randomwalk --groups 10,100
+refused 2 'takes one number' randomwalk --gamma 0.9,1
+refused 2 'takes one number' randomwalk --set states=5:9:2
+echo SFHG >lake.txt
+for value in 0.2 2 true; do refused 2 'use 0 or 1' solve lake.txt --set slippery=$value; done
+refused 2 'write --plot=out.png' --plot out.png randomwalk
+refused 2 'write --plot=out.svg' solve --plot out.svg
+refused 2 'with --plot=FILE' --plot out.jpg randomwalk
+refused 2 'one of: curve, values, policy, routes' solve cliff --report summary --plot
+refused 2 'one of: values, summary, policy, routes' play cliff --report steps --plot
+refused 2 'ambiguous; write one of: --epsilon, --episodes' randomwalk --ep 5
+refused 2 '--epsilon, --episodes' randomwalk --ep=5
+refused 2 'one of: curve, values, summary, steps' --report all fit -
+refused 2 '--hidden: size:' randomwalk --hidden 2.5
+refused 2 '--seed has no effect on solve' solve cliff --seed 0
+
+offered() { tdpredict "$1" --help | sed -n "s/^  --$2 [A-Z]*  *\([a-z-]*\(, [a-z-]*\)\+\)$/\1/p" | tr -d ,; }
+equal "$(offered fit report)" 'curve values summary steps'
+equal "$(offered fit method)" 'td mc first-visit-mc lambda-return sarsa q-learning'
+equal "$(offered fit values)" 'state action'
+equal "$(offered solve policy)" 'uniform optimal greedy egreedy'
+equal "$(offered control update)" 'online episode'
+equal "$(offered play report)" 'values summary steps choices policy routes'
+equal "$(tdpredict control --help | grep -c 'human\|--policy FILE') $(tdpredict play --help | grep -c 'human\|--policy FILE')" '0 2'
