@@ -92,14 +92,3 @@ td_status td_check_ranking(const td_options *o, td_report report, td_error *erro
               "--best and --score rank settings; use them with --report summary");
     return TD_OK;
 }
-
-td_status td_check_report(const char *command, td_report report, unsigned allowed,
-                          td_error *error) {
-    const char *names[COUNT_OF(td_report_names)] = {0};
-    for (size_t i = 0; td_report_names[i]; i++)
-        names[i] = allowed >> i & 1 ? td_report_names[i] : "";
-    const char *asked = report <= TD_REPORT_ROUTES ? td_report_names[report] : "?";
-    if (report <= TD_REPORT_ROUTES && *names[report]) return TD_OK;
-    td_set_message(error, "%s has no %s report; use one of:", command, asked);
-    return td_offer(names, error);
-}

@@ -33,9 +33,6 @@ static inline bool td_follows_optimal(td_policy policy) {
 
 td_status td_check_ranking(const td_options *options, td_report report, td_error *error);
 
-/* Fails unless `report` is in the set `allowed`, a bit for each. */
-td_status td_check_report(const char *command, td_report report, unsigned allowed, td_error *error);
-
 /* Refuses an option that can have no effect, and says why. */
 #define REFUSE_IF(condition, ...)                                                                  \
     do {                                                                                           \

@@ -3,6 +3,7 @@
 #include "learn/update.h"
 #include "model/exact.h"
 #include "policy/fixed.h"
+#include "run/applies.h"
 #include "run/policy_report.h"
 #include "run/reports.h"
 #include "run/watch.h"
@@ -78,8 +79,6 @@ static td_status sweep(solution *s, td_numbers at, double **snapshots, td_error 
     REFUSE_IF(at.count > MOST_SNAPSHOT_VALUES / model->states,
               "the result would have more than %d numbers; use fewer snapshots",
               MOST_SNAPSHOT_VALUES);
-    REFUSE_IF(o->init && strcmp(o->init, "exact") == 0,
-              "sweeps from the exact values change nothing; use another --init");
     TRY(td_shape_learner(s->arena, &s->subject, &start, error));
     double *v = start.initial + 1, *before = NULL;
     ALLOCATE(s->arena, before, model->states);
@@ -128,7 +127,7 @@ static td_status report_values(solution *s, td_numbers at, td_error *error) {
                     .text,
                 error));
     }
-    for (size_t i = 0; i < td_least(at.count, 3); i++)
+    for (size_t i = 0; i < at.count; i++)
         TRY(td_draw_view(
             s->table, model, (td_view){s->ground.policy, snapshots + i * model->states},
             td_table_heading(s->table, s->table->chart.label_columns + 1 + i), false, error));
@@ -168,8 +167,6 @@ static td_status report(solution *s, td_error *error) {
 
 static td_status check(const solution *s, td_error *error) {
     const td_options *o = s->subject.options;
-    TRY(td_check_report("solve", s->report, ~(1U << TD_REPORT_STEPS | 1U << TD_REPORT_CHOICES),
-                        error));
     REFUSE_IF(!td_lists_outcomes(&s->subject),
               "%s does not list its outcomes, so it cannot be solved; use predict or control",
               s->subject.env->name);
@@ -177,7 +174,7 @@ static td_status check(const solution *s, td_error *error) {
               "--optimal finds its own policy; for a softened one use --policy optimal --epsilon");
     REFUSE_IF(o->epsilon.count > 1 || !(s->ground.epsilon >= 0 && s->ground.epsilon <= 1),
               "solve takes one --epsilon from 0 to 1");
-    REFUSE_IF(o->values == TD_AFTERSTATE_VALUES || (o->values && s->report != TD_REPORT_VALUES),
+    REFUSE_IF(o->values && s->report != TD_REPORT_VALUES,
               "--values has no effect here; use state or action with --report values");
     REFUSE_IF(!s->on_show && (o->init || o->in_place),
               "--init and --in-place are for iterating; add --sweeps");
@@ -197,6 +194,7 @@ td_status td_solve(const td_env *env, const td_options *o, td_table **table, td_
         .arena = &arena, .report = o->report ? o->report : TD_REPORT_VALUES, .optimal = o->optimal};
     s.on_show = o->sweeps || o->at.count || s.report == TD_REPORT_CURVE;
     *table = NULL;
+    TRY(td_check_options(TD_SOLVE, o, error));
     TRY(td_open_subject(&arena, env, o, &s.subject, error));
     s.ground =
         td_bare_ground(&s.subject, o->values ? o->values : TD_STATE_VALUES,

@@ -39,7 +39,7 @@ static bool has_failed(td_status status) {
 }
 
 static void starve(command *call, const char *name, td_options options) {
-    options.threads = 1;
+    options.threads = call != td_solve;
     bool failed = true;
     for (long n = 0; failed; n++) {
         td_problem *p = NULL;
@@ -76,8 +76,9 @@ TEST(commands_report_a_lack_of_memory) {
 }
 
 TEST(readers_report_a_lack_of_memory) {
-    const char *const files[] = {"A,0,B,1\n", "s,a,r,sp\nA,x,1,A\n", "s,sp,r\nA,B,1\n",
-                                 "state,value\n2,1\n", "state,action\n2,left\n"};
+    const char *const files[] = {
+        "A,0,B,1\n", "run,episode,step,s,a,r,sp,x\n1,1,1,A,x,1,A,7\n1,1,0,A,x,1,A,3\n",
+        "s,sp,r,start,flag\nA,1e+05,1,1,0\n", "state,value\n2,1\n", "state,action\n2,left\n"};
     for (size_t reader = 0; reader < COUNT_OF(files); reader++) {
         FILE *file = file_of(files[reader]);
         bool failed = true;
