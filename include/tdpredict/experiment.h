@@ -4,6 +4,7 @@
 
 #include <tdpredict/env.h>
 #include <tdpredict/learner.h>
+#include <tdpredict/reading.h>
 #include <tdpredict/table.h>
 
 typedef enum {
@@ -100,6 +101,8 @@ typedef struct {
     /* Optional. The steps and choices reports are written here as CSV while they are made, and the
      * table that comes back is empty. */
     FILE *stream;
+
+    td_reading reading; /* td_fit: --column and --layout */
 } td_options;
 
 /* Learns a fixed policy's values from simulated episodes. */

@@ -3,6 +3,7 @@
 #define TDPREDICT_PROBLEM_H
 
 #include <tdpredict/env.h>
+#include <tdpredict/reading.h>
 
 typedef struct td_problem td_problem;
 
@@ -11,6 +12,9 @@ typedef struct td_problem td_problem;
  * was trained with are the defaults. */
 td_status td_problem_open(const char *name, const char *const *settings, const char *saved,
                           td_problem **problem, td_error *error);
+/* The same for a transition table whose columns need naming. */
+td_status td_problem_read(const char *path, td_reading reading, const char *const *settings,
+                          const char *saved, td_problem **problem, td_error *error);
 const td_env *td_problem_env(const td_problem *problem);
 const td_env_type *td_problem_type(const td_problem *problem);
 void td_problem_close(td_problem *problem);

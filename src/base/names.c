@@ -2,9 +2,10 @@
 
 #include "base/number.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <tdpredict/random.h>
+#include <tdpredict/world.h>
 
 enum { WORD = sizeof(uint64_t), FEWEST_SLOTS = 256 };
 
@@ -64,6 +65,15 @@ td_status td_intern(td_arena *arena, td_names *names, const void *name, size_t l
     }
     *number = slot->successor - 1;
     return TD_OK;
+}
+
+td_status td_intern_lowered(td_arena *arena, td_names *names, const char *name, size_t *number,
+                            td_error *error) {
+    char lowered[TD_NAME_SIZE];
+    size_t length = 0;
+    for (; name[length] && length < sizeof lowered; length++)
+        lowered[length] = (char)tolower((unsigned char)name[length]);
+    return td_intern(arena, names, lowered, length, number, error);
 }
 
 static int by_value(const void *a, const void *b, void *values) {

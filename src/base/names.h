@@ -65,6 +65,10 @@ size_t td_find_name(const td_names *names, const void *name, size_t length);
 td_status td_intern(td_arena *arena, td_names *names, const void *name, size_t length,
                     size_t *number, td_error *error);
 
+/* The same for text in lower case, to find names that differ only in case. */
+td_status td_intern_lowered(td_arena *arena, td_names *names, const char *name, size_t *number,
+                            td_error *error);
+
 static inline size_t td_name_count(const td_names *names) { return names->starts.count; }
 
 /* Ends in a NUL byte, and is valid until the next name is added. */

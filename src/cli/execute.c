@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 #include "io/entries.h"
 #include "io/problem.h"
+#include "learn/setting.h"
 
 #include <sys/stat.h>
 
@@ -33,6 +34,13 @@ static td_status fit(request *r, FILE *input, td_table **table, td_error *error)
     }
     if (r->settings && !problem)
         return td_misuse(error, "--set has no effect on a log; use it with --exact PROBLEM");
+    /* To the library, online is the default, and the default with no step size is batch. */
+    static const td_alpha default_alpha = {.size = TD_DEFAULT_ALPHA};
+    for (size_t i = 0; i < r->given.count && !r->options.update && !r->options.alpha_count; i++)
+        if (r->given.items[i].option->offset == offsetof(td_options, update)) {
+            r->options.alphas = &default_alpha;
+            r->options.alpha_count = 1;
+        }
     const bool piped = strcmp(r->operand, "-") == 0;
     if (!piped) TRY(td_open_file(r->arena, r->operand, &input, error));
     return td_fit(input, piped ? "standard input" : r->operand, &r->options, table, error);
@@ -44,8 +52,10 @@ static td_status run_on_problem(request *r, td_table **table, td_error *error) {
         [PREDICT] = td_predict, [SOLVE] = td_solve, [CONTROL] = td_control, [PLAY] = td_play};
     td_options *o = &r->options;
     td_problem *problem = NULL;
-    TRY(td_open_problem_in(r->arena, strcmp(r->operand, "-") == 0 ? "/dev/stdin" : r->operand,
-                           r->settings, o->load, &problem, error));
+    TRY(td_problem_read(strcmp(r->operand, "-") == 0 ? "/dev/stdin" : r->operand, o->reading,
+                        r->settings, o->load, &problem, error));
+    TRY(td_own_problem(r->arena, problem, error));
+    o->reading = (td_reading){0};
     const td_env *env = td_problem_env(problem);
     if (o->opponent && strcmp(o->opponent, "human") == 0) {
         o->own_opponent = human_player(env, r->arena);

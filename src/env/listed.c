@@ -2,16 +2,15 @@
 
 #include "base/number.h"
 
-#include <ctype.h>
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
 const td_env_type td_table_type = {
     TD_INTERFACE, "table", "a transition table",
-    (const td_parameter[]){
-        {"start", TD_TEXT, NULL, "the start state; without one, any non-terminal state", 0, 0},
-        {0}},
+    (const td_parameter[]){{"start", TD_TEXT, NULL,
+                            "the start state, in place of the start column or any state", 0, 0},
+                           {0}},
     NULL};
 
 /* The rows are sorted, and their states and actions renumbered in natural order. */
@@ -40,17 +39,50 @@ static void outcomes(void *data, size_t state, size_t action, td_list *list) {
                                           row->terminated ? TD_TERMINATED : TD_RUNNING});
 }
 
-static double any_start(void *data, size_t state) { return 1; }
+static double start_of(const table *t, size_t state) {
+    const td_listing *l = t->listing;
+    if (l->start != TD_NOWHERE) return state == l->start;
+    if (!l->start_weights.items) return 1;
+    return t->state_names[state] < l->start_weights.room
+               ? l->start_weights.items[t->state_names[state]]
+               : 0;
+}
+
+static double start_weight(void *data, size_t state) { return start_of(data, state); }
 
 static void state_name(void *data, size_t state, char *text) {
     const table *t = data;
-    snprintf(text, TD_NAME_SIZE, "%s", td_name(&t->listing->states, t->state_names[state]));
+    snprintf(text, TD_NAME_SIZE, "%s", td_name(&t->listing->states.set, t->state_names[state]));
 }
 
 static void action_name(void *data, size_t state, size_t action, char *text) {
     const table *t = data;
-    snprintf(text, TD_NAME_SIZE, "%s",
-             td_name(&t->listing->actions, t->action_names[first_row(t, state, action)->action]));
+    snprintf(
+        text, TD_NAME_SIZE, "%s",
+        td_name(&t->listing->actions.set, t->action_names[first_row(t, state, action)->action]));
+}
+
+static void write_spelling(const td_listed_names *names, size_t number, char *text) {
+    const char *spelling = number < names->spellings.room ? names->spellings.items[number] : NULL;
+    snprintf(text, TD_NAME_SIZE, "%s", spelling ? spelling : td_name(&names->set, number));
+}
+
+static void state_spelling(void *data, size_t state, char *text) {
+    const table *t = data;
+    write_spelling(&t->listing->states, t->state_names[state], text);
+}
+
+static void action_spelling(void *data, size_t state, size_t action, char *text) {
+    const table *t = data;
+    write_spelling(&t->listing->actions, t->action_names[first_row(t, state, action)->action],
+                   text);
+}
+
+td_env td_as_written(const td_env *env) {
+    td_env written = *env;
+    if (env->state_name == state_name) written.state_name = state_spelling;
+    if (env->action_name == action_name) written.action_name = action_spelling;
+    return written;
 }
 
 static int by_state_and_action(const void *a, const void *b) {
@@ -63,8 +95,8 @@ static int by_state_and_action(const void *a, const void *b) {
 static td_status sort_rows(td_arena *arena, table *t, td_error *error) {
     td_listing *l = t->listing;
     uint32_t *state_rank = NULL, *action_rank = NULL;
-    TRY(td_rank_names(arena, &l->states, &t->state_names, &state_rank, error));
-    TRY(td_rank_names(arena, &l->actions, &t->action_names, &action_rank, error));
+    TRY(td_rank_names(arena, &l->states.set, &t->state_names, &state_rank, error));
+    TRY(td_rank_names(arena, &l->actions.set, &t->action_names, &action_rank, error));
     for (td_listed *row = l->rows.items; row < l->rows.items + l->rows.count; row++) {
         row->state = state_rank[row->state];
         row->action = action_rank[row->action];
@@ -86,14 +118,16 @@ static td_status group_rows(td_arena *arena, table *t, td_error *error) {
                l->rows.items[end].action == row->action;
              end++)
             total += l->rows.items[end].probability;
-        if (fabs(total - 1) > TD_PROBABILITY_SLACK)
+        for (uint32_t i = first; l->has_weights && total > 0 && i < end; i++)
+            l->rows.items[i].probability /= total;
+        if (l->has_weights ? total == 0 : fabs(total - 1) > TD_PROBABILITY_SLACK)
             return td_fail(
                 error,
-                "%s, line %u: the probabilities of state '%s', action '%s' sum to " TD_NUMBER
-                "; they must sum to 1 (name their column probability, and write a third as 1/3; "
-                "for a log, use fit)",
-                l->source, row->line, td_name(&l->states, t->state_names[row->state]),
-                td_name(&l->actions, t->action_names[row->action]), total);
+                "%s, line %u: the probabilities of state '%.60s', action '%.60s' sum to " TD_NUMBER
+                "; they must sum to 1 (write a third as 1/3; for a log, use fit), or name a column "
+                "with --column probability=HEADING, weight=HEADING or action=HEADING",
+                l->source, row->line, td_name(&l->states.set, t->state_names[row->state]),
+                td_name(&l->actions.set, t->action_names[row->action]), total);
         PUSH(arena, t->first_rows, first);
         t->first_group[row->state + 1]++;
     }
@@ -103,33 +137,65 @@ static td_status group_rows(td_arena *arena, table *t, td_error *error) {
     return TD_OK;
 }
 
-/* Gymnasium lists rows for its goals and holes too. They are known by every way in being flagged.
- */
-static td_status find_flagged_terminals(td_arena *arena, const table *t, td_error *error) {
-    const td_listing *l = t->listing;
-    bool *ends_here = NULL, *goes_on = NULL;
-    ALLOCATE(arena, ends_here, t->states);
-    ALLOCATE(arena, goes_on, t->states);
-    for (const td_listed *row = l->rows.items; row < l->rows.items + l->rows.count; row++)
-        if (row->next != TD_NOWHERE && row->next != row->state)
-            (row->terminated ? ends_here : goes_on)[row->next] = true;
+/* How the rows lead into a state, and out of it. */
+typedef struct {
+    uint32_t ways_in; /* without ending, from other states */
+    bool ends_here, ends_in_place, leads_on, is_only_way;
+} junction;
+
+/* Gymnasium lists rows for its goals and holes too, so a state is terminal if every way in is
+ * flagged and it is not a start. But a table whose flagged rows lead back to the start looks much
+ * the same. So with no start given, a state whose rows lead on must be like Gymnasium's goal, or be
+ * plainly the start: listed first, and the only way to some other state. */
+static td_status find_flagged_terminals(const table *t, td_error *error) {
+    SCOPED_ARENA(scratch);
+    td_listing *l = t->listing;
+    const td_listed *const end = l->rows.items + l->rows.count;
+    const bool knows_starts = l->start != TD_NOWHERE || l->start_weights.items;
+    junction *at = NULL;
+    ALLOCATE(&scratch, at, t->states);
+    for (const td_listed *row = l->rows.items; row < end; row++) {
+        at[row->state].ends_in_place |= row->next == row->state && row->terminated;
+        if (row->next == row->state) continue;
+        at[row->state].leads_on |= !row->terminated || row->reward != 0;
+        if (row->next == TD_NOWHERE) continue;
+        at[row->next].ends_here |= row->terminated;
+        at[row->next].ways_in += !row->terminated;
+    }
     size_t live = 0;
     for (size_t state = 0; state < t->states; state++) {
-        ends_here[state] = ends_here[state] && !goes_on[state] && state != l->start;
-        live += !ends_here[state] && t->first_group[state + 1] > t->first_group[state];
+        at[state].ends_here &= !at[state].ways_in && !(knows_starts && start_of(t, state) > 0);
+        live += !at[state].ends_here && t->first_group[state + 1] > t->first_group[state];
     }
-    for (size_t state = 0; live && state < t->states; state++)
-        t->terminal[state] |= ends_here[state];
+    if (!live) return TD_OK;
+
+    for (const td_listed *row = l->rows.items; row < end; row++)
+        if (at[row->state].ends_here && !row->terminated && row->next != row->state)
+            at[row->state].is_only_way |= --at[row->next].ways_in == 0;
+    for (size_t state = 0; state < t->states; state++) {
+        const junction j = at[state];
+        if (!j.ends_here || t->terminal[state]) continue;
+        if (knows_starts || l->has_learner || !j.leads_on || (j.ends_in_place && !j.is_only_way)) {
+            t->terminal[state] = true;
+        } else if (j.is_only_way && t->state_names[state] == 0) {
+            l->start = (uint32_t)state;
+            l->found_start = td_name(&l->states.set, 0);
+        } else {
+            return td_fail(error,
+                           "%s, line %u: every way into '%.60s' ends the episode, yet it has rows "
+                           "that lead on, so it could be a goal or the start; name the start with "
+                           "--set start=STATE",
+                           l->source, first_row(t, state, 0)->line,
+                           td_name(&l->states.set, t->state_names[state]));
+        }
+    }
     return TD_OK;
 }
 
 static td_status lower_name(td_arena *arena, const table *t, size_t state, td_names *lowered,
                             size_t *number, td_error *error) {
-    td_label name;
-    snprintf(name.text, sizeof name.text, "%s",
-             td_name(&t->listing->states, t->state_names[state]));
-    for (char *c = name.text; *c; c++) *c = (char)tolower((unsigned char)*c);
-    return td_intern(arena, lowered, name.text, strlen(name.text), number, error);
+    return td_intern_lowered(
+        arena, lowered, td_name(&t->listing->states.set, t->state_names[state]), number, error);
 }
 
 /* A slip of the shift key would otherwise make a terminal state, and change every value. */
@@ -151,7 +217,8 @@ static td_status check_letter_case(const table *t, td_error *error) {
             return td_fail(error,
                            "%s, line %u: '%s' has no rows, and differs only in case from a state "
                            "that has; spell them alike, or rename it",
-                           l->source, row->line, td_name(&l->states, t->state_names[row->next]));
+                           l->source, row->line,
+                           td_name(&l->states.set, t->state_names[row->next]));
     }
     return TD_OK;
 }
@@ -162,28 +229,28 @@ td_status td_open_listing(td_arena *arena, td_listing *listing, const td_argumen
         return td_fail(error, "%s has no transitions; add rows below the header", listing->source);
     const char *start = arguments[0].text;
     if (*start) {
-        listing->start = (uint32_t)td_find_name(&listing->states, start, strlen(start));
+        listing->start = (uint32_t)td_find_name(&listing->states.set, start, strlen(start));
         if (listing->start == TD_NOWHERE)
             return td_misuse(error, "--set start: %s has no state '%.60s'; use one such as '%s'",
                              listing->source, start,
-                             td_name(&listing->states, listing->rows.items->state));
+                             td_name(&listing->states.set, listing->rows.items->state));
     }
     table *t = NULL;
     ALLOCATE(arena, t, 1);
-    *t = (table){.listing = listing, .states = td_name_count(&listing->states)};
+    *t = (table){.listing = listing, .states = td_name_count(&listing->states.set)};
     ALLOCATE(arena, t->first_group, t->states + 1);
     ALLOCATE(arena, t->terminal, t->states);
     TRY(sort_rows(arena, t, error));
     TRY(group_rows(arena, t, error));
     if (listing->is_typed) TRY(check_letter_case(t, error));
-    TRY(find_flagged_terminals(arena, t, error));
+    TRY(find_flagged_terminals(t, error));
     *env = (td_env){
         .data = t,
         .states = t->states,
         .gamma = isnan(listing->gamma) ? 1 : fmax(listing->gamma, DBL_MIN), /* 0 would mean 1 */
         .outcomes = outcomes,
         .start = listing->start,
-        .start_weight = listing->start == TD_NOWHERE ? any_start : NULL,
+        .start_weight = listing->start == TD_NOWHERE ? start_weight : NULL,
         .action_count = action_count,
         .state_name = state_name,
         .action_name = action_name};

@@ -1,192 +1,29 @@
 #include "io/columns.h"
 
+#include "base/number.h"
+
 #include <ctype.h>
-#include <string.h>
-
-enum { MOST_TITLE_LINES = 100, LONGEST_HEADING = 40 };
-
-/* Without case, spaces or punctuation. Of two columns of one kind, the earlier name here wins. */
-static const char *const ALIASES[TD_COLUMN_KINDS][14] = {
-    [TD_STATE_COLUMN] = {"state", "idstatefrom", "fromstate", "statefrom", "currentstate", "s",
-                         "st", "from", "observation", "obs", "states"},
-    [TD_ACTION_COLUMN] = {"action", "idaction", "a", "at", "act", "actions"},
-    [TD_REWARD_COLUMN] = {"reward", "r", "rt", "rt1", "rew", "rewards"},
-    [TD_NEXT_COLUMN] = {"nextstate", "idstateto", "tostate", "stateto", "newstate", "sp", "st1",
-                        "s2", "snext", "sprime", "next", "to", "nextobs"},
-    [TD_PROBABILITY_COLUMN] = {"probability", "prob", "p"},
-    [TD_DONE_COLUMN] = {"done", "dones", "isdone"},
-    [TD_TERMINATED_COLUMN] = {"terminated", "terminal", "isterminal", "terminals"},
-    [TD_TRUNCATED_COLUMN] = {"truncated", "timeout", "timeouts"},
-    [TD_ENDING_COLUMN] = {"ending"},
-    [TD_EPISODE_COLUMN] = {"episode", "episodeid", "ep", "trajectory", "game", "trial"},
-    [TD_VALUE_COLUMN] = {"value", "exact", "v", "q"},
-    [TD_GAMMA_COLUMN] = {"gamma", "discount"},
-};
-
-/* Returns the heading's rank among the kind's aliases, or TD_NOT_FOUND. */
-static size_t rank_of(td_field heading, td_column_kind kind) {
-    char plain[LONGEST_HEADING + 1];
-    size_t length = 0;
-    /* s_t-1 is not s_t+1. */
-    if (heading.length > LONGEST_HEADING || strstr(heading.text, "-1")) return TD_NOT_FOUND;
-    for (size_t i = 0; i < heading.length; i++) {
-        const unsigned char c = (unsigned char)heading.text[i];
-        if (isalnum(c)) plain[length++] = (char)tolower(c);
-        if (c == '\'' && length && i + 1 == heading.length) plain[length++] = 'p'; /* s' */
-    }
-    plain[length] = '\0';
-    const char *name =
-        !strcmp(plain, "statep") || !strcmp(plain, "nextobservation") ? "nextstate" : plain;
-    for (size_t rank = 0; ALIASES[kind][rank]; rank++)
-        if (strcmp(name, ALIASES[kind][rank]) == 0) return rank;
-    return TD_NOT_FOUND;
-}
-
-/* Reads the present record as a header. `twice` gets the kinds that two columns have equal claim
- * to. */
-static td_columns match(td_records *records, unsigned wanted, unsigned *twice) {
-    td_columns c = {.records = records, .width = records->fields.count};
-    *twice = 0;
-    /* S,1,R,0 is an episode in the book's notation. */
-    if (c.width > 3 && td_is_number(records->fields.items[1]) &&
-        td_is_number(records->fields.items[3]))
-        return c;
-    for (td_column_kind kind = 0; kind < TD_COLUMN_KINDS; kind++) {
-        size_t best = TD_NOT_FOUND;
-        for (size_t i = 0; wanted & TD_BIT(kind) && i < c.width; i++) {
-            const size_t rank = rank_of(records->fields.items[i], kind);
-            if (rank == TD_NOT_FOUND || rank > best) continue;
-            *twice = rank == best ? *twice | TD_BIT(kind) : *twice & ~TD_BIT(kind);
-            best = rank;
-            c.place[kind] = i;
-            c.found |= TD_BIT(kind);
-        }
-        c.least_width = td_most(c.least_width, c.place[kind] + 1);
-    }
-    if (td_has(&c, TD_STATE_COLUMN)) c.state_heading = td_cell_at(&c, TD_STATE_COLUMN)->key;
-    return c;
-}
-
-typedef struct {
-    td_columns columns;
-    unsigned twice;
-    char separator;
-    size_t line;
-    bool is_comment;
-    td_position after;
-} candidate;
-
-/* Tries the line at records->next with each separator, and moves past it. */
-static td_status best_reading(td_records *records, unsigned wanted, candidate *best,
-                              td_error *error) {
-    const td_position start = records->next;
-    *best = (candidate){0};
-    for (const char *separator = ",;\t| "; *separator; separator++) {
-        records->next = start;
-        records->separator = *separator;
-        TRY(td_read_record(records, error));
-        if (*separator == TD_BLANKS && records->fields.count > 1 &&
-            strcmp(records->fields.items[0].text, "#") == 0)
-            memmove(records->fields.items, records->fields.items + 1,
-                    --records->fields.count * sizeof(td_field));
-        candidate c = {.separator = *separator,
-                       .line = records->line,
-                       .is_comment = records->is_comment,
-                       .after = records->next};
-        c.columns = match(records, wanted, &c.twice);
-        /* A sentence may well use the words. Headings apart by spaces must all be known. */
-        const int known = __builtin_popcount(c.columns.found);
-        if (*separator == TD_BLANKS && (size_t)known + 1 < c.columns.width) continue;
-        if (!best->separator || known > __builtin_popcount(best->columns.found)) *best = c;
-    }
-    records->next = best->after;
-    return TD_OK;
-}
-
-/* What stands above the header is a title, unless it has the shape of a row. */
-static td_status check_titles(td_records *records, td_position start, const candidate *header,
-                              td_error *error) {
-    records->next = start;
-    while (true) {
-        TRY(td_read_filled_record(records, error));
-        if (!records->fields.count || records->line >= header->line) return TD_OK;
-        size_t filled = 0, numbers = 0;
-        for (size_t i = 0; i < records->fields.count; i++) {
-            filled += records->fields.items[i].length > 0;
-            numbers += td_is_number(records->fields.items[i]);
-        }
-        if (numbers && filled == header->columns.width && filled > 2)
-            return td_fail_at(
-                records, error,
-                "a row stands above the header on line %zu; move it below, or start it with '# '",
-                header->line);
-    }
-}
-
-static td_status adopt(td_records *records, td_position start, const candidate *header,
-                       td_columns *columns, td_error *error) {
-    records->separator = header->separator;
-    records->line = header->line;
-    if (header->twice)
-        return td_fail_at(records, error, "two columns are both '%s'; rename one",
-                          ALIASES[__builtin_ctz(header->twice)][0]);
-    TRY(check_titles(records, start, header, error));
-    *columns = header->columns;
-    records->next = header->after;
-    records->can_rewind = false;
-    return TD_OK;
-}
-
-td_status td_find_header(td_records *records, unsigned required, unsigned optional,
-                         td_columns *columns, td_error *error) {
-    const td_position start = records->next;
-    /* NumPy writes its header as a comment, and one parted by spaces may be a title. */
-    candidate doubtful = {0};
-    int most_known = 1;
-    *columns = (td_columns){.records = records};
-    for (size_t line = 0; line < MOST_TITLE_LINES; line++) {
-        candidate c;
-        TRY(best_reading(records, required | optional, &c, error));
-        if (!c.columns.width) break;
-        const unsigned missing = required & ~c.columns.found;
-        if (!missing && !c.is_comment && c.separator != TD_BLANKS)
-            return adopt(records, start, &c, columns, error);
-        if (!missing && (!doubtful.separator || doubtful.is_comment)) doubtful = c;
-        if (missing && __builtin_popcount(c.columns.found) > most_known) {
-            most_known = __builtin_popcount(c.columns.found);
-            columns->nearest_line = c.line;
-            columns->lacking = missing & TD_BIT(TD_NEXT_COLUMN)
-                                   ? "next_state"
-                                   : ALIASES[__builtin_ctz(missing)][0];
-        }
-    }
-    if (doubtful.separator) {
-        records->next = doubtful.after;
-        records->separator = doubtful.separator;
-        TRY(td_read_filled_record(records, error));
-        if (!doubtful.is_comment || records->fields.count == doubtful.columns.width)
-            return adopt(records, start, &doubtful, columns, error);
-    }
-    records->next = start;
-    return TD_OK;
-}
-
-td_status td_no_header(const td_columns *columns, const char *expected, td_error *error) {
-    const char *name = columns->records->name;
-    if (columns->lacking)
-        return td_fail(error, "%s, line %zu: the header has no '%s' column; expected %s", name,
-                       columns->nearest_line, columns->lacking, expected);
-    return td_fail(error, "%s: %s; expected %s", name,
-                   columns->records->bytes.count ? "found no header" : "the file is empty",
-                   expected);
-}
+#include <math.h>
 
 /* As where two files have been put end to end. */
 static bool repeats_header(const td_columns *c) {
-    if (!td_same_key(td_cell_at(c, TD_STATE_COLUMN)->key, c->state_heading)) return false;
-    for (td_column_kind kind = 0; kind < TD_COLUMN_KINDS; kind++)
-        if (td_has(c, kind) && rank_of(td_cell_of(c, kind), kind) == TD_NOT_FOUND) return false;
+    const td_field *fields = c->records->fields.items;
+    if (!td_same_key(fields[*c->parts[TD_STATE_COLUMN].places].key, c->state_heading)) return false;
+    for (td_role role = 0; role < TD_ROLES; role++) {
+        const size_t place = *c->parts[role].places;
+        if (td_has(c, role) && strcmp(td_plain(td_ended(&fields[place]).text).text,
+                                      td_plain(c->headings[place]).text) != 0)
+            return false;
+    }
     return true;
+}
+
+/* Above rows that have R's row names, a header is one field short. */
+static bool repeats_short_header(const td_columns *c) {
+    const td_records *r = c->records;
+    for (size_t i = 0; i < r->fields.count && r->fields.count + 1 == c->width; i++)
+        if (strcmp(td_ended(&r->fields.items[i]).text, c->headings[i + 1]) != 0) return false;
+    return r->fields.count + 1 == c->width;
 }
 
 td_status td_read_odd_row(const td_columns *c, bool is_read, td_error *error) {
@@ -205,6 +42,7 @@ td_status td_read_odd_row(const td_columns *c, bool is_read, td_error *error) {
                                   first);
             continue;
         }
+        if (repeats_short_header(c)) continue;
         if (count < c->least_width)
             return td_fail_at(
                 r, error,
@@ -222,25 +60,117 @@ td_status td_read_odd_row(const td_columns *c, bool is_read, td_error *error) {
                       TD_MOST_EMPTY_LINES);
 }
 
-const char *const td_ending_names[] = {"running", "terminated", "cut", NULL};
-
-td_status td_row_ending(const td_columns *c, td_ending *ending, td_error *error) {
-    if (td_has(c, TD_ENDING_COLUMN) && td_cell_of(c, TD_ENDING_COLUMN).length) {
-        size_t index = 0;
-        if (td_look_up("ending", td_cell_of(c, TD_ENDING_COLUMN).text, td_ending_names, &index,
-                       error) != TD_OK)
-            return td_fail_at(c->records, error, "%s", error->message);
-        *ending = (td_ending)index;
-        return TD_OK;
+static td_status join_flags(const td_columns *c, td_role role, td_error *error) {
+    const td_parts *parts = &c->parts[role];
+    memcpy(parts->joined, "0", sizeof "0");
+    for (size_t i = 0; i < parts->count; i++) {
+        bool flag = false;
+        TRY(td_field_flag(c->records, &c->records->fields.items[parts->places[i]],
+                          td_role_name(role), &flag, error));
+        if (flag) *parts->joined = '1';
     }
-    bool done = false, terminated = false, truncated = false;
-    TRY(td_row_flag(c, TD_DONE_COLUMN, &done, error));
-    TRY(td_row_flag(c, TD_TERMINATED_COLUMN, &terminated, error));
-    TRY(td_row_flag(c, TD_TRUNCATED_COLUMN, &truncated, error));
-    /* Beside the other flags, `done` means either of them. */
-    if (terminated || (done && !truncated && !td_has(c, TD_TERMINATED_COLUMN)))
-        *ending = TD_TERMINATED;
-    else if (done || truncated)
-        *ending = TD_CUT;
     return TD_OK;
+}
+
+/* Such as 13,2. The name is empty if all of its parts are missing. */
+static td_status join_names(const td_columns *c, td_role role, td_error *error) {
+    const td_parts *parts = &c->parts[role];
+    const td_field *fields = c->records->fields.items;
+    size_t missing = 0, length = 0;
+    for (size_t i = 0; i < parts->count; i++) missing += td_is_missing(&fields[parts->places[i]]);
+    *parts->joined = '\0';
+    for (size_t i = 0; i < parts->count && missing < parts->count; i++) {
+        td_field part = td_ended(&fields[parts->places[i]]);
+        TRY(td_field_name(c->records, &part, c->headings[parts->places[i]], error));
+        const char *quote = strchr(part.text, ',') ? "\"" : ""; /* or two names could join alike */
+        length += (size_t)snprintf(parts->joined + length, TD_NAME_SIZE - length, "%s%s%s%s",
+                                   i ? "," : "", quote, part.text, quote);
+        if (length >= TD_NAME_SIZE)
+            return td_fail_at(c->records, error,
+                              "the %s '%.30s...' is longer than %d bytes; use fewer columns",
+                              td_role_name(role), parts->joined, TD_NAME_SIZE - 1);
+    }
+    return TD_OK;
+}
+
+td_status td_join_parts(const td_columns *c, td_error *error) {
+    for (unsigned left = c->shared; left; left &= left - 1) {
+        const td_role role = (td_role)__builtin_ctz(left);
+        TRY((TD_FLAG_COLUMNS & TD_BIT(role) ? join_flags : join_names)(c, role, error));
+        char *text = c->parts[role].joined;
+        const size_t length = strlen(text);
+        c->records->fields.items[c->place[role]] =
+            (td_field){text, length, td_key_of_padded(text, length)};
+    }
+    return TD_OK;
+}
+
+/* Punctuation does not count in a heading, so what a shell would read becomes an underscore. Where
+ * that would not find the column, its number does. */
+td_typed td_typed_heading(const td_columns *c, size_t place) {
+    td_typed typed;
+    snprintf(typed.text, sizeof typed.text, "%.40s", c->headings[place]);
+    for (char *at = typed.text; *at; at++)
+        if (!isalnum((unsigned char)*at) && !(*at & 0x80) && !strchr(".+-", *at)) *at = '_';
+    const td_plain_heading plain = td_plain(typed.text);
+    bool finds_it = *plain.text && strcmp(plain.text, "others") != 0;
+    for (size_t i = 0; i < c->width; i++)
+        finds_it &= (strcmp(plain.text, td_plain(c->headings[i]).text) == 0) == (i == place);
+    if (!finds_it) snprintf(typed.text, sizeof typed.text, "%zu", place + 1);
+    return typed;
+}
+
+td_typed td_typed_role(const td_columns *c, td_role role) {
+    td_typed typed = {""};
+    for (size_t i = 0, length = 0; i < c->parts[role].count && length < sizeof typed.text; i++)
+        length +=
+            (size_t)snprintf(typed.text + length, sizeof typed.text - length, "%s%s", i ? "," : "",
+                             td_typed_heading(c, c->parts[role].places[i]).text);
+    return typed;
+}
+
+td_status td_or_ignore(const td_columns *c, td_role role, td_status status, td_error *error) {
+    if (status != TD_OK && !(c->named & TD_BIT(role)))
+        td_set_message(error, "%s, or give --column ignore=%s", error->message,
+                       td_typed_role(c, role).text);
+    return status;
+}
+
+td_status td_check_name_parts(const td_columns *c, td_error *error) {
+    const size_t state = c->parts[TD_STATE_COLUMN].count, next = c->parts[TD_NEXT_COLUMN].count;
+    if (state == next) return TD_OK;
+    return td_fail(error,
+                   "%s: the state has %zu columns and the next state %zu, so their names cannot "
+                   "match; give as many with --column next_state=HEADING,HEADING",
+                   c->records->name, state, next);
+}
+
+td_status td_row_weight(const td_columns *c, double *weight, td_error *error) {
+    const td_role role = TD_WEIGHT_COLUMN;
+    if (!td_has(c, role)) return TD_OK;
+    td_status status = td_field_number(c->records, td_cell_at(c, role), "weight", weight, error);
+    if (status == TD_OK && !(*weight >= 0 && *weight <= TD_LARGEST_WHOLE))
+        status = td_fail_at(c->records, error, "the weight is %g; use 0 to %g", *weight,
+                            TD_LARGEST_WHOLE);
+    /* It could as well be in kilograms. */
+    if (status == TD_OK && c->everyday & TD_BIT(role) && *weight != floor(*weight))
+        status = td_fail_at(c->records, error,
+                            "the weight %g is not a count of repeats; to weigh rows by it give "
+                            "--column weight=%s",
+                            *weight, td_typed_role(c, role).text);
+    return td_or_ignore(c, role, status, error);
+}
+
+td_status td_field_gamma(td_records *r, const td_field *field, double *gamma, td_error *error) {
+    const double before = *gamma;
+    TRY(td_field_number(r, field, "gamma", gamma, error));
+    if (*gamma >= 0 && *gamma <= 1 && (isnan(before) || *gamma == before)) return TD_OK;
+    return td_fail_at(r, error, "gamma is %g; give the whole file one value from 0 to 1", *gamma);
+}
+
+td_status td_row_gamma(const td_columns *c, double *gamma, td_error *error) {
+    const td_role role = TD_GAMMA_COLUMN;
+    if (!td_has(c, role) || !td_cell_at(c, role)->length) return TD_OK;
+    return td_or_ignore(c, role, td_field_gamma(c->records, td_cell_at(c, role), gamma, error),
+                        error);
 }

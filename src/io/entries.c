@@ -1,12 +1,12 @@
 #include "io/entries.h"
 
 #include "base/number.h"
-#include "io/columns.h"
+#include "io/header.h"
 
 #include <math.h>
 
-static td_status copy_name(td_arena *arena, const td_columns *c, td_column_kind kind,
-                           const char **name, td_error *error) {
+static td_status copy_name(td_arena *arena, const td_columns *c, td_role kind, const char **name,
+                           td_error *error) {
     td_field field = td_cell_of(c, kind);
     TRY(td_field_name(c->records, &field, kind == TD_STATE_COLUMN ? "state" : "action", error));
     NEED(*name = td_format(arena, "%s", field.text));
@@ -22,7 +22,7 @@ static td_status add_entry(td_arena *arena, td_entries_file *file, td_entry entr
     return TD_OK;
 }
 
-static td_status read_entries(td_arena *arena, const td_columns *c, td_column_kind number_kind,
+static td_status read_entries(td_arena *arena, const td_columns *c, td_role number_kind,
                               bool with_actions, td_entries_file *file, td_error *error) {
     td_records *r = c->records;
     while (true) {
@@ -51,8 +51,9 @@ td_status td_read_values(td_arena *arena, FILE *file, const char *name, td_entri
     td_columns c;
     *values = (td_entries_file){.source = name};
     TRY(td_start_records(&scratch, file, name, &r, error));
-    TRY(td_find_header(&r, TD_BIT(TD_STATE_COLUMN) | TD_BIT(TD_VALUE_COLUMN),
-                       TD_BIT(TD_ACTION_COLUMN), &c, error));
+    const td_header_rules rules = {TD_BIT(TD_STATE_COLUMN) | TD_BIT(TD_VALUE_COLUMN),
+                                   TD_BIT(TD_ACTION_COLUMN), NULL, "the columns state,value"};
+    TRY(td_find_header(&r, rules, &c, &(bool){false}, error));
     /* An action after the value is the best one, as `solve --optimal` prints it. */
     if (c.found)
         return read_entries(arena, &c, TD_VALUE_COLUMN,
@@ -67,7 +68,7 @@ td_status td_read_values(td_arena *arena, FILE *file, const char *name, td_entri
         if (!r.fields.count && values->list.count) return TD_OK;
         td_entry entry = {.state = td_format(arena, "%zu", values->list.count), .line = r.line};
         if (r.fields.count != 1 || !td_read_number(r.fields.items[0].text, &entry.number))
-            return td_no_header(&c, "the columns state,value", error);
+            return TD_FAILED; /* for want of a header */
         TRY(add_entry(arena, values, entry, error));
     }
 }
@@ -88,7 +89,7 @@ td_status td_read_listed_values(td_arena *arena, const char *text, td_entries_fi
     NEED(rest);
     for (char *item = NULL; (item = strsep(&rest, ","));) {
         char *equals = strrchr(item, '=');
-        td_entry entry = {.state = item};
+        td_entry entry = {.state = item, .is_inline = true};
         if (!equals || !td_read_number(equals + 1, &entry.number))
             return td_misuse(error, "--init: '%.60s' is not STATE=VALUE; write it like A=0.5",
                              item);
@@ -96,6 +97,12 @@ td_status td_read_listed_values(td_arena *arena, const char *text, td_entries_fi
         TRY(add_entry(arena, values, entry, error));
     }
     return TD_OK;
+}
+
+td_status td_check_terminal_entry(const td_entry *entry, td_error *error) {
+    if (!entry->is_inline || entry->number == 0) return TD_OK;
+    return td_misuse(error, "--init: state '%.60s' is terminal, so it is worth 0; leave it out",
+                     entry->state);
 }
 
 typedef struct {
@@ -158,6 +165,7 @@ td_status td_place_values(const td_model *model, const td_entries_file *entries,
          entries->list.count && entry < entries->list.items + entries->list.count; entry++) {
         size_t state = 0, pairs[2] = {0};
         TRY(locate(&d, entry, per_pair, &state, pairs, error));
+        if (pairs[0] == pairs[1]) TRY(td_check_terminal_entry(entry, error));
         for (size_t i = per_pair ? pairs[0] : state;
              pairs[0] < pairs[1] && i < (per_pair ? pairs[1] : state + 1); i++) {
             if (given[i]) {
@@ -178,10 +186,11 @@ td_status td_read_policy(FILE *file, const char *name, const td_model *model, do
     td_columns c;
     td_entries_file entries = {.source = name};
     TRY(td_start_records(&arena, file, name, &r, error));
-    TRY(td_find_header(&r, TD_BIT(TD_STATE_COLUMN) | TD_BIT(TD_ACTION_COLUMN),
-                       TD_BIT(TD_PROBABILITY_COLUMN), &c, error));
-    if (!c.found)
-        return td_no_header(&c, "the columns state,action and perhaps probability", error);
+    const td_header_rules rules = {TD_BIT(TD_STATE_COLUMN) | TD_BIT(TD_ACTION_COLUMN),
+                                   TD_BIT(TD_PROBABILITY_COLUMN), NULL,
+                                   "the columns state,action and perhaps probability"};
+    TRY(td_find_header(&r, rules, &c, &(bool){false}, error));
+    if (!c.found) return TD_FAILED;
     TRY(read_entries(&arena, &c, TD_PROBABILITY_COLUMN, true, &entries, error));
 
     directory d = {.model = model, .file = &entries};

@@ -10,6 +10,7 @@ typedef struct {
     const char *action; /* NULL for the state as a whole */
     double number;
     size_t line;
+    bool is_inline; /* typed on the command line */
 } td_entry;
 
 typedef struct {
@@ -23,6 +24,9 @@ td_status td_read_values(td_arena *arena, FILE *file, const char *name, td_entri
 /* Reads what --init takes: NAME=VALUE,NAME=VALUE ... or the path of such a file. */
 td_status td_read_listed_values(td_arena *arena, const char *text, td_entries_file *values,
                                 td_error *error);
+/* For the entry of a terminal state. A file may list those, but a value typed for one is a mistake.
+ */
+td_status td_check_terminal_entry(const td_entry *entry, td_error *error);
 /* Writes the entries into [states] or [pairs] values. */
 td_status td_place_values(const td_model *model, const td_entries_file *entries, bool per_pair,
                           double *values, td_error *error);

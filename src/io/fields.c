@@ -3,6 +3,8 @@
 #include "base/number.h"
 #include "model/model.h"
 
+#include <math.h>
+#include <stdlib.h>
 #include <strings.h>
 
 static const char DIGITS[] = "0123456789";
@@ -19,7 +21,7 @@ bool td_is_missing_word(const td_field *field) {
 
 /* Reads a number with a decimal comma, a typeset minus sign or a per cent sign. */
 static bool read_respelled(td_field field, double *number) {
-    char plain[64];
+    char plain[TD_LONGEST_NUMBER];
     if (field.length >= sizeof plain) return false;
     const bool typeset_minus = strncmp(field.text, "\xe2\x88\x92", 3) == 0;
     snprintf(plain, sizeof plain, "%s%s", typeset_minus ? "-" : "",
@@ -72,21 +74,67 @@ td_status td_read_new_number(td_records *r, const td_field *text, const char *wh
     return TD_OK;
 }
 
-td_status td_read_flag_word(const td_records *r, const td_field *text, const char *what, bool *flag,
-                            td_error *error) {
+bool td_is_flag_word(const td_field *text, bool *flag) {
     const td_field field = td_ended(text);
     *flag = field.text[0] == '1' || (field.text[0] | ' ') == 't' || (field.text[0] | ' ') == 'y';
-
     if (is_one_of(field, (const char *[]){"false", "true", "", "t", "y", "f", "no", "n", "yes",
                                           "0.0", "1.0", "0,0", "1,0", NULL}))
-        return TD_OK;
+        return true;
     double number = 0;
-    if (td_read_number(field.text, &number) && (number == 0 || number == 1)) {
-        *flag = number == 1;
-        return TD_OK;
-    }
+    const bool is_number = td_read_number(field.text, &number);
+    *flag = is_number && number == 1;
+    return is_number && (number == 0 || number == 1);
+}
+
+td_status td_field_flag(const td_records *r, const td_field *field, const char *what, bool *flag,
+                        td_error *error) {
+    if (td_is_flag(field, flag)) return TD_OK;
     return td_fail_at(r, error, "the %s flag is '%.60s'; write true or false, or 1 or 0", what,
-                      field.text);
+                      field->text);
+}
+
+bool td_read_time(const char *text, double *time) {
+    /* Each part after the year: the marks that may lead it, and a bound on its value. */
+    static const struct {
+        const char *marks;
+        double bound;
+    } parts[] = {{"-/", 13}, {"-/", 32}, {" T", 25}, {":", 60}, {":", 61}};
+    if (strspn(text, DIGITS) != 4) return false;
+    *time =
+        (double)strtol(text, NULL, 10) - 2000; /* a small number has digits left for fractions */
+    text += 4;
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        const bool is_given =
+            *text && strchr(parts[i].marks, *text) && strspn(text + 1, DIGITS) == 2;
+        if (!is_given && i < 2) return false;
+        *time = *time * parts[i].bound + (is_given ? 10 * (text[1] - '0') + text[2] - '0' : 0);
+        text += is_given ? 3 : 0;
+    }
+    if (*text == '.') {
+        *time += strtod(text, NULL);
+        text += 1 + strspn(text + 1, DIGITS);
+    }
+    return !*text || strcmp(text, "Z") == 0 || strcmp(text, "+00:00") == 0;
+}
+
+/* Without its sign, 1e5 may be a code in hexadecimal. */
+bool td_has_exponent(const char *text) {
+    const char *exponent = strpbrk(text, "eE");
+    double number = 0;
+    return exponent && (exponent[1] == '+' || exponent[1] == '-') &&
+           td_read_number(text, &number) && fabs(number) <= TD_LARGEST_WHOLE;
+}
+
+static void spell_out_exponent(const td_records *r, td_field *field) {
+    double number = 0;
+    td_read_number(field->text, &number);
+    /* The fewest digits that are still this number, as a person or Python would write it. */
+    for (int digits = number == floor(number) ? 17 : 15; digits <= 17; digits++) {
+        field->length =
+            (size_t)snprintf(r->respelled, TD_LONGEST_NUMBER, "%.*g", digits, number + 0.0);
+        if (strtod(r->respelled, NULL) == number) break;
+    }
+    field->text = r->respelled;
 }
 
 td_status td_field_name(const td_records *r, td_field *field, const char *what, td_error *error) {
@@ -97,6 +145,7 @@ td_status td_field_name(const td_records *r, td_field *field, const char *what, 
     char *text = field->text;
     if (text[0] == '\'' && text[1] && strchr("=+-@\t\r'", text[1]))
         *field = (td_field){.text = text + 1, .length = field->length - 1};
+    if (td_has_exponent(field->text)) spell_out_exponent(r, field);
 
     size_t mark = field->length - 1;
     while (mark && field->text[mark] == '0') mark--;

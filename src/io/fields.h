@@ -15,16 +15,22 @@ static inline bool td_is_missing(const td_field *field) {
     return !field->length || ((td_first_byte(field) | ' ') == 'n' && td_is_missing_word(field));
 }
 bool td_is_number(td_field field);
+/* Reads a date such as 2026-03-01, perhaps with a time such as 10:05:30.5, as a number that rises
+ * with time. */
+bool td_read_time(const char *text, double *time);
 
-/* Tidies the name in place: 3.0 becomes 3, and our own guard against formulas comes off. */
+/* R writes 100000 as 1e+05, and NumPy 1 as 1.000e+00. */
+bool td_has_exponent(const char *text);
+
+/* Tidies a name, until the next call: 3.0 becomes 3, 1e+05 becomes 100000, and our own guard
+ * against formulas comes off. */
 td_status td_field_name(const td_records *records, td_field *field, const char *what,
                         td_error *error);
 
-/* The three calls below are these, with a short cut for what has been seen before. */
+/* The inline functions below are these, with a short cut for the usual case. */
 td_status td_read_new_number(td_records *records, const td_field *field, const char *what,
                              double *number, td_error *error);
-td_status td_read_flag_word(const td_records *records, const td_field *field, const char *what,
-                            bool *flag, td_error *error);
+bool td_is_flag_word(const td_field *field, bool *flag);
 td_status td_read_new_name(const td_records *records, td_field field, const char *what,
                            td_names *names, size_t *number, td_error *error);
 
@@ -42,12 +48,13 @@ static inline td_status td_field_number(td_records *records, const td_field *fie
                : td_read_new_number(records, field, what, number, error);
 }
 
-static inline td_status td_field_flag(const td_records *records, const td_field *field,
-                                      const char *what, bool *flag, td_error *error) {
+static inline bool td_is_flag(const td_field *field, bool *flag) {
     *flag = field->key.low == '1';
-    return (field->key.low | 1) == '1' ? TD_OK
-                                       : td_read_flag_word(records, field, what, flag, error);
+    return (field->key.low | 1) == '1' || td_is_flag_word(field, flag);
 }
+
+td_status td_field_flag(const td_records *records, const td_field *field, const char *what,
+                        bool *flag, td_error *error);
 
 static inline td_status td_field_intern(const td_records *records, const td_field *field,
                                         const char *what, td_names *names, size_t *number,

@@ -1,20 +1,32 @@
-/* Logs of episodes or transitions, read as a stream of steps. */
+/* Logs of episodes or transitions, read as a stream of steps.
+ *
+ *     log.c         the file's layout, and its rows as they are written
+ *     log_order.c   which episode each row belongs to, and in what order
+ *     endings.c     where episodes end or are cut
+ *     spare.c       whether a column that has no role could change the answer
+ *
+ * Most logs are read once, in memory that does not grow with their rows. Where a later row shows
+ * that earlier ones were misjudged, the log is read again with that knowledge.
+ */
 #ifndef TD_IO_LOG_H
 #define TD_IO_LOG_H
 
 #include "io/columns.h"
+#include "io/logged.h"
+#include "io/spare.h"
 
-#include <tdpredict/world.h>
-
-/* States and actions are numbers in the log's names, or TD_NOT_FOUND where it does not say. */
+/* Counts from one reading. */
 typedef struct {
-    size_t state, action, next_state, next_action;
-    double reward;
-    td_ending ending;
-    size_t line;
-    bool starts_episode; /* by the episode column */
-    bool is_last_state;  /* a row with a state alone, which only tells where the one before led */
-} td_logged;
+    uint64_t steps, terminations, marked_cuts;
+    uint64_t breaks;      /* steps that the next row does not go on from, within an episode */
+    uint64_t new_ids;     /* steps after which the episode column changes */
+    uint64_t unended_ids; /* those of them that are not flagged, and may well go on */
+    size_t weight_change; /* a line on which the weight changes within an episode, or 0 */
+
+    /* Lengths of episodes, which show a time limit. */
+    uint64_t length, longest, shortest_ended, shortest_marked_cut;
+    bool runs_past_cut; /* the episode column goes on after a flagged cut */
+} td_log_tally;
 
 typedef struct td_log td_log;
 
@@ -23,20 +35,50 @@ struct td_log {
     td_columns columns;
     td_names states, actions;
     double gamma; /* NaN if the file has none */
-    bool has_actions, marks_endings, has_episodes;
-    uint64_t breaks; /* steps that the next one does not go on from, within an episode */
+    bool has_actions, marks_endings, numbers_episodes;
+    bool may_be_read_again, must_be_read_again;
 
-    td_status (*read)(td_log *log, td_logged *row, td_error *error);
+    /* log.c */
+    td_status (*read_layout)(td_log *log, td_logged *row, td_error *error);
+    td_name_key arrived; /* the last next state, which spares looking up most rows' states */
+    size_t field;        /* how far into a line of the book's notation */
+
+    struct td_log_order *order; /* NULL if no column bears on it */
+    td_spares *spares;          /* NULL if there are none */
+
+    /* endings.c */
     td_logged ahead;
-    td_name_key arrived;  /* the last next state, which spares looking up most rows' states */
-    size_t field;         /* how far into a line of the book's notation */
-    VECTOR(char) episode; /* the last row's */
-    bool was_running;     /* after the last row */
-    td_names unfinished;  /* episodes that another followed before they ended */
+    VECTOR(td_state_evidence) evidence; /* [states] */
+    bool knows_terminals;               /* from an earlier reading */
+    td_log_tally tally;
 };
 
-td_status td_open_log(td_arena *arena, FILE *file, const char *name, td_log *log, td_error *error);
+td_status td_open_log(td_arena *arena, FILE *file, const char *name, td_reading reading,
+                      td_log *log, td_error *error);
 /* At the end of the log, the step's state is TD_NOT_FOUND. Names may be added before the first. */
 td_status td_read_step(td_log *log, td_logged *step, td_error *error);
+/* Call it after the last step. It fails if the file leaves its meaning open. If it sets
+ * `must_be_read_again`, the steps were not right, and are to be read anew after td_restart_log. */
+td_status td_judge_log(td_log *log, td_error *error);
+td_status td_restart_log(td_log *log, td_error *error);
+
+/* Whether time can be counted in episodes. */
+static inline bool td_has_episodes(const td_log *log) {
+    return log->marks_endings || log->numbers_episodes;
+}
+
+static inline td_state_evidence td_evidence_of(const td_log *log, size_t state) {
+    return state < log->evidence.room ? log->evidence.items[state] : (td_state_evidence){0};
+}
+
+static inline bool td_is_terminal(const td_log *log, size_t state) {
+    return td_evidence_of(log, state).terminal && !td_evidence_of(log, state).left;
+}
+
+/* After td_judge_log, these refuse a log that lacks what a learner needs. `who` names the learner.
+ */
+td_status td_need_whole_paths(const td_log *log, const char *who, bool needs_episodes,
+                              td_error *error);
+td_status td_need_endings(const td_log *log, td_error *error);
 
 #endif

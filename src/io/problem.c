@@ -4,6 +4,7 @@
 #include "env/builtin.h"
 #include "env/grid.h"
 #include "io/map.h"
+#include "io/roles.h"
 #include "io/saved.h"
 #include "io/transitions.h"
 
@@ -18,6 +19,7 @@ struct td_problem {
     td_arena arena;
     const td_env_type *type;
     td_env env;
+    td_reading reading;
     const char *map; /* where the problem is a map */
     td_listing listing;
     const char *names[MOST_PARAMETERS + 1];
@@ -53,16 +55,15 @@ static td_status load_plugin(td_problem *p, const char *path, td_error *error) {
 
 static td_status read_problem_file(td_problem *p, FILE *file, const char *name, td_error *error) {
     td_records records;
-    td_columns columns;
-    bool is_table = false;
+    td_table_verdict verdict = TD_TABLE;
     TRY(td_start_records(&p->arena, file, name, &records, error));
-    TRY(td_read_transitions(&records, &columns, &p->listing, &is_table, error));
-    p->type = is_table ? &td_table_type : &td_map_type;
-    if (!is_table && !columns.lacking) TRY(td_read_map(&records, &p->map, error));
-    if (is_table || p->map) return TD_OK;
-    return td_no_header(
-        &columns,
-        "columns such as state,action,next_state,probability,reward, or a map such as S..G", error);
+    TRY(td_read_transitions(&records, p->reading, &p->listing, &verdict, error));
+    p->type = verdict == TD_TABLE ? &td_table_type : &td_map_type;
+    if (verdict == TD_TABLE) return TD_OK;
+    const td_error no_table = *error;
+    if (verdict == TD_NO_TABLE) TRY(td_read_map(&records, &p->map, error));
+    *error = no_table;
+    return p->map ? TD_OK : TD_FAILED;
 }
 
 static td_status find_type(td_problem *p, const char *name, td_error *error) {
@@ -163,6 +164,11 @@ static td_status open_env(td_problem *p, const char *name, const char *const *se
                                  !is_file ? p->type->name
                                  : slash  ? slash + 1
                                           : name));
+    if (!is_file && td_says_anything(p->reading))
+        return td_misuse(
+            error, "--column and --layout have no effect on %s; use them with a table or a log",
+            p->env.name);
+    p->listing.has_learner = saved;
     TRY(read_arguments(p, settings, saved, error));
     TRY(read_map_arguments(p, error));
 
@@ -174,20 +180,24 @@ static td_status open_env(td_problem *p, const char *name, const char *const *se
         TRY(td_in_context(td_open_map(p->map, p->arguments, &env, error), name, error));
     else
         TRY(p->type->open(p->arguments, &env, error));
+    if (p->listing.found_start) /* a learner keeps it, as it keeps a start that was set */
+        NEED(p->env.settings = td_format(&p->arena, "start=%s\n", p->listing.found_start));
     env.name = p->env.name;
     env.settings = p->env.settings;
     p->env = env;
     return td_on_clear(&p->arena, env.close, env.data, error);
 }
 
-td_status td_problem_from_file(FILE *file, const char *name, const char *const *settings,
-                               const char *saved, td_problem **problem, td_error *error) {
+static td_status open_problem(FILE *file, const char *name, td_reading reading,
+                              const char *const *settings, const char *saved, td_problem **problem,
+                              td_error *error) {
     USE_C_LOCALE;
     td_arena arena = {0};
     td_problem *p = NULL;
     *problem = NULL;
     ALLOCATE(&arena, p, 1);
     p->arena = arena;
+    p->reading = reading;
     td_status status = file ? read_problem_file(p, file, name, error) : find_type(p, name, error);
     if (status == TD_OK) status = open_env(p, name, settings, saved, error);
     if (status == TD_OK)
@@ -197,17 +207,31 @@ td_status td_problem_from_file(FILE *file, const char *name, const char *const *
     return status;
 }
 
+td_status td_problem_from_file(FILE *file, const char *name, const char *const *settings,
+                               const char *saved, td_problem **problem, td_error *error) {
+    return open_problem(file, name, (td_reading){0}, settings, saved, problem, error);
+}
+
+td_status td_problem_read(const char *path, td_reading reading, const char *const *settings,
+                          const char *saved, td_problem **problem, td_error *error) {
+    return open_problem(NULL, path, reading, settings, saved, problem, error);
+}
+
 td_status td_problem_open(const char *name, const char *const *settings, const char *saved,
                           td_problem **problem, td_error *error) {
-    return td_problem_from_file(NULL, name, settings, saved, problem, error);
+    return td_problem_read(name, (td_reading){0}, settings, saved, problem, error);
 }
 
 static void close_problem(void *problem) { td_problem_close(problem); }
 
+td_status td_own_problem(td_arena *arena, td_problem *problem, td_error *error) {
+    return td_on_clear(arena, close_problem, problem, error);
+}
+
 td_status td_open_problem_in(td_arena *arena, const char *name, const char *const *settings,
                              const char *saved, td_problem **problem, td_error *error) {
     TRY(td_problem_open(name, settings, saved, problem, error));
-    return td_on_clear(arena, close_problem, *problem, error);
+    return td_own_problem(arena, *problem, error);
 }
 
 const td_env *td_problem_env(const td_problem *problem) { return &problem->env; }

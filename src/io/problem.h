@@ -11,6 +11,8 @@
 td_status td_problem_from_file(FILE *file, const char *name, const char *const *settings,
                                const char *saved, td_problem **problem, td_error *error);
 
+/* Has `arena` close the problem. */
+td_status td_own_problem(td_arena *arena, td_problem *problem, td_error *error);
 /* Opens a problem that `arena` closes. */
 td_status td_open_problem_in(td_arena *arena, const char *name, const char *const *settings,
                              const char *saved, td_problem **problem, td_error *error);

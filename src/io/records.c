@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <string.h>
 
-enum { CHUNK = 1 << 16, BLOCK = sizeof(sixteen_bytes) };
+enum { CHUNK = 1 << 16, BLOCK = sizeof(sixteen_bytes), MOST_SPOOLED_GIB = 8 };
 
 void td_blame_line(const char *file, size_t line, td_error *error) {
     td_set_message(error, "%s, line %zu: %s", file, line, error->message);
@@ -30,6 +30,14 @@ td_status td_open_text(td_arena *arena, const char *text, FILE **file, td_error 
     return td_own_file(arena, *file, error);
 }
 
+/* The copy may never be needed, so a full disk or an endless pipe only gives it up. */
+static void spool(td_records *r, const char *bytes, size_t count) {
+    r->spooled += count;
+    if (r->spool &&
+        (r->spooled >> 30 >= MOST_SPOOLED_GIB || fwrite(bytes, 1, count, r->spool) < count))
+        r->spool = NULL;
+}
+
 /* Reads on, and leaves a newline after the last byte so that scans need no other bound. */
 static td_status refill(td_records *r, td_error *error) {
     const size_t unread = r->bytes.count - r->next.offset;
@@ -48,6 +56,7 @@ static td_status refill(td_records *r, td_error *error) {
     char *fresh = r->bytes.items + r->bytes.count;
     const size_t got = fread(fresh, 1, wanted, r->file);
     if (ferror(r->file)) return td_fail(error, "cannot read '%s': %s", r->name, strerror(errno));
+    spool(r, fresh, got);
     r->at_end = got < wanted;
     r->bytes.count += got;
     fresh[got] = '\n';
@@ -65,9 +74,11 @@ td_status td_start_records(td_arena *arena, FILE *file, const char *name, td_rec
                       .name = name,
                       .separator = ',',
                       .next.line = 1,
+                      .origin = ftello(file),
                       .can_rewind = true};
     RESERVE(arena, r->fields, 1);
     ALLOCATE(arena, r->known_numbers, TD_KNOWN_NUMBERS);
+    ALLOCATE(arena, r->respelled, TD_LONGEST_NUMBER);
     TRY(refill(r, error));
     if (starts_with(r, "\xff\xfe") || starts_with(r, "\xfe\xff"))
         return td_fail(error, "%s is UTF-16 text; save it as CSV UTF-8", name);
@@ -77,6 +88,35 @@ td_status td_start_records(td_arena *arena, FILE *file, const char *name, td_rec
         return td_fail(error, "%s is compressed; unpack it with gunzip", name);
     if (starts_with(r, "\xef\xbb\xbf")) r->next.offset = 3;
     return TD_OK;
+}
+
+td_status td_set_bookmark(td_records *r, td_error *error) {
+    r->bookmark = r->next;
+    if (r->origin >= 0) return TD_OK;
+    r->spool = tmpfile();
+    if (r->spool) TRY(td_own_file(r->arena, r->spool, error));
+    spool(r, r->bytes.items, r->bytes.count);
+    return TD_OK;
+}
+
+td_status td_return_to_bookmark(td_records *r, td_error *error) {
+    while (r->spool && !r->at_end) {
+        r->next.offset = r->bytes.count;
+        TRY(refill(r, error));
+    }
+    if (r->spool && fflush(r->spool) == 0) {
+        r->file = r->spool;
+        r->spool = NULL;
+        r->origin = 0;
+    }
+    if (r->origin < 0 || fseeko(r->file, r->origin + (off_t)r->bookmark.offset, SEEK_SET) != 0)
+        return td_fail(error,
+                       "%s must be read twice, and there is no room for a copy of it (the limit is "
+                       "%d GiB); save it to a file first",
+                       r->name, MOST_SPOOLED_GIB);
+    r->bytes.count = 0;
+    r->next = (td_position){0, r->bookmark.line};
+    return refill(r, error);
 }
 
 static bool is_line_end(char c) { return c == '\n' || c == '\r' || !c; }
@@ -121,7 +161,10 @@ static td_status split(td_records *r, scanner *s, bool *unclosed, td_error *erro
     r->fields.count = 0;
     while (true) {
         for (size_t blank = 0; (blank = blank_at(s->in, s->separator));) s->in += blank;
-        if (!r->fields.count) r->is_comment = *s->in == '#';
+        if (!r->fields.count) {
+            r->is_comment = *s->in == '#';
+            r->starts_quoted = *s->in == '"';
+        }
         char *start = s->out;
         if (*s->in == '"' && s->separator != TD_WHOLE_LINE && !r->is_comment) {
             copy_quoted(s);

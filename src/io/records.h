@@ -5,6 +5,7 @@
 #include "base/names.h"
 
 #include <stdio.h>
+#include <sys/types.h>
 
 enum { TD_LONGEST_LINE = 16 << 20, TD_MOST_FIELDS = 1 << 20, TD_MOST_EMPTY_LINES = 10000000 };
 
@@ -23,7 +24,7 @@ typedef struct {
 } td_position;
 
 /* Most numbers in a file come up again and again, and strtod is slow. */
-enum { TD_KNOWN_NUMBERS = 1 << 10 };
+enum { TD_KNOWN_NUMBERS = 1 << 10, TD_LONGEST_NUMBER = 64 };
 typedef struct {
     td_name_key text;
     double number;
@@ -38,12 +39,20 @@ typedef struct {
     VECTOR(td_field) fields; /* none at the end of the file */
     size_t line;             /* where the record starts */
     bool is_comment;         /* it starts with # */
+    bool starts_quoted;      /* not kept up by td_read_plain_record */
 
     VECTOR(char) bytes, copy;
     td_position next;
     bool can_rewind, at_end;
     bool saw_point, saw_comma;      /* as decimal marks */
     td_known_number *known_numbers; /* [TD_KNOWN_NUMBERS] */
+    char *respelled;                /* [TD_LONGEST_NUMBER], for td_field_name */
+
+    /* For reading the file again. A pipe can be read only once, so it is copied to `spool`. */
+    off_t origin; /* of the first byte; negative for a pipe */
+    td_position bookmark;
+    FILE *spool;
+    size_t spooled;
 } td_records;
 
 /* Files that `arena` closes: one already open, one at a path, and one that reads a copy of `text`.
@@ -56,6 +65,11 @@ td_status td_open_text(td_arena *arena, const char *text, FILE **file, td_error 
  * be put back. */
 td_status td_start_records(td_arena *arena, FILE *file, const char *name, td_records *records,
                            td_error *error);
+
+/* Marks the next record as the one to come back to. No record may have been read since `can_rewind`
+ * was cleared. */
+td_status td_set_bookmark(td_records *records, td_error *error);
+td_status td_return_to_bookmark(td_records *records, td_error *error);
 
 /* Reads the next record that has anything in it, comments included. */
 td_status td_read_record(td_records *records, td_error *error);

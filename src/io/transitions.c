@@ -1,21 +1,34 @@
 #include "io/transitions.h"
 
 #include "base/number.h"
+#include "io/endings.h"
+#include "io/header.h"
+#include "io/spare.h"
 
 #include <math.h>
 #include <strings.h>
+
+enum {
+    REQUIRED_ROLES = TD_BIT(TD_STATE_COLUMN) | TD_BIT(TD_NEXT_COLUMN) | TD_BIT(TD_REWARD_COLUMN),
+    OPTIONAL_ROLES = TD_BIT(TD_ACTION_COLUMN) | TD_BIT(TD_PROBABILITY_COLUMN) | TD_ENDING_COLUMNS |
+                     TD_BIT(TD_WEIGHT_COLUMN) | TD_BIT(TD_GAMMA_COLUMN) | TD_BIT(TD_START_COLUMN),
+};
 
 typedef struct {
     td_field state, action, next, reward, probability; /* with no text if the file has none */
     bool terminated;
 } row_text;
 
-static td_status intern_or_none(td_records *r, td_field field, const char *what, td_names *names,
-                                uint32_t *number, td_error *error) {
+static td_status intern_or_none(td_records *r, td_field field, const char *what,
+                                td_listed_names *names, uint32_t *number, td_error *error) {
     size_t found = 0;
-    TRY(field.text ? td_field_intern(r, &field, what, names, &found, error)
-                   : td_intern(r->arena, names, "0", 1, &found, error));
+    const size_t known = td_name_count(&names->set);
+    TRY(field.text ? td_field_intern(r, &field, what, &names->set, &found, error)
+                   : td_intern(r->arena, &names->set, "0", 1, &found, error));
     *number = (uint32_t)found;
+    if (found < known || !field.text || !td_has_exponent(field.text)) return TD_OK;
+    RESERVE(r->arena, names->spellings, found + 1);
+    NEED(names->spellings.items[found] = td_format(r->arena, "%s", field.text));
     return TD_OK;
 }
 
@@ -40,35 +53,78 @@ static td_status add_row(td_records *r, td_listing *listing, row_text text, td_e
     return TD_OK;
 }
 
-static td_status read_gamma(td_records *r, td_field field, td_listing *listing, td_error *error) {
-    double gamma = 0;
-    TRY(td_field_number(r, &field, "gamma", &gamma, error));
-    if (gamma < 0 || gamma > 1 || (!isnan(listing->gamma) && gamma != listing->gamma))
-        return td_fail_at(r, error, "gamma is %g; give the whole table one value from 0 to 1",
-                          gamma);
-    listing->gamma = gamma;
-    return TD_OK;
+static td_field optional_cell(const td_columns *c, td_role role) {
+    return td_has(c, role) ? td_cell_of(c, role) : (td_field){0};
 }
 
-static td_field optional_cell(const td_columns *c, td_column_kind kind) {
-    return td_has(c, kind) ? td_cell_of(c, kind) : (td_field){0};
+/* A state's weight as a start may stand on any of its rows, or on all of them. */
+static td_status read_start(const td_columns *c, td_listing *listing, uint32_t state,
+                            td_error *error) {
+    td_records *r = c->records;
+    const td_field *cell = td_cell_at(c, TD_START_COLUMN);
+    bool flag = false;
+    double weight = 0;
+    RESERVE(r->arena, listing->start_weights, state + 1U);
+    double *known = &listing->start_weights.items[state];
+    td_status status = TD_OK;
+    if (td_is_flag(cell, &flag))
+        weight = flag;
+    else
+        status = td_field_number(r, cell, "start", &weight, error);
+    if (status == TD_OK && (weight < 0 || (weight > 0 && *known > 0 && weight != *known)))
+        status = td_fail_at(r, error, "the start is %g; give each state one weight of 0 or more",
+                            weight);
+    *known = fmax(*known, weight);
+    return td_or_ignore(c, TD_START_COLUMN, status, error);
+}
+
+static size_t widen(uint32_t number) { return number == TD_NOWHERE ? TD_NOT_FOUND : number; }
+
+static td_status read_outcome(const td_columns *c, td_listing *listing, td_spares *spares,
+                              td_error *error) {
+    row_text text = {td_cell_of(c, TD_STATE_COLUMN),          optional_cell(c, TD_ACTION_COLUMN),
+                     td_cell_of(c, TD_NEXT_COLUMN),           td_cell_of(c, TD_REWARD_COLUMN),
+                     optional_cell(c, TD_PROBABILITY_COLUMN), false};
+    td_ending ending = TD_RUNNING;
+    double weight = 1;
+    TRY(td_row_ending(c, !text.next.length, &ending, error));
+    text.terminated = ending == TD_TERMINATED;
+    TRY(td_row_gamma(c, &listing->gamma, error));
+    TRY(td_row_weight(c, &weight, error));
+    TRY(add_row(c->records, listing, text, error));
+    td_listed *row = &listing->rows.items[listing->rows.count - 1];
+    row->probability *= weight;
+    if (td_has(c, TD_START_COLUMN)) TRY(read_start(c, listing, row->state, error));
+    return td_watch_spares(spares,
+                           &(td_logged){row->state, row->action, widen(row->next),
+                                        .reward = row->reward, .ending = ending},
+                           true, error);
 }
 
 static td_status read_csv(const td_columns *c, td_listing *listing, td_error *error) {
+    SCOPED_ARENA(scratch);
+    td_spares *spares = NULL;
+    TRY(td_check_name_parts(c, error));
+    TRY(td_start_spares(&scratch, c, true, &spares, error));
+    listing->has_weights = td_has(c, TD_WEIGHT_COLUMN);
     while (true) {
         TRY(td_read_row(c, error));
-        if (!c->records->fields.count) return TD_OK;
-        row_text text = {
-            td_cell_of(c, TD_STATE_COLUMN),          optional_cell(c, TD_ACTION_COLUMN),
-            td_cell_of(c, TD_NEXT_COLUMN),           td_cell_of(c, TD_REWARD_COLUMN),
-            optional_cell(c, TD_PROBABILITY_COLUMN), false};
-        td_ending ending = TD_RUNNING;
-        TRY(td_row_ending(c, &ending, error));
-        text.terminated = ending == TD_TERMINATED;
-        if (optional_cell(c, TD_GAMMA_COLUMN).length)
-            TRY(read_gamma(c->records, td_cell_of(c, TD_GAMMA_COLUMN), listing, error));
-        TRY(add_row(c->records, listing, text, error));
+        if (!c->records->fields.count) break;
+        TRY(read_outcome(c, listing, spares, error));
     }
+    td_state_evidence *evidence = NULL;
+    ALLOCATE(&scratch, evidence, td_name_count(&listing->states.set));
+    bool has_start = !td_has(c, TD_START_COLUMN) || !listing->rows.count;
+    for (size_t i = 0; i < listing->rows.count; i++)
+        evidence[listing->rows.items[i].state].left = true;
+    for (size_t i = 0; i < listing->start_weights.room; i++)
+        has_start |= listing->start_weights.items[i] > 0;
+    if (!has_start)
+        return td_or_ignore(
+            c, TD_START_COLUMN,
+            td_fail(error, "%s: no state is a start; give one a weight above 0", c->records->name),
+            error);
+    return td_judge_spares(spares, &listing->states.set, evidence, error);
 }
 
 enum { NUM_STATES, NUM_ACTIONS, START, END, TRANSITION, DISCOUNT, MDP_TYPE, EPISODIC, CONTINUING };
@@ -99,7 +155,7 @@ static td_status read_keyword(td_records *r, size_t keyword, double counts[2], t
     case NUM_STATES:
     case NUM_ACTIONS: return td_field_number(r, &f[1], KEYWORDS[keyword], &counts[keyword], error);
     case START: return read_state(r, f[1], counts[NUM_STATES], listing, &listing->start, error);
-    case DISCOUNT: return read_gamma(r, f[1], listing, error);
+    case DISCOUNT: return td_field_gamma(r, &f[1], &listing->gamma, error);
     case END:
         for (size_t i = 1; i < r->fields.count && strcmp(f[i].text, "-1") != 0; i++) {
             uint32_t state = 0;
@@ -134,23 +190,31 @@ static td_status read_keywords(td_records *r, td_listing *listing, td_error *err
     return TD_OK;
 }
 
-td_status td_read_transitions(td_records *r, td_columns *columns, td_listing *listing, bool *found,
-                              td_error *error) {
+td_status td_read_transitions(td_records *r, td_reading reading, td_listing *listing,
+                              td_table_verdict *verdict, td_error *error) {
     *listing = (td_listing){.source = r->name, .gamma = NAN, .start = TD_NOWHERE, .is_typed = true};
+    *verdict = TD_TABLE;
     const td_position start = r->next;
-    TRY(td_find_header(r,
-                       TD_BIT(TD_STATE_COLUMN) | TD_BIT(TD_NEXT_COLUMN) | TD_BIT(TD_REWARD_COLUMN),
-                       TD_BIT(TD_ACTION_COLUMN) | TD_BIT(TD_PROBABILITY_COLUMN) |
-                           TD_ENDING_COLUMNS | TD_BIT(TD_GAMMA_COLUMN),
-                       columns, error));
-    *found = columns->found;
-    if (*found) return read_csv(columns, listing, error);
+    td_naming naming;
+    td_columns columns;
+    bool is_near = false;
+    if (reading.layout == TD_LAYOUT_BOOK)
+        return td_misuse(error, "--layout book is for logs; use it with fit");
+    TRY(td_read_naming(r->arena, reading, REQUIRED_ROLES | OPTIONAL_ROLES, "a table", &naming,
+                       error));
+    const td_header_rules rules = {
+        REQUIRED_ROLES, OPTIONAL_ROLES, &naming,
+        "columns such as state,action,next_state,probability,reward, or a map such as S..G"};
+    TRY(td_find_header(r, rules, &columns, &is_near, error));
+    if (columns.found) return read_csv(&columns, listing, error);
 
     r->separator = TD_BLANKS;
     TRY(td_read_filled_record(r, error));
-    *found = r->fields.count && strcasecmp(r->fields.items[0].text, KEYWORDS[NUM_STATES]) == 0;
-    r->can_rewind = !*found;
-    if (*found) return read_keywords(r, listing, error);
+    if (r->fields.count && strcasecmp(r->fields.items[0].text, KEYWORDS[NUM_STATES]) == 0) {
+        r->can_rewind = false;
+        return read_keywords(r, listing, error);
+    }
+    *verdict = is_near ? TD_FAULTY_TABLE : TD_NO_TABLE;
     r->next = start;
     return TD_OK;
 }

@@ -14,6 +14,7 @@ struct td_batch {
     VECTOR(tally) tallies;   /* [keys] */
     VECTOR(uint32_t) active; /* the keys with a trace */
     uint32_t last_key;
+    double repeats; /* of each target */
     td_arena link_arena;
     td_names link_ends;
     VECTOR(td_link) links;
@@ -42,6 +43,8 @@ void td_batch_forget(td_batch *batch) {
         .arena = batch->arena, .tallies = batch->tallies, .active = batch->active, .solved = true};
 }
 
+void td_batch_weigh(td_batch *batch, double weight) { batch->repeats = weight; }
+
 static td_status add_link(td_batch *batch, td_link link, td_error *error) {
     const uint32_t ends[] = {link.from, link.to};
     size_t number = 0;
@@ -58,6 +61,9 @@ static void record(td_batch *batch, size_t from, double reward, double leak, dou
                    size_t to) {
     tally *row = &batch->tallies.items[from];
     row->seen = true;
+    reward *= batch->repeats;
+    leak *= batch->repeats;
+    weight *= batch->repeats;
     row->reward += reward;
     row->leak += to == TD_END ? leak + weight : leak;
     batch->solved = false;
@@ -114,7 +120,7 @@ td_status td_batch_solve(td_member *member, size_t keys, size_t *endless, td_err
     for (size_t a = 0; a < batch->active.count; a++) {
         const uint32_t key = batch->active.items[a];
         PUSH(&arena, system.links,
-             (td_link){key, batch->last_key, batch->tallies.items[key].trace});
+             (td_link){key, batch->last_key, batch->repeats * batch->tallies.items[key].trace});
     }
     for (size_t key = 0; key < keys; key++) {
         const tally row = batch->tallies.items[key];

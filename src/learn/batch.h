@@ -17,6 +17,8 @@ td_status td_batch_create(td_arena *arena, td_batch **batch, td_error *error);
 td_status td_batch_reserve(td_batch *batch, size_t keys, td_error *error);
 void td_batch_forget(td_batch *batch);
 
+void td_batch_weigh(td_batch *batch, double weight);
+
 /* Records one target. A lack of memory is reported by td_batch_solve. */
 void td_batch_add(td_batch *batch, size_t from, double rewards, double discount, size_t to);
 /* The rule for any lambda above 0. */

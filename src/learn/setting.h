@@ -30,6 +30,7 @@ extern const char *const td_method_names[], *const td_trace_names[], *const td_u
 
 /* A value this many times the largest reward and initial value has diverged. */
 #define TD_DIVERGED 1e12
+#define TD_DEFAULT_ALPHA 0.1
 #define TD_MAX_ALPHA 1e6
 #define TD_MAX_N_STEP 1e9
 

@@ -125,6 +125,7 @@ void td_team_reset(td_team *team, const double *weights) {
     team->path.count = 0;
     team->path.ended = true;
     team->measured = false;
+    td_team_weigh(team, 1);
 }
 
 td_status td_team_add_key(td_team *team, double value, td_error *error) {
@@ -215,6 +216,12 @@ td_status td_team_step(td_team *team, size_t from, double reward, size_t to, boo
         (td_step){.from = (uint32_t)from, .to = (uint32_t)to, .reward = reward};
     td_team_learn(team, 1, ended);
     return TD_OK;
+}
+
+void td_team_weigh(td_team *team, double weight) {
+    team->weight = weight;
+    for (td_member *m = team->members; m < team->members + team->member_count; m++)
+        if (m->batch) td_batch_weigh(m->batch, weight);
 }
 
 td_status td_team_solve(td_team *team, td_error *error) {

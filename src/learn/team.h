@@ -34,6 +34,7 @@ typedef struct {
     size_t changed_count, changed_room;
     bool measured, was_between_episodes;
 
+    double weight;  /* see td_team_weigh */
     size_t endless; /* see td_batch_solve */
 } td_team;
 
@@ -64,6 +65,9 @@ void td_team_learn(td_team *team, size_t steps, bool ended);
 /* The three above, for one step. */
 td_status td_team_step(td_team *team, size_t from, double reward, size_t to, bool ended,
                        td_error *error);
+
+/* Makes the targets from now on count this many times in a batch fixed point. */
+void td_team_weigh(td_team *team, double weight);
 
 /* Brings batch members up to date. Call it before reading or measuring. */
 td_status td_team_solve(td_team *team, td_error *error);

@@ -1,7 +1,7 @@
 #include "run/agent.h"
 
 #include "learn/update.h"
-#include "run/step_rows.h"
+#include "run/agent_rows.h"
 
 #include <math.h>
 
@@ -309,5 +309,5 @@ td_status td_agent_step(td_agent *a, td_error *error) {
         a->delta = NAN;
     if (a->plan->report == TD_REPORT_STEPS) TRY(td_show_step(a, has_value ? learned : NULL, error));
     finish_step(a);
-    return TD_OK;
+    return a->step_rows ? td_release_step_rows(a->step_rows, !a->in_episode, error) : TD_OK;
 }

@@ -9,6 +9,7 @@
 #include "io/table.h"
 #include "run/adaptor.h"
 #include "run/estimator.h"
+#include "run/step_rows.h"
 
 /* An after-state, and what picking it does at once. */
 typedef struct {
@@ -55,6 +56,7 @@ typedef struct {
     bool diverged;
 
     td_table *rows; /* for the steps and choices reports */
+    td_step_rows *step_rows;
 } td_agent;
 
 td_status td_agent_create(td_arena *arena, const td_plan *plan, size_t setting, td_agent *agent,

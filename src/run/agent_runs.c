@@ -1,4 +1,5 @@
 /* The runner that works for everything: an agent's runs, their measures, and saving. */
+#include "run/agent_rows.h"
 #include "run/match.h"
 #include "run/task.h"
 
@@ -158,6 +159,7 @@ static td_status learn_run(run *r, uint64_t number, double *record, td_error *er
         for (size_t i = 0; a->diverged && i < per_mark; i++) record[mark * per_mark + i] = NAN;
     }
     if (plan->subject.options->save) TRY(advance(r, plan->budget, &(window){0}, error));
+    if (a->step_rows) TRY(td_release_step_rows(a->step_rows, true, error));
     if (a->diverged && td_shows_steps(plan))
         return td_fail(error, "'%s' diverged; use a smaller --alpha", plan->settings.names[0]);
     return tick(r, error);
@@ -186,7 +188,7 @@ td_status td_run_agent(const td_task *task, td_error *error) {
     const bool plays = plan->command == TD_PLAY && !td_records_values(plan);
     run r = {.task = task, .plan = plan, .saved_at = time(NULL)};
     TRY(td_agent_create(&arena, plan, task->first_setting, &r.agent, error));
-    r.agent.rows = task->rows;
+    if (td_shows_steps(plan)) TRY(td_start_agent_rows(&r.agent, task->rows, error));
     if (td_is_game(plan->subject.env) && (plays || plan->measure == TD_MEASURE_STRENGTH))
         TRY(td_open_opponent(&arena, plan, &r.opponent, error));
     if (plays) return play_runs(&r, error);

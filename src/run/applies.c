@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "io/replace.h"
+#include "io/roles.h"
 #include "io/saved.h"
 #include "run/settings.h"
 
@@ -27,6 +28,11 @@ enum {
     "this policy would ignore the learned values; use --policy greedy, egreedy, softmax or linear"
 
 const td_option td_option_table[] = {
+    {"column", "ROLE=HEADING", RUNNERS | S | F,
+     "what a column of the log or table holds; repeatable", TAKES(TEXTS, reading.columns)},
+    {"layout", "KIND", RUNNERS | S | F, "how a file with no header is laid out",
+     TAKES(CHOICE, reading.layout), .names = td_layout_names,
+     EXCEPT({TD_LAYOUT_BOOK, RUNNERS | S, "--layout book is for logs; use it with fit"})},
     {"gamma", "X", P | S | F | C, "the discount; the default is the problem's",
      TAKES(NUMBER, gamma), WITHIN(0, 1)},
     {"method", "LIST", LEARNERS, "default td, or sarsa in control", TAKES(METHODS, methods),
@@ -44,7 +50,8 @@ const td_option td_option_table[] = {
      .names = td_trace_names},
     {"n-step", "LIST", LEARNERS, "n-step returns", TAKES(NUMBERS, n_step),
      WITHIN(1, TD_MAX_N_STEP)},
-    {"update", "WHEN", LEARNERS, "default online", TAKES(CHOICE, update), .names = td_update_names,
+    {"update", "WHEN", LEARNERS, "default online, or in fit with no --alpha batch",
+     TAKES(CHOICE, update), .names = td_update_names,
      EXCEPT({TD_BATCH, C,
              "a batch fixed point is of all the episodes of one fixed policy, so it has no steps "
              "to act on; use --update online"})},
@@ -240,5 +247,7 @@ td_status td_check_options(td_command command, const td_options *options, td_err
         TRY(td_check_applies(option, command, COMMAND_NAMES, error));
         TRY(check_value(option, command, options, error));
     }
+    REFUSE_IF(command != TD_FIT && td_says_anything(options->reading),
+              "the reading has no effect on a problem that is open; give it to td_problem_read");
     return td_spare_inputs(options, "save", options->save, error);
 }

@@ -3,7 +3,6 @@
 #include "run/match.h"
 #include "run/policy_report.h"
 #include "run/reports.h"
-#include "run/step_rows.h"
 #include "run/task.h"
 
 #include <inttypes.h>
@@ -96,10 +95,7 @@ static td_status run(td_command command, const td_env *env, const td_options *op
     TRY(td_check_options(command, options, error));
     TRY(td_make_plan(&arena, command, env, options, &x.plan, error));
     TRY(td_new_table(&arena, &table, error));
-    if (td_shows_steps(plan)) {
-        table->stream = options->stream;
-        TRY(td_start_step_rows(table, plan->report, error));
-    }
+    if (td_shows_steps(plan)) table->stream = options->stream;
     ALLOCATE(&arena, x.times, plan->mark_count);
     for (size_t mark = 0; mark < plan->mark_count; mark++)
         x.times[mark] = (double)td_mark(plan, mark);

@@ -1,8 +1,9 @@
 /* fit: values from a log. */
 #include "base/number.h"
 #include "model/exact.h"
+#include "run/applies.h"
+#include "run/ground.h"
 #include "run/replay.h"
-#include "run/step_rows.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -13,21 +14,17 @@ enum { MOST_ROWS = 2000, MOST_SOLVED_ROWS = 200 };
 static td_status list_settings(td_replay *r, td_report report, td_error *error) {
     const td_options *o = r->options;
     const td_setting defaults = {.method = o->values == TD_ACTION_VALUES ? TD_SARSA : TD_TD,
-                                 .update = o->alpha_count ? o->update : TD_BATCH};
+                                 .alpha.size = TD_DEFAULT_ALPHA,
+                                 .update = o->alpha_count || o->update ? o->update : TD_BATCH};
     REFUSE_IF(
-        !o->alpha_count && (o->update == TD_PER_EPISODE || report == TD_REPORT_STEPS),
+        defaults.update == TD_BATCH && report == TD_REPORT_STEPS,
         "without --alpha, fit finds the batch fixed point, which has no steps; add --alpha 0.1");
-    REFUSE_IF(o->values == TD_AFTERSTATE_VALUES,
-              "a log has no after-states; use --values state or action");
     TRY(td_list_settings(r->arena, o, defaults, &r->settings, error));
     REFUSE_IF(report == TD_REPORT_STEPS && r->settings.count > 1,
               "this report is for one setting; give single values in place of lists");
     r->by_pair =
         o->values == TD_ACTION_VALUES || td_methods[r->settings.items->method].learns_actions;
     for (const td_setting *s = r->settings.items; s < r->settings.items + r->settings.count; s++) {
-        REFUSE_IF(s->method == TD_EXPECTED_SARSA,
-                  "expected-sarsa needs the policy's probabilities, and a log has none; use sarsa "
-                  "or q-learning");
         REFUSE_IF(
             o->values != TD_ACTION_VALUES &&
                 (td_methods[s->method].learns_actions != r->by_pair || (o->values && r->by_pair)),
@@ -41,9 +38,9 @@ static td_status list_settings(td_replay *r, td_report report, td_error *error) 
     REFUSE_IF(r->lists_transitions &&
                   (r->settings.count > 1 || report != TD_REPORT_VALUES || o->init),
               "batch q-learning gives just its values; run it alone, or add --alpha");
-    REFUSE_IF(r->by_pair && !r->log.has_actions,
+    REFUSE_IF(r->by_pair && !r->log->has_actions,
               "%s has no actions; add an action column, or learn state values",
-              r->log.records.name);
+              r->log->records.name);
     return TD_OK;
 }
 
@@ -75,79 +72,120 @@ static td_status list_true_values(td_replay *r, td_entries_file *entries, td_err
     return TD_OK;
 }
 
-static td_status set_given_values(td_replay *r, td_error *error) {
+/* Initial and true values. They are read once, however often the log is. */
+typedef struct {
+    td_entries_file initial, truth;
+} given_values;
+
+static td_status read_given_values(td_replay *r, given_values *given, td_error *error) {
     const td_options *o = r->options;
-    td_entries_file truth = {0}, initial = {0};
     FILE *file = NULL;
     if (o->exact_env) {
-        TRY(list_true_values(r, &truth, error));
-        /* State by state, so that the problem's terminal states stay at 0. */
-        initial.source = truth.source;
-        for (size_t i = 0; !o->init && i < truth.list.count; i++) {
-            PUSH(r->arena, initial.list, truth.list.items[i]);
-            initial.list.items[i].number = o->exact_env->initial_value;
-        }
+        TRY(list_true_values(r, &given->truth, error));
     } else if (o->exact_file) {
         TRY(td_open_file(r->arena, o->exact_file, &file, error));
-        TRY(td_read_values(r->arena, file, o->exact_file, &truth, error));
+        TRY(td_read_values(r->arena, file, o->exact_file, &given->truth, error));
     }
     double level = 0;
     if (o->init && td_read_number(o->init, &level)) {
         r->initial_value = level;
     } else if (o->init && strcmp(o->init, "exact") == 0) {
-        REFUSE_IF(!truth.list.count, "--init exact needs true values; add --exact");
-        initial = truth;
+        REFUSE_IF(!given->truth.list.count, "--init exact needs true values; add --exact");
+        given->initial = given->truth;
     } else if (o->init) {
-        TRY(td_read_listed_values(r->arena, o->init, &initial, error));
+        TRY(td_read_listed_values(r->arena, o->init, &given->initial, error));
     }
+    /* State by state, so that the problem's terminal states stay at 0. */
+    const td_entry *truth = given->truth.list.items;
+    for (size_t i = 0; o->exact_env && !o->init && i < given->truth.list.count; i++)
+        if (!i || strcmp(truth[i].state, truth[i - 1].state) != 0)
+            PUSH(r->arena, given->initial.list,
+                 (td_entry){.state = truth[i].state, .number = o->exact_env->initial_value});
     r->scale = fabs(r->initial_value);
-    TRY(td_replay_set(r, &initial, false, error));
-    return td_replay_set(r, &truth, true, error);
+    return TD_OK;
 }
 
-/* With no column for endings, episodes that stop in states never left must have ended there.
- * Unless they are numbered, there must be several and all must stop so. */
-static bool cuts_are_endings(const td_replay *r) {
-    size_t cut = 0, never_left = 0;
-    for (const td_state_facts *s = r->states.items; s < r->states.items + r->states.count; s++) {
-        cut += s->cut_here;
-        never_left += s->cut_here && !s->left;
-    }
-    return !r->log.marks_endings && never_left &&
-           (r->log.has_episodes || (r->episodes > 1 && never_left == cut));
+static bool is_in_log(const td_log *log, size_t state) {
+    const td_state_evidence seen = td_evidence_of(log, state);
+    return seen.left || seen.entered || seen.terminal || seen.cut_here;
 }
 
-static td_status judge_log(td_replay *r, td_error *error) {
-    const char *name = r->log.records.name;
-    if (!r->steps) return td_fail(error, "%s has no steps; add rows below the header", name);
-    const bool independent =
-        r->log.breaks > 1 && 3 * r->log.breaks > r->steps - r->terminations && !cuts_are_endings(r);
-    for (size_t i = 0; independent && i < r->settings.count; i++) {
-        const td_setting *s = &r->settings.items[i];
-        if (td_rule_of(s) != TD_RULE_TD0 || (r->by_pair && s->method != TD_Q_LEARNING))
-            return td_fail(error,
-                           "'%s' needs whole paths, and %s holds independent samples: %" PRIu64
-                           " of %" PRIu64
-                           " rows do not go on from the one before; use one-step td or q-learning",
-                           r->settings.names[i], name, r->log.breaks, r->steps);
+/* A file may list states that the log never visits. But a name that was typed, or that differs only
+ * in case from one that the file leaves out, is more likely a slip. */
+static td_status check_given_names(const td_log *log, const td_entries_file *entries,
+                                   td_error *error) {
+    SCOPED_ARENA(scratch);
+    td_names strangers = {0};
+    bool *is_given = NULL;
+    ALLOCATE(&scratch, is_given, td_name_count(&log->states));
+    for (size_t i = 0; i < entries->list.count; i++) {
+        const td_entry *entry = &entries->list.items[i];
+        const size_t state = td_find_name(&log->states, entry->state, strlen(entry->state));
+        is_given[state] = true;
+        if (td_is_terminal(log, state)) TRY(td_check_terminal_entry(entry, error));
+        if (is_in_log(log, state)) continue;
+        REFUSE_IF(entry->is_inline, "--init: %s has no state '%.60s'; use the log's own names",
+                  log->records.name, entry->state);
+        TRY(td_intern_lowered(&scratch, &strangers, entry->state, &(size_t){0}, error));
     }
-    if (!r->terminations && cuts_are_endings(r)) {
-        for (size_t i = 0; i < r->states.count; i++) {
-            td_state_facts *s = &r->states.items[i];
-            s->terminated_here = s->cut_here && !s->left;
-            /* The steps into it were learnt as cuts, which is the same only at a value of 0. */
-            REFUSE_IF(
-                s->terminated_here && (s->initial != 0 || r->unusable),
-                "%s does not say whether episodes end at '%s' or are cut there; add a done column",
-                name, td_name(&r->log.states, i));
-        }
-    } else if (!r->terminations && r->gamma == 1) {
-        return td_fail(error,
-                       "no episode in %s ever ends, so it needs a --gamma below 1, or a column "
-                       "named done or episode that marks the endings",
-                       name);
+    const size_t count = td_name_count(&strangers);
+    for (size_t state = 0; count && state < td_name_count(&log->states); state++) {
+        size_t number = 0;
+        if (is_given[state] || !is_in_log(log, state)) continue;
+        TRY(td_intern_lowered(&scratch, &strangers, td_name(&log->states, state), &number, error));
+        if (number < count)
+            return td_fail(
+                error,
+                "%s has state '%.60s', and %s has it in another letter case; spell them alike",
+                log->records.name, td_name(&log->states, state),
+                entries->source ? entries->source : "the problem");
     }
     return TD_OK;
+}
+
+static td_status check_log_serves(const td_replay *r, const given_values *given, td_error *error) {
+    for (size_t i = 0; i < r->settings.count; i++) {
+        const td_setting *s = &r->settings.items[i];
+        const bool is_one_step = td_rule_of(s) == TD_RULE_TD0;
+        if (!is_one_step || (r->by_pair && s->method != TD_Q_LEARNING))
+            TRY(td_need_whole_paths(r->log, r->settings.names[i], !is_one_step, error));
+    }
+    if (r->gamma == 1) TRY(td_need_endings(r->log, error));
+    if (!r->steps)
+        return td_fail(error, "every weight in %s is 0; give some row a weight",
+                       r->log->records.name);
+    TRY(check_given_names(r->log, &given->truth, error));
+    return check_given_names(r->log, &given->initial, error);
+}
+
+/* Steps are printed as they are learnt, so they must be right the first time. */
+static td_status read_until_right(td_log *log, td_error *error) {
+    do {
+        td_logged step;
+        do TRY(td_read_step(log, &step, error));
+        while (step.state != TD_NOT_FOUND);
+        TRY(td_judge_log(log, error));
+        const bool is_right = !log->must_be_read_again;
+        TRY(td_restart_log(log, error));
+        if (is_right) return TD_OK;
+    } while (true);
+}
+
+/* Learns from the log, and does so afresh if it has to be read again. `arena` holds the learners.
+ */
+static td_status learn(td_replay *r, const given_values *given, td_arena *arena, td_error *error) {
+    const td_replay fresh = *r;
+    while (true) {
+        r->arena = arena;
+        TRY(td_replay_set(r, &given->initial, false, error));
+        TRY(td_replay_set(r, &given->truth, true, error));
+        TRY(td_replay_log(r, error));
+        TRY(td_judge_log(r->log, error));
+        if (!r->log->must_be_read_again) return check_log_serves(r, given, error);
+        td_arena_clear(arena);
+        *r = fresh;
+        TRY(td_restart_log(r->log, error));
+    }
 }
 
 /* Q-learning's fixed point is the optimal q of the model that the log describes. */
@@ -160,14 +198,15 @@ static td_status solve_listed(td_replay *r, td_error *error) {
         key_of_row[i] =
             1 + (uint32_t)td_find_name(&r->pairs, (uint32_t[]){rows[i].state, rows[i].action},
                                        2 * sizeof(uint32_t));
-        r->keys.items[key_of_row[i]].visits += (uint64_t)rows[i].probability;
+        r->keys.items[key_of_row[i]].visits += rows[i].probability;
     }
     for (size_t i = 0; i < listing->rows.count; i++) {
         rows[i].reward /= rows[i].probability;
-        rows[i].probability /= (double)r->keys.items[key_of_row[i]].visits;
+        rows[i].probability /= r->keys.items[key_of_row[i]].visits;
     }
-    *listing = (td_listing){r->log.records.name,   r->log.states,       r->log.actions,
-                            .rows = listing->rows, .start = TD_NOWHERE, .gamma = NAN};
+    *listing =
+        (td_listing){r->log->records.name,  {.set = r->log->states}, {.set = r->log->actions},
+                     .rows = listing->rows, .start = TD_NOWHERE,     .gamma = NAN};
     td_env env;
     td_model model;
     double *v = NULL, *policy = NULL;
@@ -187,10 +226,6 @@ static td_status solve_listed(td_replay *r, td_error *error) {
 static td_status check(const td_options *o, td_report report, td_error *error) {
     const bool has_truth = o->exact_env || o->exact_file,
                measures = report == TD_REPORT_CURVE || report == TD_REPORT_SUMMARY;
-    TRY(td_check_report("fit", report,
-                        1U << TD_REPORT_CURVE | 1U << TD_REPORT_VALUES | 1U << TD_REPORT_SUMMARY |
-                            1U << TD_REPORT_STEPS,
-                        error));
     REFUSE_IF(measures && !has_truth,
               "the RMS error needs true values; add --exact with a problem or a state,value file");
     REFUSE_IF(!measures && o->every, "--every has no effect on this report; use --report curve");
@@ -200,7 +235,7 @@ static td_status check(const td_options *o, td_report report, td_error *error) {
     return TD_OK;
 }
 
-td_status td_fit(FILE *log, const char *name, const td_options *o, td_table **result,
+td_status td_fit(FILE *file, const char *name, const td_options *o, td_table **result,
                  td_error *error) {
     USE_C_LOCALE;
     SCOPED_ARENA(arena);
@@ -208,18 +243,22 @@ td_status td_fit(FILE *log, const char *name, const td_options *o, td_table **re
                              : o->best || o->score           ? TD_REPORT_SUMMARY
                              : o->exact_env || o->exact_file ? TD_REPORT_CURVE
                                                              : TD_REPORT_VALUES;
-    td_replay r = {.arena = &arena, .options = o};
+    SCOPED_ARENA(learners);
+    td_log log;
+    td_replay r = {.arena = &arena, .options = o, .log = &log};
+    given_values given = {0};
     td_table *table = NULL;
     *result = NULL;
+    TRY(td_check_options(TD_FIT, o, error));
     TRY(check(o, report, error));
-    TRY(td_open_log(&arena, log, name, &r.log, error));
+    TRY(td_open_log(&arena, file, name, o->reading, &log, error));
     TRY(td_read_gamma(o,
-                      !isnan(r.log.gamma)                        ? r.log.gamma
+                      !isnan(log.gamma)                          ? log.gamma
                       : o->exact_env && o->exact_env->gamma != 0 ? o->exact_env->gamma
                                                                  : 1,
                       &r.gamma, error));
     TRY(list_settings(&r, report, error));
-    TRY(set_given_values(&r, error));
+    TRY(read_given_values(&r, &given, error));
     if (!o->every && r.settings.items->update == TD_BATCH)
         r.most_rows = MOST_SOLVED_ROWS;
     else if (!o->every && report == TD_REPORT_CURVE)
@@ -227,13 +266,14 @@ td_status td_fit(FILE *log, const char *name, const td_options *o, td_table **re
     TRY(td_new_table(&arena, &table, error));
     if (report == TD_REPORT_CURVE || report == TD_REPORT_SUMMARY) r.every = td_most(o->every, 1);
     if (report == TD_REPORT_STEPS) {
-        r.rows = table;
         table->stream = o->stream;
-        TRY(td_start_step_rows(table, report, error));
+        TRY(td_start_step_rows(table, r.settings.items, r.gamma,
+                               (td_value_reader){td_replayed_value, &r, sizeof(size_t)}, &r.rows,
+                               error));
+        if (log.may_be_read_again) TRY(read_until_right(&log, error));
     }
 
-    td_status status = td_replay_log(&r, error);
-    if (status == TD_OK) status = judge_log(&r, error);
+    td_status status = learn(&r, &given, &learners, error);
     if (status == TD_OK && r.lists_transitions) status = solve_listed(&r, error);
     if (status == TD_OK && !r.rows)
         status = r.every ? td_report_fitted_error(&r, report, table, error)
@@ -243,7 +283,7 @@ td_status td_fit(FILE *log, const char *name, const td_options *o, td_table **re
             return td_fail(error,
                            "in %s no episode ends after state '%s', so at gamma 1 it has no value; "
                            "use a --gamma below 1",
-                           name, td_name(&r.log.states, r.keys.items[r.teams[i].endless].state));
+                           name, td_name(&log.states, r.keys.items[r.teams[i].endless].state));
     TRY(status);
     if (r.unusable)
         NEED(table->note = td_format(&table->arena,

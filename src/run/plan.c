@@ -45,7 +45,7 @@ static td_status list_settings(td_arena *arena, td_plan *plan, td_error *error) 
     const bool on_actions = values ? values == TD_ACTION_VALUES
                                    : plan->command == TD_CONTROL && !td_is_world(plan->subject.env);
     const td_setting defaults = {.method = on_actions ? TD_SARSA : TD_TD,
-                                 .alpha.size = 0.1,
+                                 .alpha.size = TD_DEFAULT_ALPHA,
                                  .update = plan->subject.options->update,
                                  .epsilon = td_default_epsilon(plan->policy)};
     return td_list_settings(arena, plan->subject.options, defaults, &plan->settings, error);

@@ -1,7 +1,6 @@
 #include "run/replay.h"
 
 #include "learn/update.h"
-#include "run/step_rows.h"
 #include "run/watch.h"
 
 #include <math.h>
@@ -9,7 +8,7 @@
 enum {
     STRETCH = 256,
     STEPS_PER_TICK = 1 << 16,
-
+    MOST_REPEATS = 10000000,
     MOST_CURVE_NUMBERS = 20000000
 };
 
@@ -26,7 +25,7 @@ static td_status add_key(td_replay *r, td_key_facts facts, double initial, td_er
 
 static td_status add_new_states(td_replay *r, td_error *error) {
     if (!r->keys.count) TRY(add_key(r, (td_key_facts){0}, 0, error));
-    while (r->states.count < td_name_count(&r->log.states)) {
+    while (r->states.count < td_name_count(&r->log->states)) {
         if (!r->by_pair)
             TRY(add_key(r, (td_key_facts){.state = (uint32_t)r->states.count}, r->initial_value,
                         error));
@@ -35,16 +34,19 @@ static td_status add_new_states(td_replay *r, td_error *error) {
     return TD_OK;
 }
 
-static td_status find_pair(td_replay *r, size_t state, size_t action, size_t *key,
+static td_status find_pair(td_replay *r, size_t state, size_t action, bool lists_it, size_t *key,
                            td_error *error) {
     const uint32_t pair[] = {(uint32_t)state, (uint32_t)action};
-    TRY(td_intern(r->arena, &r->pairs, pair, sizeof pair, key, error));
-    if (++*key < r->keys.count) return TD_OK;
-    if (*key > TD_MAX_OUTCOMES)
-        return td_fail(error, "%s has more than %d pairs of state and action; use fewer",
-                       r->log.records.name, TD_MAX_OUTCOMES);
     td_state_facts *facts = &r->states.items[state];
-    TRY(add_key(r, (td_key_facts){0, pair[0], pair[1], facts->last_key}, facts->initial, error));
+    TRY(td_intern(r->arena, &r->pairs, pair, sizeof pair, key, error));
+    if (++*key > TD_MAX_OUTCOMES)
+        return td_fail(error, "%s has more than %d pairs of state and action; use fewer",
+                       r->log->records.name, TD_MAX_OUTCOMES);
+    if (*key == r->keys.count)
+        TRY(add_key(r, (td_key_facts){.state = pair[0], .action = pair[1]}, facts->initial, error));
+    if (!lists_it || r->keys.items[*key].is_listed) return TD_OK;
+    r->keys.items[*key].is_listed = true;
+    r->keys.items[*key].earlier_key = facts->last_key;
     facts->last_key = (uint32_t)*key;
     return TD_OK;
 }
@@ -56,7 +58,8 @@ td_status td_replay_set(td_replay *r, const td_entries_file *entries, bool is_tr
     for (size_t i = 0; i < entries->list.count; i++) {
         const td_entry *entry = &entries->list.items[i];
         size_t state = 0, action = 0;
-        TRY(td_intern(r->arena, &r->log.states, entry->state, strlen(entry->state), &state, error));
+        TRY(td_intern(r->arena, &r->log->states, entry->state, strlen(entry->state), &state,
+                      error));
         TRY(add_new_states(r, error));
         size_t key = state + 1;
         if (r->by_pair && !entry->action) {
@@ -69,9 +72,9 @@ td_status td_replay_set(td_replay *r, const td_entries_file *entries, bool is_tr
             continue;
         }
         if (r->by_pair) {
-            TRY(td_intern(r->arena, &r->log.actions, entry->action, strlen(entry->action), &action,
+            TRY(td_intern(r->arena, &r->log->actions, entry->action, strlen(entry->action), &action,
                           error));
-            TRY(find_pair(r, state, action, &key, error));
+            TRY(find_pair(r, state, action, !is_truth, &key, error));
         }
         RESERVE(&scratch, given, key + 1);
         if (given.items[key])
@@ -106,6 +109,11 @@ static double value_of(const td_team *team, size_t key) {
     return value;
 }
 
+td_status td_replayed_value(void *replay, const void *key, double *value, td_error *error) {
+    *value = value_of(((const td_replay *)replay)->teams, *(const size_t *)key);
+    return TD_OK;
+}
+
 /* Among the actions that the log has shown in this state so far. */
 static double best_value(const td_replay *r, const td_team *team, size_t state) {
     const td_state_facts *facts = &r->states.items[state];
@@ -128,8 +136,8 @@ static td_status list_transition(td_replay *r, const td_logged *step, td_error *
                          .next = ends[2],
                          .line = (uint32_t)number,
                          .terminated = terminated});
-    r->listing.rows.items[number].probability++;
-    r->listing.rows.items[number].reward += step->reward;
+    r->listing.rows.items[number].probability += step->weight;
+    r->listing.rows.items[number].reward += step->weight * step->reward;
     return TD_OK;
 }
 
@@ -154,11 +162,12 @@ static td_status feed(td_replay *r, td_team *team, const td_logged *step, size_t
         if (bootstraps && off_policy)
             reward = TD_TARGET(reward, r->gamma, best_value(r, team, step->next_state));
         else if (bootstraps && r->by_pair)
-            TRY(find_pair(r, step->next_state, step->next_action, &to, error));
+            TRY(find_pair(r, step->next_state, step->next_action, true, &to, error));
         else if (bootstraps)
             to = step->next_state + 1;
         if (r->rows) delta = TD_TARGET(reward, r->gamma, value_of(team, to)) - value_of(team, from);
         TRY(td_team_make_room(team, r->waiting + 1, error));
+        if (step->weight != team->weight) td_team_weigh(team, step->weight);
         td_team_next_step(team)[r->waiting] =
             (td_step){.from = (uint32_t)from, .to = (uint32_t)to, .reward = reward};
         if (r->waiting + 1 == r->stretch || step->ending != TD_RUNNING)
@@ -166,37 +175,34 @@ static td_status feed(td_replay *r, td_team *team, const td_logged *step, size_t
         *used = true;
     }
     if (!r->rows) return TD_OK;
-    const td_log *log = &r->log;
-    return td_put_step_row(r->rows,
-                           (td_step_row){r->episodes + 1, td_name(&log->states, step->state),
-                                         name_or_empty(&log->actions, step->action),
-                                         name_or_empty(&log->states, step->next_state),
-                                         step->reward, delta, value_of(team, from), step->ending},
-                           error);
+    const td_log *log = r->log;
+    const td_step_row row = {r->episodes + 1,
+                             td_name(&log->states, step->state),
+                             name_or_empty(&log->actions, step->action),
+                             name_or_empty(&log->states, step->next_state),
+                             step->reward,
+                             delta,
+                             step->ending};
+    TRY(td_hold_step_row(r->rows, row, &from, error));
+    return td_release_step_rows(r->rows, step->ending != TD_RUNNING, error);
 }
 
 static td_status take_step(td_replay *r, const td_logged *step, td_error *error) {
-    if (r->states.count < td_name_count(&r->log.states)) TRY(add_new_states(r, error));
+    if (r->states.count < td_name_count(&r->log->states)) TRY(add_new_states(r, error));
     size_t from = step->state + 1;
     if (r->by_pair && step->action == TD_NOT_FOUND)
         return td_fail(error, "%s, line %zu: the action is empty; name it, or learn state values",
-                       r->log.records.name, step->line);
-    if (r->by_pair) TRY(find_pair(r, step->state, step->action, &from, error));
+                       r->log->records.name, step->line);
+    if (r->by_pair) TRY(find_pair(r, step->state, step->action, true, &from, error));
     bool used = false;
     for (size_t i = 0; i < r->settings.count; i++)
         TRY(feed(r, &r->teams[i], step, from, &used, error));
-    r->keys.items[from].visits += used;
+    if (used) r->keys.items[from].visits += step->weight;
 
-    r->states.items[step->state].left = true;
     r->scale = fabs(step->reward) > r->scale ? fabs(step->reward) : r->scale;
     r->steps++;
     r->waiting = step->ending != TD_RUNNING || r->waiting + 1 == r->stretch ? 0 : r->waiting + 1;
-    if (step->ending == TD_RUNNING) return TD_OK;
-    r->episodes++;
-    r->terminations += step->ending == TD_TERMINATED;
-    if (step->next_state == TD_NOT_FOUND) return TD_OK;
-    td_state_facts *last = &r->states.items[step->next_state];
-    *(step->ending == TD_TERMINATED ? &last->terminated_here : &last->cut_here) = true;
+    r->episodes += step->ending != TD_RUNNING;
     return TD_OK;
 }
 
@@ -222,24 +228,58 @@ static td_status measure(td_replay *r, uint64_t time, td_error *error) {
     return TD_OK;
 }
 
+typedef struct {
+    td_watch watch;
+    const uint64_t *time;
+    uint64_t measured_at;
+} progress;
+
+static td_status learn_and_measure(td_replay *r, const td_logged *step, progress *p,
+                                   td_error *error) {
+    TRY(take_step(r, step, error));
+    if (r->every && *p->time == p->measured_at + r->every)
+        TRY(measure(r, p->measured_at = *p->time, error));
+    return r->steps % STEPS_PER_TICK ? TD_OK : td_tick(&p->watch, 0, error);
+}
+
+/* A batch fixed point takes a weight as a factor. Online, the episode is learnt that many times. */
+static td_status repeat(td_replay *r, td_logged step, progress *p, td_error *error) {
+    const double repeats = step.weight;
+    if (repeats != floor(repeats) || repeats > MOST_REPEATS)
+        return td_fail(error,
+                       "%s, line %zu: the weight %g is not a whole number of repeats up to %d; "
+                       "leave out --alpha, as the batch fixed point takes any weight",
+                       r->log->records.name, step.line, repeats, MOST_REPEATS);
+    step.weight = 1;
+    PUSH(r->arena, r->repeated, step);
+    if (step.ending == TD_RUNNING) return TD_OK;
+    for (size_t i = 0; i < (size_t)repeats * r->repeated.count; i++)
+        TRY(learn_and_measure(r, &r->repeated.items[i % r->repeated.count], p, error));
+    r->repeated.count = 0;
+    return TD_OK;
+}
+
 td_status td_replay_log(td_replay *r, td_error *error) {
-    td_watch watch = {.options = r->options, .reporting = ATOMIC_FLAG_INIT};
-    const uint64_t *time = r->log.has_episodes ? &r->episodes : &r->steps;
-    uint64_t measured_at = 0;
-    r->stretch = r->rows || (r->every && !r->log.has_episodes) ? 1 : STRETCH;
+    const bool by_episodes = td_has_episodes(r->log),
+               is_batch = r->settings.items->update == TD_BATCH;
+    progress p = {.watch = {.options = r->options, .reporting = ATOMIC_FLAG_INIT},
+                  .time = by_episodes ? &r->episodes : &r->steps};
+    r->by_steps = !by_episodes;
+    r->stretch = r->rows || (r->every && !by_episodes) ? 1 : STRETCH;
     for (size_t i = 0; i < r->settings.count; i++)
         if (r->settings.items[i].method == TD_Q_LEARNING) r->stretch = 1;
     TRY(start_teams(r, error));
     if (r->every) TRY(measure(r, 0, error));
     while (true) {
         td_logged step;
-        TRY(td_read_step(&r->log, &step, error));
+        TRY(td_read_step(r->log, &step, error));
         if (step.state == TD_NOT_FOUND) break;
-        TRY(take_step(r, &step, error));
-        if (r->every && *time == measured_at + r->every)
-            TRY(measure(r, measured_at = *time, error));
-        if (r->steps % STEPS_PER_TICK == 0) TRY(td_tick(&watch, 0, error));
+        if (step.weight == 1 || (is_batch && step.weight > 0))
+            TRY(learn_and_measure(r, &step, &p, error));
+        else if (step.weight > 0)
+            TRY(repeat(r, step, &p, error));
     }
+    TRY(add_new_states(r, error));
     r->most_rows = 0;
-    return r->every && *time > measured_at ? measure(r, *time, error) : TD_OK;
+    return r->every && *p.time > p.measured_at ? measure(r, *p.time, error) : TD_OK;
 }

@@ -9,23 +9,24 @@
 #include "io/table.h"
 #include "learn/team.h"
 #include "run/settings.h"
+#include "run/step_rows.h"
 
 typedef struct {
     double initial;
     uint32_t last_key; /* of its pairs */
-    bool left, terminated_here, cut_here;
 } td_state_facts;
 
 typedef struct {
-    uint64_t visits;
+    double visits;
     uint32_t state, action;
     uint32_t earlier_key; /* the state's pair before this one */
+    bool is_listed;       /* among its state's pairs; a true value alone does not make it so */
 } td_key_facts;
 
 typedef struct {
     td_arena *arena;
     const td_options *options;
-    td_log log;
+    td_log *log;
     td_settings settings;
     td_team *teams; /* one for each setting */
     double gamma, initial_value, scale;
@@ -38,12 +39,14 @@ typedef struct {
     VECTOR(uint32_t) measured;
     td_truth truth;
 
-    uint64_t steps, episodes, terminations, unusable;
+    uint64_t steps, episodes, unusable;
+    VECTOR(td_logged) repeated; /* the episode at hand, if its weight has it learnt several times */
     size_t stretch, waiting; /* steps go to the teams in stretches, if no value is needed between */
-    td_table *rows;          /* for the steps report */
+    td_step_rows *rows;      /* for the steps report */
 
     /* The RMS error: a time, then one for each setting, row after row. */
     td_doubles curve;
+    bool by_steps;
     uint64_t every;
     size_t most_rows; /* of the curve, or 0 for no thinning */
 
@@ -57,6 +60,9 @@ typedef struct {
 td_status td_replay_set(td_replay *replay, const td_entries_file *entries, bool is_truth,
                         td_error *error);
 td_status td_replay_log(td_replay *replay, td_error *error);
+
+/* The value of a key, for the steps report. */
+td_value_of td_replayed_value;
 
 /* After it: the values, or the RMS error as a curve or summary. */
 td_status td_report_fitted_values(td_replay *replay, td_table *table, td_error *error);

@@ -1,5 +1,6 @@
 /* The learner's side of a ground: a table, features or a network, and where its weights start. */
 #include "base/number.h"
+#include "env/listed.h"
 #include "io/entries.h"
 #include "io/net_file.h"
 #include "learn/batch.h"
@@ -19,7 +20,7 @@ static uint64_t hash_number(uint64_t hash, uint64_t number) {
 
 /* Rewards and probabilities are left out, so that a learner can go on under other ones. */
 uint64_t td_fingerprint(const td_subject *subject, const td_ground *ground) {
-    const td_env *env = subject->env;
+    const td_env written = td_as_written(subject->env), *env = &written;
     const td_model *model = &subject->model;
     uint64_t hash = hash_number(0, ground->weight_count);
     /* A network on the problem's own inputs can go on with other states, such as other trash. */

@@ -1,87 +1,97 @@
 #include "run/step_rows.h"
 
-#include "io/log.h"
+#include "io/endings.h"
+#include "learn/setting.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-td_status td_start_step_rows(td_table *table, td_report report, td_error *error) {
-    static const char *const steps[] = {"episode", "state",    "action", "reward", "next_state",
-                                        "ending",  "td_error", "value",  NULL};
-    static const char *const choices[] = {"episode",    "step",  "state",  "choice",
-                                          "next_state", "value", "chosen", NULL};
-    return td_add_columns(table, report == TD_REPORT_STEPS ? steps : choices, error);
+enum { MOST_HELD_ROWS = 2000000 };
+
+typedef struct {
+    td_step_row row;
+    double g;      /* the return */
+    void *learned; /* or NULL */
+    void *block;   /* holds that and the row's names */
+} held_row;
+
+struct td_step_rows {
+    td_table *table;
+    td_value_reader reader;
+    double gamma;
+    bool shows_returns;
+    size_t delay; /* steps between a row and its update */
+    VECTOR(held_row) held;
+    size_t released;
+};
+
+td_status td_start_step_rows(td_table *table, const td_setting *setting, double gamma,
+                             td_value_reader reader, td_step_rows **rows, td_error *error) {
+    const bool waits = setting && td_waits_for_ending(setting);
+    const size_t n = setting ? td_most(setting->n_step, 1) : 1;
+    ALLOCATE(&table->arena, *rows, 1);
+    **rows = (td_step_rows){table, reader, gamma, waits, .delay = waits ? SIZE_MAX : n - 1};
+    return td_add_columns(table,
+                          (const char *[]){"episode", "state", "action", "reward", "next_state",
+                                           "ending", "td_error", "value", waits ? "return" : NULL,
+                                           NULL},
+                          error);
 }
 
-td_status td_put_step_row(td_table *table, td_step_row row, td_error *error) {
-    TRY(td_put_number(table, (double)row.episode, error));
-    TRY(td_put_text(table, row.state, error));
-    TRY(td_put_text(table, row.action, error));
-    TRY(td_put_number(table, row.reward, error));
-    TRY(td_put_text(table, row.next_state, error));
-    TRY(td_put_text(table, td_ending_names[row.ending], error));
-    TRY(td_put_number(table, row.td_error, error));
-    TRY(td_put_number(table, row.value, error));
+td_status td_hold_step_row(td_step_rows *rows, td_step_row row, const void *learned,
+                           td_error *error) {
+    td_arena *arena = &rows->table->arena;
+    if (rows->held.count - rows->released == MOST_HELD_ROWS)
+        return td_fail(error,
+                       "an episode has more than %d steps, which is too many to hold for this "
+                       "report; use --method td, or shorter episodes",
+                       MOST_HELD_ROWS);
+    const char **names[] = {&row.state, &row.action, &row.next_state};
+    size_t size = rows->reader.size;
+    for (size_t i = 0; i < COUNT_OF(names); i++) size += strlen(*names[i]) + 1;
+    char *block = NULL;
+    ALLOCATE(arena, block, size);
+    if (learned) memcpy(block, learned, rows->reader.size);
+    char *text = block + rows->reader.size;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const size_t length = strlen(*names[i]) + 1;
+        *names[i] = memcpy(text, *names[i], length);
+        text += length;
+    }
+    PUSH(arena, rows->held, (held_row){row, NAN, learned ? block : NULL, block});
+    return TD_OK;
+}
+
+static td_status put_row(const td_step_rows *rows, const held_row *held, td_error *error) {
+    td_table *table = rows->table;
+    const td_step_row *row = &held->row;
+    double value = NAN;
+    if (held->learned) TRY(rows->reader.value_of(rows->reader.data, held->learned, &value, error));
+    TRY(td_put_number(table, (double)row->episode, error));
+    TRY(td_put_text(table, row->state, error));
+    TRY(td_put_text(table, row->action, error));
+    TRY(td_put_number(table, row->reward, error));
+    TRY(td_put_text(table, row->next_state, error));
+    TRY(td_put_text(table, td_ending_names[row->ending], error));
+    TRY(td_put_number(table, row->td_error, error));
+    TRY(td_put_number(table, value, error));
+    if (rows->shows_returns) TRY(td_put_number(table, held->g, error));
     return td_flush_rows(table, false, error);
 }
 
-static td_label state_label(const td_agent *a, const void *state) {
-    td_label label = {"?"};
-    if (a->world->name)
-        a->world->name(a->data, state, label.text);
-    else if (a->world->number)
-        label = td_state_label(a->plan->subject.env, a->world->number(a->data, state));
-    return label;
-}
-
-static td_label move_label(const td_agent *a, const void *state, const void *after) {
-    td_label label = {""};
-    if (!a->world->name_move) return state_label(a, after);
-    a->world->name_move(a->data, state, after, label.text);
-    return label;
-}
-
-td_status td_show_step(td_agent *a, const void *learned, td_error *error) {
-    double outputs[TD_MAX_REWARDS] = {NAN};
-    if (a->estimator && learned)
-        TRY(a->estimator->type->evaluate(a->estimator, learned, 1, outputs, error));
-    const td_label state = state_label(a, a->state), next = state_label(a, a->next);
-    td_label action = {""};
-    if (!td_is_world(a->plan->subject.env))
-        action = move_label(a, a->state, a->next);
-    else if (!a->pick->deferred)
-        action = move_label(a, a->state, a->pick->after);
-    return td_put_step_row(a->rows,
-                           (td_step_row){a->episode, state.text, action.text, next.text, a->reward,
-                                         a->delta, td_agent_worth(a, outputs), a->ending},
-                           error);
-}
-
-static int best_first(const void *a, const void *b, void *values) {
-    const size_t i = *(const size_t *)a, j = *(const size_t *)b;
-    const double x = ((const double *)values)[i], y = ((const double *)values)[j];
-    return x > y ? -1 : x < y ? 1 : (i > j) - (i < j);
-}
-
-/* Actions keep their order; the moves of a world are ranked. */
-td_status td_show_choices(td_agent *a, const void *state, size_t chosen, td_error *error) {
-    SCOPED_ARENA(scratch);
-    const bool world = td_is_world(a->plan->subject.env);
-    size_t *order = NULL;
-    ALLOCATE(&scratch, order, a->list.count);
-    for (size_t i = 0; i < a->list.count; i++) order[i] = i;
-    if (world) qsort_r(order, a->list.count, sizeof *order, best_first, a->values.items);
-    for (size_t rank = 0; rank < a->list.count; rank++) {
-        const void *after = td_agent_candidate(a, order[rank]);
-        td_label next = state_label(a, after);
-        if (!world) td_name_destination(&a->adaptor, after, next.text);
-        TRY(td_put_number(a->rows, (double)a->episode, error));
-        TRY(td_put_number(a->rows, (double)a->length + 1, error));
-        TRY(td_put_text(a->rows, state_label(a, state).text, error));
-        TRY(td_put_text(a->rows, move_label(a, state, after).text, error));
-        TRY(td_put_text(a->rows, next.text, error));
-        TRY(td_put_number(a->rows, a->estimator ? a->values.items[order[rank]] : NAN, error));
-        TRY(td_put_number(a->rows, order[rank] == chosen, error));
+td_status td_release_step_rows(td_step_rows *rows, bool all, td_error *error) {
+    held_row *held = rows->held.items;
+    const size_t count = rows->held.count;
+    /* The return of an episode that was cut is not known. */
+    double g = count && held[count - 1].row.ending == TD_TERMINATED ? 0 : NAN;
+    for (size_t t = count; all && t-- > rows->released;)
+        held[t].g = g = held[t].row.reward + rows->gamma * g;
+    for (; count - rows->released > (all ? 0 : rows->delay); rows->released++) {
+        TRY(put_row(rows, &held[rows->released], error));
+        td_release(&rows->table->arena, held[rows->released].block);
     }
-    return td_flush_rows(a->rows, false, error);
+    if (!rows->released || 2 * rows->released < count) return TD_OK;
+    rows->held.count -= rows->released;
+    memmove(held, held + rows->released, rows->held.count * sizeof *held);
+    rows->released = 0;
+    return TD_OK;
 }

@@ -6,7 +6,7 @@ put() { tr ' ' '\n' <<<"$2" >"$1"; }
 # Numbered episodes with no flags end in the states that are never left, even if one is unfinished.
 put walk.csv 'episode,state,reward,next_state 1,4,0,5 1,5,0,6 1,6,1,7 2,4,0,3 2,3,0,2 2,2,0,1 3,4,0,5'
 near "$(tdpredict fit walk.csv --gamma 0.9 --exact randomwalk --report values | column 2)" '0 0 0.54 0.9 1'
-refused 2 'add a done column' fit walk.csv --init 0.5 --alpha 0.1
+near "$(tdpredict fit walk.csv --init 0.5 --alpha 0.1 | column 2)" '0.45 0.5 0.5 0.5 0.55'
 
 put mixed.csv 'episode,state,reward 1,A,0 2,A,0 1,B,1 2,B,1'
 refused 1 "line 4: episode '1' comes back" fit mixed.csv
@@ -18,7 +18,7 @@ refused 1 'rename the state' fit none.csv --gamma 0.9
 put hash.csv 'state,reward,next_state,done A,1,#,0 #,5,B,0 B,1,T,1'
 refused 1 'a comment or a row' fit hash.csv
 put previous.csv 'r_t,s_t,s_t-1,done 1,B,A,0 1,C,B,1'
-near "$(tdpredict fit previous.csv | column 2)" '2 1'
+near "$(tdpredict fit previous.csv --column state=s_t --column reward=r_t --column ignore=s_t-1 | column 2)" '2 1'
 
 # States named like headings, and a title made of them.
 put letters.txt 'S,1,R,0 R,2'

@@ -1,0 +1,286 @@
+/* Every decision about endings, cuts and independent rows. docs/formats.md states the same rules.
+ *
+ * An ending makes the next state worth 0. A cut stops the episode, and the next state's value still
+ * counts. The rules come in three stages: what a row says of itself, what the next row shows, and
+ * what only the whole log shows.
+ */
+#include "io/endings.h"
+
+#include "io/log_order.h"
+
+#include <inttypes.h>
+
+const char *const td_ending_names[] = {"running", "terminated", "cut", NULL};
+
+/* ---- What a row says of itself ---- */
+
+static td_status read_flags(const td_columns *c, td_ending *ending, td_error *error) {
+    if (td_has(c, TD_ENDING_COLUMN) && td_cell_at(c, TD_ENDING_COLUMN)->length) {
+        size_t index = 0;
+        if (td_look_up("ending", td_cell_of(c, TD_ENDING_COLUMN).text, td_ending_names, &index,
+                       error) != TD_OK)
+            return td_or_ignore(c, TD_ENDING_COLUMN,
+                                td_fail_at(c->records, error, "%s", error->message), error);
+        *ending = (td_ending)index;
+        return TD_OK;
+    }
+    bool done = false, terminated = false, truncated = false;
+    TRY(td_row_flag(c, TD_DONE_COLUMN, &done, error));
+    TRY(td_row_flag(c, TD_TERMINATED_COLUMN, &terminated, error));
+    TRY(td_row_flag(c, TD_TRUNCATED_COLUMN, &truncated, error));
+    /* Beside the other flags, `done` means either of them. */
+    if (terminated || (done && !truncated && !td_has(c, TD_TERMINATED_COLUMN)))
+        *ending = TD_TERMINATED;
+    else if (done || truncated)
+        *ending = TD_CUT;
+    return TD_OK;
+}
+
+td_status td_row_ending(const td_columns *c, bool lacks_next, td_ending *ending, td_error *error) {
+    if (!(c->found & TD_ENDING_COLUMNS)) {
+        *ending = lacks_next ? TD_TERMINATED : TD_RUNNING;
+        return TD_OK;
+    }
+    TRY(read_flags(c, ending, error));
+    if (!lacks_next || *ending != TD_RUNNING) return TD_OK;
+    return td_fail_at(
+        c->records, error,
+        "the next state is missing, but the episode is not done; fill in one or the other");
+}
+
+/* ---- What the next row shows ---- */
+
+/* With no column for endings, an episode that stops in a state that is never left has ended there.
+ * A first reading goes by the rows so far, and settle_terminals checks it afterwards. */
+static bool stops_at_terminal(const td_log *log, size_t state, bool is_break) {
+    const td_state_evidence *seen = &log->evidence.items[state];
+    if (log->marks_endings || seen->left) return false;
+    return seen->terminal || (!log->knows_terminals && (log->numbers_episodes || is_break));
+}
+
+/* Settles the ending of a step whose own row gives none. */
+static void look_at_next_row(td_log *log, td_logged *step, const td_logged *next) {
+    const bool stops = next->state == TD_NOT_FOUND || next->starts_episode;
+    const bool may_go_on = step->next_state == TD_NOT_FOUND || step->next_state == next->state;
+    if (!stops && may_go_on) {
+        step->next_state = next->state;
+        step->next_action = next->action;
+        const bool reweighs = next->weight != step->weight;
+        if (reweighs && !log->tally.weight_change) log->tally.weight_change = next->line;
+        if (reweighs || next->is_last_state) step->ending = TD_CUT;
+        return;
+    }
+    log->tally.unended_ids += next->starts_episode && may_go_on;
+    if (step->next_state == TD_NOT_FOUND) {
+        /* Numbered episodes with no flags and no next states can only be whole ones. */
+        step->ending = log->numbers_episodes && !log->marks_endings ? TD_TERMINATED : TD_CUT;
+        return;
+    }
+    td_state_evidence *last = &log->evidence.items[step->next_state];
+    step->ending = stops_at_terminal(log, step->next_state, !stops) ? TD_TERMINATED : TD_CUT;
+    last->broke_here |= !stops;
+    log->tally.breaks += !stops && step->ending == TD_CUT;
+}
+
+static void keep_least(uint64_t *least, uint64_t number) {
+    if (!*least || number < *least) *least = number;
+}
+
+static void count_stop(td_log *log, const td_logged *step, td_ending flagged) {
+    td_log_tally *tally = &log->tally;
+    const uint64_t length = tally->length;
+    tally->length = 0;
+    tally->longest = td_most(tally->longest, length);
+    tally->new_ids += log->ahead.starts_episode;
+    if (flagged == TD_CUT) {
+        tally->marked_cuts++;
+        keep_least(&tally->shortest_marked_cut, length);
+        tally->runs_past_cut |= td_has(&log->columns, TD_EPISODE_COLUMN) &&
+                                log->ahead.state != TD_NOT_FOUND && !log->ahead.starts_episode;
+    }
+    if (step->ending == TD_TERMINATED) {
+        tally->terminations++;
+        keep_least(&tally->shortest_ended, length);
+    }
+    if (step->next_state == TD_NOT_FOUND) return;
+    td_state_evidence *last = &log->evidence.items[step->next_state];
+    last->cut_here |= step->ending == TD_CUT;
+    if (step->ending != TD_TERMINATED) return;
+    last->terminal = true;
+    last->ending_length =
+        !last->ending_length || last->ending_length == length ? (uint32_t)length : UINT32_MAX;
+}
+
+static td_status read_ahead(td_log *log, td_error *error) {
+    td_logged *row = &log->ahead;
+    *row = td_no_row();
+    if (log->order) {
+        TRY(td_read_ordered_row(log, row, error));
+    } else {
+        TRY(log->read_layout(log, row, error));
+        row->line = log->records.line;
+        if (row->state != TD_NOT_FOUND) TRY(td_watch_spares(log->spares, row, true, error));
+    }
+    row->line = td_most(row->line, 1);
+    RESERVE(log->records.arena, log->evidence, td_name_count(&log->states));
+    return TD_OK;
+}
+
+td_status td_read_step(td_log *log, td_logged *step, td_error *error) {
+    if (!log->ahead.line) TRY(read_ahead(log, error));
+    while (log->ahead.is_last_state) TRY(read_ahead(log, error));
+    *step = log->ahead;
+    if (step->state == TD_NOT_FOUND) return TD_OK;
+    TRY(read_ahead(log, error));
+    log->evidence.items[step->state].left = true;
+    log->tally.steps++;
+    log->tally.length++;
+
+    const td_ending flagged = step->ending;
+    if (flagged == TD_RUNNING) look_at_next_row(log, step, &log->ahead);
+    if (flagged == TD_RUNNING && step->next_state != TD_NOT_FOUND)
+        log->evidence.items[step->next_state].entered = true;
+    if (step->ending != TD_RUNNING) count_stop(log, step, flagged);
+    return TD_OK;
+}
+
+/* ---- What only the whole log shows ---- */
+
+#define EACH_STATE(s, log)                                                                         \
+    for (td_state_evidence *s = (log)->evidence.items;                                             \
+         (s) < (log)->evidence.items + td_name_count(&(log)->states); (s)++)
+
+/* Numbered episodes end in any state that is never left. With no numbers, such a state may just not
+ * have been sampled, so it is terminal only if the rows break at such states and nowhere else.
+ * Returns whether the first reading had them all right. */
+static bool settle_terminals(td_log *log) {
+    bool breaks_elsewhere = false, was_right = true;
+    EACH_STATE (s, log) breaks_elsewhere |= s->broke_here && s->left;
+    EACH_STATE (s, log) {
+        const bool is_terminal =
+            !s->left && (log->numbers_episodes ? s->terminal || s->cut_here
+                                               : s->broke_here && !breaks_elsewhere);
+        was_right &= is_terminal ? !s->cut_here : !s->terminal;
+        s->terminal = is_terminal;
+    }
+    log->knows_terminals = true;
+    return was_right;
+}
+
+static td_status ask(const td_log *log, td_role role, const char *doubt, td_error *error) {
+    const td_columns *c = &log->columns;
+    const td_typed heading = td_typed_role(c, role);
+    return td_fail(error,
+                   "%s: column '%.40s' %s; say what it is with --column %s=%s or --column "
+                   "ignore=%s",
+                   log->records.name, c->headings[*c->parts[role].places], doubt,
+                   td_role_name(role), heading.text, heading.text);
+}
+
+/* `sp` or `to` is the next state if the rows go on by it, or if it holds much the same names as the
+ * state. Beside `s` or `from`, in a log of bare samples, it needs no such proof. */
+static td_status check_next_states(const td_log *log, td_error *error) {
+    const unsigned everyday = log->columns.everyday;
+    const td_log_tally *tally = &log->tally;
+    if (!(everyday & TD_BIT(TD_NEXT_COLUMN)) ||
+        (everyday & TD_BIT(TD_STATE_COLUMN) && !td_has_episodes(log)))
+        return TD_OK;
+    size_t left = 0, also_entered = 0, broke = 0;
+    EACH_STATE (s, log) {
+        left += s->left;
+        also_entered += s->left && s->entered;
+        broke += s->broke_here;
+    }
+    const bool goes_on = !broke || 2 * tally->longest > tally->steps ||
+                         2 * (tally->breaks + tally->terminations) < tally->steps;
+    return (goes_on && (also_entered || !broke)) || 2 * also_entered > left
+               ? TD_OK
+               : ask(log, TD_NEXT_COLUMN, "does not hold the states that follow", error);
+}
+
+/* `timeout` is a time limit if no episode goes on past it. */
+static td_status check_timeouts(const td_log *log, td_error *error) {
+    const td_log_tally *tally = &log->tally;
+    const bool fits = td_has(&log->columns, TD_EPISODE_COLUMN)
+                          ? !tally->runs_past_cut
+                          : tally->longest <= tally->shortest_marked_cut;
+    return fits || !tally->marked_cuts || !(log->columns.everyday & TD_BIT(TD_TRUNCATED_COLUMN))
+               ? TD_OK
+               : ask(log, TD_TRUNCATED_COLUMN, "does not act like a time limit", error);
+}
+
+static td_status check_episode_ids(const td_log *log, td_error *error) {
+    const td_log_tally *tally = &log->tally;
+    const bool counts_rows = log->marks_endings && tally->new_ids + 1 == tally->steps &&
+                             tally->unended_ids && td_has(&log->columns, TD_EPISODE_COLUMN);
+    return counts_rows && !(log->columns.named & TD_BIT(TD_EPISODE_COLUMN))
+               ? ask(log, TD_EPISODE_COLUMN, "changes on every row, also where no episode is done",
+                     error)
+               : TD_OK;
+}
+
+/* Gym's old `done` is also set at a time limit. That shows where some episodes end early, and all
+ * the others stop at one length in states that are not terminal. */
+static td_status check_time_limit(const td_log *log, td_error *error) {
+    const td_columns *c = &log->columns;
+    const td_log_tally *tally = &log->tally;
+    if ((c->found & TD_ENDING_COLUMNS) != TD_BIT(TD_DONE_COLUMN) ||
+        c->named & TD_BIT(TD_DONE_COLUMN) || tally->shortest_ended == tally->longest)
+        return TD_OK;
+    bool lands_live = false;
+    EACH_STATE (s, log) {
+        if (!s->left || !s->terminal) continue;
+        if (s->ending_length != tally->longest) return TD_OK;
+        lands_live = true;
+    }
+    if (!lands_live) return TD_OK;
+    const td_typed heading = td_typed_role(c, TD_DONE_COLUMN);
+    return td_fail(error,
+                   "%s: every '%.40s' that lands in a state that others leave is at step %" PRIu64
+                   ", like a time limit; say what it is with --column truncated=%s or --column "
+                   "terminated=%s",
+                   log->records.name, c->headings[c->place[TD_DONE_COLUMN]], tally->longest,
+                   heading.text, heading.text);
+}
+
+td_status td_judge_log(td_log *log, td_error *error) {
+    if (log->must_be_read_again) return TD_OK;
+    if (!log->tally.steps)
+        return td_fail(error, "%s has no steps; add rows below the header", log->records.name);
+    RESERVE(log->records.arena, log->evidence, td_name_count(&log->states));
+    if (!log->marks_endings && !log->knows_terminals && !settle_terminals(log)) {
+        log->must_be_read_again = true;
+        return TD_OK;
+    }
+    TRY(check_next_states(log, error));
+    TRY(td_judge_spares(log->spares, &log->states, log->evidence.items, error));
+    TRY(check_timeouts(log, error));
+    TRY(check_episode_ids(log, error));
+    return check_time_limit(log, error);
+}
+
+/* A few breaks are cuts. Over a third of the rows, they show that the rows are separate samples. */
+td_status td_need_whole_paths(const td_log *log, const char *who, bool needs_episodes,
+                              td_error *error) {
+    const td_log_tally *tally = &log->tally;
+    if (tally->breaks > 1 && 3 * tally->breaks > tally->steps - tally->terminations)
+        return td_fail(error,
+                       "'%s' needs whole paths, and %s holds independent samples: %" PRIu64
+                       " of %" PRIu64 " rows do not go on from the one before; use one-step td or "
+                       "q-learning, or if episodes are interleaved give --column episode=HEADING",
+                       who, log->records.name, tally->breaks, tally->steps);
+    if (!needs_episodes || !tally->weight_change) return TD_OK;
+    return td_fail(error,
+                   "%s, line %zu: the weight changes within an episode, and '%s' needs whole ones; "
+                   "use one-step td, or give --column ignore=%s",
+                   log->records.name, tally->weight_change, who,
+                   td_typed_role(&log->columns, TD_WEIGHT_COLUMN).text);
+}
+
+td_status td_need_endings(const td_log *log, td_error *error) {
+    if (log->tally.terminations || log->tally.marked_cuts) return TD_OK;
+    return td_fail(error,
+                   "no episode in %s ever ends, so it needs a --gamma below 1, or a column that "
+                   "marks the endings: --column terminated=HEADING or --column episode=HEADING",
+                   log->records.name);
+}

@@ -1,0 +1,257 @@
+/* A log is read in the cheapest of three ways that is right for it. Each way finds out when it is
+ * not enough, and the log is then read again in the next. */
+#include "io/log_order.h"
+
+#include "model/model.h"
+
+#include <stdlib.h>
+
+typedef enum {
+    RISING,     /* while the episodes' numbers rise, none can come back */
+    REMEMBERED, /* the episodes that could go on are kept, to see whether one comes back */
+    SORTED,     /* all the rows are held, and sorted */
+} way;
+
+typedef struct {
+    double reward, weight, time;
+    uint32_t episode, state, action, next_state, line;
+    uint8_t ending;
+    bool starts_episode;
+} held_row;
+
+typedef struct td_log_order {
+    way way;
+    VECTOR(char) episode; /* the name of the last row's */
+    td_logged last;
+    double first_time; /* of the episode at hand */
+    bool has_open;     /* some earlier episode could go on */
+    td_names episodes; /* those that could; or when sorting, all */
+
+    VECTOR(held_row) held;
+    bool is_sorted;
+    size_t given;
+} order;
+
+td_status td_start_order(td_log *log, td_error *error) {
+    ALLOCATE(log->records.arena, log->order, 1);
+    td_restart_order(log);
+    return TD_OK;
+}
+
+bool td_restart_order(td_log *log) {
+    order *o = log->order;
+    o->episode.count = o->given = 0;
+    o->last = td_no_row();
+    o->has_open = false;
+    o->episodes = (td_names){0};
+    return o->is_sorted;
+}
+
+static td_status read_time(const td_columns *c, double *time, td_error *error) {
+    const td_field *cell = td_cell_at(c, TD_STEP_COLUMN);
+    if (cell->length >= sizeof "2026-03-01" - 1 && td_read_time(td_ended(cell).text, time))
+        return TD_OK;
+    return td_or_ignore(c, TD_STEP_COLUMN, td_field_number(c->records, cell, "step", time, error),
+                        error);
+}
+
+/* Reads a row as it stands in the file. `id` is its episode's name if that is not the last row's,
+ * and otherwise has no length. */
+static td_status read_row(td_log *log, td_logged *row, td_field *id, td_error *error) {
+    const order *o = log->order;
+    const td_columns *c = &log->columns;
+    *id = (td_field){0};
+    TRY(log->read_layout(log, row, error));
+    row->line = log->records.line;
+    if (row->state == TD_NOT_FOUND) return TD_OK;
+    if (td_has(c, TD_STEP_COLUMN)) TRY(read_time(c, &row->time, error));
+    if (td_has(c, TD_START_COLUMN))
+        TRY(td_row_flag(c, TD_START_COLUMN, &row->starts_episode, error));
+    if (!td_has(c, TD_EPISODE_COLUMN)) return TD_OK;
+
+    /* A name may be written on an episode's first row only. */
+    const td_field *cell = td_cell_at(c, TD_EPISODE_COLUMN);
+    const size_t length = o->episode.count;
+    if (length && (!cell->length ||
+                   (cell->length == length && memcmp(cell->text, o->episode.items, length) == 0)))
+        return TD_OK;
+    *id = td_ended(cell);
+    TRY(td_field_name(&log->records, id, "episode", error));
+    if (id->length == length && memcmp(id->text, o->episode.items, length) == 0) id->length = 0;
+    return TD_OK;
+}
+
+static td_status keep_id(td_log *log, td_field id, td_error *error) {
+    order *o = log->order;
+    RESERVE(log->records.arena, o->episode, id.length);
+    memcpy(o->episode.items, id.text, o->episode.count = id.length);
+    return TD_OK;
+}
+
+/* Whether a step count that does not rise has only begun again. It may after a flagged ending, and
+ * at any time if nothing else tells the episodes apart. */
+static bool counts_anew(const td_log *log, double first_time, double last_time, bool last_ended,
+                        double time) {
+    return time == first_time &&
+           (last_ended || (last_time > time && !td_has(&log->columns, TD_EPISODE_COLUMN)));
+}
+
+static td_status read_again(td_log *log, way next, td_logged *row) {
+    log->order->way = next;
+    log->must_be_read_again = true;
+    *row = td_no_row();
+    return TD_OK;
+}
+
+static td_status read_streaming(td_log *log, td_logged *row, td_error *error) {
+    order *o = log->order;
+    const bool has_steps = td_has(&log->columns, TD_STEP_COLUMN),
+               is_first = o->last.state == TD_NOT_FOUND, last_ended = o->last.ending != TD_RUNNING;
+    td_field id;
+    TRY(read_row(log, row, &id, error));
+    if (row->state == TD_NOT_FOUND) return TD_OK;
+
+    if (id.length && !is_first) {
+        /* An episode that did not begin at step 0 may have earlier rows still to come. */
+        const bool is_open = !last_ended || (has_steps && o->first_time != 0);
+        const bool rises = id.length != o->episode.count
+                               ? id.length > o->episode.count
+                               : memcmp(id.text, o->episode.items, id.length) > 0;
+        o->has_open |= is_open;
+        if (o->way == RISING && o->has_open && !rises) return read_again(log, REMEMBERED, row);
+        if (o->way == REMEMBERED && is_open)
+            TRY(td_intern(log->records.arena, &o->episodes, o->episode.items, o->episode.count,
+                          &(size_t){0}, error));
+        if (td_find_name(&o->episodes, id.text, id.length) != TD_NOT_FOUND)
+            return read_again(log, SORTED, row);
+    } else if (has_steps && !is_first && row->time <= o->last.time) {
+        if (!counts_anew(log, o->first_time, o->last.time, last_ended, row->time))
+            return read_again(log, SORTED, row);
+        row->starts_episode = log->numbers_episodes = true;
+    }
+    if (id.length) TRY(keep_id(log, id, error));
+    if (id.length || is_first) o->first_time = row->time;
+    row->starts_episode |= id.length > 0;
+    o->last = *row;
+    return td_watch_spares(log->spares, row, true, error);
+}
+
+static td_status hold_rows(td_log *log, td_error *error) {
+    order *o = log->order;
+    td_records *r = &log->records;
+    const td_columns *c = &log->columns;
+    const bool shows_order = c->named & TD_BIT(TD_EPISODE_COLUMN) || log->marks_endings ||
+                             td_has(c, TD_STEP_COLUMN) || td_has(c, TD_NEXT_COLUMN);
+    bool run_is_flag = td_has(c, TD_RUN_COLUMN), run = false;
+    size_t episode = 0, run_changes = 0;
+    while (true) {
+        td_logged row = td_no_row();
+        td_field id;
+        TRY(read_row(log, &row, &id, error));
+        if (row.state == TD_NOT_FOUND) break;
+        if (o->held.count == TD_MAX_OUTCOMES || row.line > UINT32_MAX)
+            return td_fail_at(r, error,
+                              "the rows are out of order, and too many to sort (the limit is %d); "
+                              "sort them by episode and step",
+                              TD_MAX_OUTCOMES);
+        const bool last_run = run;
+        run_is_flag = run_is_flag && td_is_flag(td_cell_at(c, TD_RUN_COLUMN), &run);
+        run_changes += o->held.count && run != last_run;
+        if (id.length) {
+            const size_t known = td_name_count(&o->episodes);
+            TRY(td_intern(r->arena, &o->episodes, id.text, id.length, &episode, error));
+            TRY(keep_id(log, id, error));
+            if (episode < known && !shows_order)
+                return td_fail_at(r, error,
+                                  "episode '%.60s' comes back after another; if two logs were "
+                                  "joined give each episode its own number, and if episodes are "
+                                  "interleaved give --column episode=%s",
+                                  id.text, td_typed_role(c, TD_EPISODE_COLUMN).text);
+        }
+        PUSH(r->arena, o->held,
+             (held_row){row.reward, row.weight, row.time, (uint32_t)episode, (uint32_t)row.state,
+                        (uint32_t)row.action, (uint32_t)row.next_state, (uint32_t)row.line,
+                        (uint8_t)row.ending, row.starts_episode});
+        row.starts_episode |= id.length > 0;
+        TRY(td_watch_spares(log->spares, &row, false, error));
+    }
+    if (!run_is_flag || run_changes < 2) return TD_OK;
+    return td_fail(error,
+                   "%s: column '%.40s' goes to and fro like a flag, so it may not number the runs; "
+                   "say which with --column episode=%s or --column ignore=%s",
+                   r->name, c->headings[c->place[TD_RUN_COLUMN]],
+                   td_typed_role(c, TD_EPISODE_COLUMN).text, td_typed_role(c, TD_RUN_COLUMN).text);
+}
+
+static int by_time(const void *left, const void *right) {
+    const held_row *a = left, *b = right;
+    return a->time != b->time ? (a->time > b->time ? 1 : -1) : a->line > b->line ? 1 : -1;
+}
+
+/* Puts the rows of one episode name in order of step, unless they are so already. */
+static td_status sort_steps(td_log *log, held_row *rows, size_t count, td_error *error) {
+    const td_columns *c = &log->columns;
+    size_t i = 1;
+    while (i < count &&
+           (rows[i].time > rows[i - 1].time ||
+            counts_anew(log, rows->time, rows[i - 1].time, rows[i - 1].ending, rows[i].time)))
+        i++;
+    if (i == count) return TD_OK;
+    qsort(rows, count, sizeof *rows, by_time);
+    for (i = 1; i < count && rows[i].time > rows[i - 1].time;) i++;
+    if (i == count) return TD_OK;
+    log->records.line = rows[i].line;
+    return td_fail_at(&log->records, error,
+                      "the step is the same as on line %u, in one episode; name the columns that "
+                      "tell episodes apart with --column episode=HEADING,HEADING, or keep the "
+                      "file's order with --column ignore=%s",
+                      rows[i - 1].line, td_typed_role(c, TD_STEP_COLUMN).text);
+}
+
+/* Episodes go by their numbers, or else as first seen. */
+static td_status sort_rows(td_log *log, td_error *error) {
+    SCOPED_ARENA(scratch);
+    order *o = log->order;
+    const size_t episodes = td_most(td_name_count(&o->episodes), 1);
+    uint32_t *names = NULL, *rank = &(uint32_t){0}, *ends = NULL;
+    held_row *sorted = NULL;
+    if (episodes > 1) TRY(td_rank_names(&scratch, &o->episodes, &names, &rank, error));
+    ALLOCATE(&scratch, ends, episodes + 1);
+    ALLOCATE(log->records.arena, sorted, o->held.count);
+    for (size_t i = 0; i < o->held.count; i++) ends[rank[o->held.items[i].episode] + 1]++;
+    for (size_t e = 0; e < episodes; e++) ends[e + 1] += ends[e];
+    for (size_t i = 0; i < o->held.count; i++)
+        sorted[ends[rank[o->held.items[i].episode]]++] = o->held.items[i];
+    td_release(log->records.arena, o->held.items);
+    o->held.items = sorted;
+    for (size_t e = 0, first = 0; e < episodes && td_has(&log->columns, TD_STEP_COLUMN);
+         first = ends[e++])
+        TRY(sort_steps(log, sorted + first, ends[e] - first, error));
+    o->is_sorted = true;
+    return TD_OK;
+}
+
+static size_t widen(uint32_t number) { return number == UINT32_MAX ? TD_NOT_FOUND : number; }
+
+td_status td_read_ordered_row(td_log *log, td_logged *row, td_error *error) {
+    order *o = log->order;
+    if (o->way != SORTED) return read_streaming(log, row, error);
+    if (!o->is_sorted) {
+        TRY(hold_rows(log, error));
+        TRY(sort_rows(log, error));
+    }
+    if (o->given == o->held.count) return TD_OK;
+    const held_row *held = &o->held.items[o->given], *last = o->given++ ? held - 1 : NULL;
+    *row = (td_logged){.state = held->state,
+                       .action = widen(held->action),
+                       .next_state = widen(held->next_state),
+                       .next_action = TD_NOT_FOUND,
+                       .reward = held->reward,
+                       .weight = held->weight,
+                       .line = held->line,
+                       .ending = (td_ending)held->ending,
+                       .starts_episode =
+                           held->starts_episode || !last || last->episode != held->episode ||
+                           (td_has(&log->columns, TD_STEP_COLUMN) && held->time <= last->time)};
+    return TD_OK;
+}

@@ -1,0 +1,81 @@
+/* What a column can mean, and the two ways to know: the user names it, or the docs list its
+ * heading. */
+#ifndef TD_IO_ROLES_H
+#define TD_IO_ROLES_H
+
+#include "base/arena.h"
+
+#include <tdpredict/reading.h>
+
+typedef enum {
+    TD_STATE_COLUMN,
+    TD_ACTION_COLUMN,
+    TD_REWARD_COLUMN,
+    TD_NEXT_COLUMN,
+    TD_PROBABILITY_COLUMN,
+    TD_DONE_COLUMN,
+    TD_TERMINATED_COLUMN,
+    TD_TRUNCATED_COLUMN,
+    TD_ENDING_COLUMN,
+    TD_EPISODE_COLUMN,
+    TD_STEP_COLUMN,
+    TD_WEIGHT_COLUMN,
+    TD_GAMMA_COLUMN,
+    TD_START_COLUMN,
+    TD_IGNORED_COLUMN,
+    /* --column does not take the rest. */
+    TD_RUN_COLUMN, /* part of an episode's name */
+    TD_VALUE_COLUMN,
+    TD_ROLES,
+} td_role;
+
+/* Sets of roles. */
+#define TD_BIT(role) (1U << (role))
+enum {
+    TD_FLAG_COLUMNS =
+        TD_BIT(TD_DONE_COLUMN) | TD_BIT(TD_TERMINATED_COLUMN) | TD_BIT(TD_TRUNCATED_COLUMN),
+    TD_ENDING_COLUMNS = TD_FLAG_COLUMNS | TD_BIT(TD_ENDING_COLUMN),
+};
+
+extern const char *const td_layout_names[];
+const char *td_role_name(td_role role);
+
+/* A heading without its case, spaces and punctuation. */
+typedef struct {
+    char text[128];
+} td_plain_heading;
+td_plain_heading td_plain(const char *heading);
+
+/* Of two columns with a claim to one role, the stronger has it. */
+typedef enum {
+    TD_NO_CLAIM,
+    TD_EVERYDAY_CLAIM, /* a short or everyday heading, which must also fit its column */
+    TD_CLEAR_CLAIM,
+    TD_OWN_NAME_CLAIM,
+} td_claim;
+td_claim td_claim_of(const td_plain_heading *heading, td_role role);
+
+enum { TD_MOST_PARTS = 16 }; /* columns that make one name */
+
+typedef struct {
+    td_role role;
+    const char *heading;
+} td_named_column;
+
+/* What --column and --layout say. */
+typedef struct {
+    VECTOR(td_named_column) columns;
+    unsigned roles;
+    bool ignores_others;
+    td_file_layout layout;
+} td_naming;
+
+/* `allowed` are the roles that mean something in this `kind` of file, such as "a log". */
+td_status td_read_naming(td_arena *arena, td_reading reading, unsigned allowed, const char *kind,
+                         td_naming *naming, td_error *error);
+
+static inline bool td_says_anything(td_reading reading) {
+    return reading.layout || (reading.columns && *reading.columns);
+}
+
+#endif

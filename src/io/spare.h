@@ -1,0 +1,31 @@
+/* Spare columns: those that have no role. One is ignored if it cannot change the answer. If it
+ * could fill a role that the file leaves open, the user is asked. Nothing here ever gives a column
+ * a role. */
+#ifndef TD_IO_SPARE_H
+#define TD_IO_SPARE_H
+
+#include "io/columns.h"
+#include "io/logged.h"
+
+typedef struct td_spares td_spares;
+
+/* `spares` is NULL if no column needs watching. */
+td_status td_start_spares(td_arena *arena, const td_columns *columns, bool is_table,
+                          td_spares **spares, td_error *error);
+
+td_status td_look_at_spares(td_spares *spares, const td_logged *row, bool is_in_order,
+                            td_error *error);
+
+/* Call it for each row, in the file's order, while the row's fields are at hand. `is_in_order` is
+ * false if the rows will have to be sorted. */
+static inline td_status td_watch_spares(td_spares *spares, const td_logged *row, bool is_in_order,
+                                        td_error *error) {
+    return spares ? td_look_at_spares(spares, row, is_in_order, error) : TD_OK;
+}
+
+/* After the last row, fails with the question if there is one. `evidence` has an entry for each of
+ * the `states`. */
+td_status td_judge_spares(td_spares *spares, const td_names *states,
+                          const td_state_evidence *evidence, td_error *error);
+
+#endif
