@@ -8,9 +8,9 @@
 
 #include <tdpredict/tdpredict.h>
 
-enum { LOG, ACTION_LOG, PROBLEM, VALUES, POLICY, NET, SAVED };
-const char *const READERS[] = {"log",    "action-log", "problem", "values",
-                               "policy", "net",        "saved",   NULL};
+enum { LOG, ACTION_LOG, PROBLEM, VALUES, POLICY, NET, SAVED, NAMED_LOG };
+const char *const READERS[] = {"log", "action-log", "problem",   "values", "policy",
+                               "net", "saved",      "named-log", NULL};
 
 static td_status write_out(td_status status, td_table *table, td_error *error) {
     FILE *nowhere = fopen("/dev/null", "w");
@@ -75,6 +75,16 @@ td_status read_as(size_t reader, FILE *file, td_error *error) {
     if (reader == VALUES || reader == POLICY) return read_entries(reader, file, error);
     if (reader == NET) return read_net(file, error);
     if (reader == SAVED) return td_read_saved(&arena, file, "file", &saved, error);
+    if (reader == NAMED_LOG) {
+        const td_options options = {.update = TD_PER_EPISODE,
+                                    .report = TD_REPORT_STEPS,
+                                    .reading.columns =
+                                        (const char *[]){"state=x,y", "episode=e,1",
+                                                         "ignore=weight", "terminated=t,u", NULL}};
+        const td_status status = td_fit(file, "file", &options, &table, error);
+        td_table_free(table);
+        return status;
+    }
     const td_method methods[][2] = {[LOG] = {TD_TD, TD_MC}, [ACTION_LOG] = {TD_Q_LEARNING}};
     const td_status status = td_fit(file, "file",
                                     &(td_options){.methods = methods[reader],
