@@ -1,69 +1,198 @@
 #include "io/map.h"
 
 #include "env/grid.h"
+#include "io/map_title.h"
 
 #include <ctype.h>
 
-typedef struct {
-    size_t cells, strangers;
-    char stranger;
-    bool has_gap;
-} row_facts;
+enum { MOST_TITLE_LINES = 100 };
 
-/* Squeezes out what a spreadsheet or a Python list puts round the letters. */
-static row_facts squeeze(char *row) {
-    row_facts facts = {0};
-    bool after_separator = true, gap = false;
-    for (const char *c = row; *c; c++) {
-        const char letter = (char)toupper((unsigned char)*c);
-        if (strchr(",;\t", letter)) {
-            gap = gap || after_separator;
-            after_separator = true;
-        } else if (!strchr(" \"'[]", letter)) {
-            if (!strchr(TD_MAP_LETTERS, letter) && !facts.strangers++) facts.stranger = *c;
-            facts.has_gap = facts.has_gap || (gap && facts.cells);
-            after_separator = gap = false;
-            row[facts.cells++] = letter;
+typedef struct {
+    td_map_line survey;
+    size_t number;
+} title;
+
+typedef struct {
+    td_records *records;
+    VECTOR(char) text;
+    size_t width;        /* 0 until a row is complete */
+    size_t cells;        /* in the row being read */
+    size_t depth;        /* of open brackets */
+    bool lists_strings;  /* the cells are quoted and in brackets, as Python prints them */
+    bool spaced;         /* the first row's cells stand apart */
+    size_t grouped_line; /* a line such as "SFF FHG", which may be one row or several; or 0 */
+    size_t title_count;
+    title titles[MOST_TITLE_LINES]; /* to be judged once the width is known */
+} reader;
+
+/* Blanks what Python writes round a list: `lake = array(`, the b of b'S', and `dtype='|S1'`. */
+static void blank_python(char *line, bool in_list) {
+    const size_t before = strcspn(line, "[");
+    if (!line[before] && !in_list) return;
+    size_t end = line[before] ? before : 0;
+    while (end && line[end - 1] == ' ') end--;
+    if (end && strchr("=(", line[end - 1]) && (isalpha((unsigned char)*line) || *line == '_'))
+        for (size_t i = 0; i < end; i++)
+            if (line[i] != '(') line[i] = ' ';
+    char *type = strstr(line, "dtype=");
+    if (type) memset(type, ' ', strcspn(type, ")"));
+    for (char *c = line; *c; c++)
+        if (*c == 'b' && (c[1] == '\'' || c[1] == '"') && (c == line || strchr("[, ", c[-1])))
+            *c = ' ';
+}
+
+static td_status end_row(reader *m, td_error *error) {
+    if (!m->cells) return TD_OK;
+    if (m->width && m->cells != m->width)
+        return td_fail_at(m->records, error,
+                          "the row has %zu cells and the first has %zu; make them equal", m->cells,
+                          m->width);
+    m->width = m->cells;
+    m->cells = 0;
+    RESERVE(m->records->arena, m->text, m->text.count + 2); /* a NUL stays after the text */
+    m->text.items[m->text.count++] = '\n';
+    return TD_OK;
+}
+
+static size_t count_cells(const char *from, const char *to) {
+    size_t count = 0;
+    for (; from < to; from++) count += !strchr(TD_MAP_PUNCTUATION, *from);
+    return count;
+}
+
+static td_status add_cells(reader *m, const char *from, const char *to, td_error *error) {
+    if (m->text.count > TD_MAX_STATES)
+        return td_fail_at(m->records, error, "the map has more than %d cells; make it smaller",
+                          TD_MAX_STATES);
+    RESERVE(m->records->arena, m->text, m->text.count + (size_t)(to - from));
+    for (; from < to; from++)
+        if (!strchr(TD_MAP_PUNCTUATION, *from)) {
+            m->text.items[m->text.count++] = (char)toupper((unsigned char)*from);
+            m->cells++;
+        }
+    return TD_OK;
+}
+
+/* Only an empty cell between two others shows: those at the edges are a spreadsheet's margins. */
+static bool has_gap(const char *line) {
+    size_t separators = 0;
+    for (line += strspn(line, TD_MAP_PUNCTUATION); *line; line++) {
+        if (strchr(TD_MAP_SEPARATORS, *line))
+            separators++;
+        else if (strchr(TD_MAP_PUNCTUATION, *line))
+            continue;
+        else if (separators > 1)
+            return true;
+        else
+            separators = 0;
+    }
+    return false;
+}
+
+/* A string of several letters is a row, and a string of one is a cell. */
+static td_status read_string(reader *m, const char *from, const char *to, td_error *error) {
+    const bool is_row = count_cells(from, to) > 1;
+    m->lists_strings = m->lists_strings || m->depth;
+    if (is_row) TRY(end_row(m, error));
+    TRY(add_cells(m, from, to, error));
+    return is_row ? end_row(m, error) : TD_OK;
+}
+
+/* Reads a line of map letters and punctuation. A row ends with its line, string or list. */
+static td_status read_rows(reader *m, const char *line, td_error *error) {
+    if (has_gap(line))
+        return td_fail_at(m->records, error, "the row has an empty cell; write . for floor");
+    size_t cells_at_bracket = 0;
+    for (const char *c = line; *c; c++) {
+        const char *closing = *c == '"' || *c == '\'' ? strchr(c + 1, *c) : NULL;
+        if (closing) {
+            TRY(read_string(m, c + 1, closing, error));
+            c = closing;
+        } else if (*c == '[' || *c == '(') {
+            m->depth++;
+            cells_at_bracket = m->cells;
+        } else if (*c == ']' || *c == ')') {
+            m->depth -= m->depth > 0;
+            /* [S] alone only marks a cell. */
+            if (m->lists_strings || m->cells > cells_at_bracket + 1) TRY(end_row(m, error));
+        } else if (*c == ';' && m->depth) {
+            TRY(end_row(m, error));
+        } else if (m->lists_strings && !strchr(TD_MAP_PUNCTUATION, *c)) {
+            return td_fail_at(m->records, error,
+                              "'%.20s' is outside the list's quotes; write out every row in full, "
+                              "and nothing else",
+                              c);
+        } else {
+            TRY(add_cells(m, c, c + 1, error));
         }
     }
-    return facts;
+    /* NumPy and JSON wrap a long inner list over several lines. */
+    return m->lists_strings && m->depth > 1 ? TD_OK : end_row(m, error);
+}
+
+static td_status refuse_stranger(const reader *m, const title *line, td_error *error) {
+    td_set_message(
+        error, "'%s' is not a map letter; use those of %s, or write a comment as '# some words'",
+        line->survey.stranger, TD_MAP_LETTERS);
+    td_blame_line(m->records->name, line->number, error);
+    return TD_FAILED;
+}
+
+static td_status check_titles(reader *m, td_error *error) {
+    for (const title *t = m->titles; t < m->titles + m->title_count; t++)
+        if (td_could_be_row(&t->survey, m->width, m->spaced)) return refuse_stranger(m, t, error);
+    m->title_count = 0;
+    return TD_OK;
+}
+
+/* JSON, or headings with a row of other data below them. */
+static bool is_another_format(const reader *m, const char *text, const td_map_line *line) {
+    const td_map_line *above = m->title_count ? &m->titles[m->title_count - 1].survey : NULL;
+    return text[strspn(text, "[ ")] == '{' || m->title_count == MOST_TITLE_LINES ||
+           (above && !above->is_comment && 2 * above->words >= above->fields && above->fields > 1 &&
+            above->fields == line->fields && line->words < line->fields);
 }
 
 td_status td_read_map(td_records *r, const char **map, td_error *error) {
-    VECTOR(char) text = {0};
-    size_t width = 0;
+    reader m = {.records = r};
     *map = NULL;
     r->separator = TD_WHOLE_LINE;
     r->can_rewind = false;
-    for (size_t skipped = 0; skipped < 100;) {
+    for (size_t idle = 0; idle < TD_MOST_EMPTY_LINES; idle++) {
         TRY(td_read_record(r, error));
         if (!r->fields.count) break;
-        char *row = r->fields.items[0].text;
-        const bool may_be_comment = row[0] == '#' && row[1] == ' ';
-        const row_facts facts = squeeze(row);
-        const bool is_title = !width && 3 * facts.strangers > facts.cells;
-        if (!facts.cells || (facts.strangers && may_be_comment) || is_title) {
-            skipped += !width;
-            continue;
+        char *text = r->fields.items[0].text;
+        blank_python(text, m.depth);
+        const title line = {td_survey_map_line(text), r->line};
+        if (!*line.survey.stranger) {
+            if (line.survey.tokens) idle = 0;
+            if (!m.width) m.spaced = line.survey.tokens > 1;
+            if (line.survey.tokens > 1 && !line.survey.lone_cells) m.grouped_line = r->line;
+            TRY(read_rows(&m, text, error));
+            if (m.width) TRY(check_titles(&m, error));
+        } else if (m.text.count) {
+            if (!line.survey.is_comment || td_could_be_row(&line.survey, m.width, m.spaced))
+                return refuse_stranger(&m, &line, error);
+        } else if (is_another_format(&m, text, &line.survey)) {
+            return TD_OK;
+        } else {
+            m.titles[m.title_count++] = line;
         }
-        if (facts.strangers)
-            return td_fail_at(r, error, "'%c' is not a map letter; use those of %s", facts.stranger,
-                              TD_MAP_LETTERS);
-        if (facts.has_gap)
-            return td_fail_at(r, error, "the row has an empty cell; write . for floor");
-        if (width && facts.cells != width)
-            return td_fail_at(r, error,
-                              "the row has %zu cells and the first has %zu; make them equal",
-                              facts.cells, width);
-        if (text.count > TD_MAX_STATES)
-            return td_fail_at(r, error, "the map has more than %d cells; make it smaller",
-                              TD_MAX_STATES);
-        width = facts.cells;
-        RESERVE(r->arena, text, text.count + width + 2);
-        memcpy(text.items + text.count, row, width);
-        text.count += width;
-        text.items[text.count++] = '\n';
     }
-    *map = text.items;
+    if (r->fields.count)
+        return td_fail_at(r, error, "more than %d lines in a row hold no cells; remove them",
+                          TD_MOST_EMPTY_LINES);
+    if (m.cells) return td_fail_at(r, error, "the list is never closed; add the closing ]");
+    /* With no clean row at all, it is a map if some line is mostly map letters. */
+    for (const title *t = m.titles; t < m.titles + m.title_count; t++)
+        if (!t->survey.words && !t->survey.is_comment &&
+            2 * t->survey.map_letters > t->survey.characters)
+            return check_titles(&m, error);
+    if (m.grouped_line && m.text.count == m.width + 1) {
+        r->line = m.grouped_line;
+        return td_fail_at(r, error,
+                          "this could be one row or several; give each row a line, with no gaps");
+    }
+    *map = m.text.items;
     return TD_OK;
 }
