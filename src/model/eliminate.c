@@ -20,7 +20,7 @@ typedef struct {
     double reward, leak;
     double magnitude;       /* the reward if none were negative: the scale of rounding error */
     int32_t cost, back, on; /* its place in the queue */
-    bool gone, pays, leaks;
+    bool gone, pays, leaks, diverges;
 } row;
 
 typedef struct {
@@ -100,6 +100,7 @@ static td_status load(td_arena *arena, graph *g, const td_system *system, td_err
 
 static bool *pays(row *r) { return &r->pays; }
 static bool *leaks(row *r) { return &r->leaks; }
+static bool *diverges(row *r) { return &r->diverges; }
 
 /* Sets a flag on every row that can reach one that has it, and notes how far that can be. */
 static void spread_back(graph *g, bool *(*flag)(row *)) {
@@ -133,6 +134,17 @@ static size_t find_endless(graph *g) {
     for (size_t i = 0; i < g->size; i++)
         if (!g->rows[i].leaks && g->rows[i].reward != 0) return i;
     return SIZE_MAX;
+}
+
+/* Gives the rows that can reach an endless loop a harmless equation. No other row uses them. */
+static void set_aside_divergent(graph *g) {
+    for (size_t i = 0; i < g->size; i++) g->rows[i].diverges = !g->rows[i].leaks;
+    spread_back(g, diverges);
+    for (row *r = g->rows; r < g->rows + g->size; r++)
+        if (r->diverges) {
+            r->reward = r->magnitude = 0;
+            r->leak = 1;
+        }
 }
 
 static void dequeue(graph *g, uint32_t i) {
@@ -282,7 +294,8 @@ static td_status substitute_back(const graph *g, double *x, td_error *error) {
     return TD_OK;
 }
 
-td_status td_solve_system(const td_system *system, double *x, size_t *endless, td_error *error) {
+static td_status solve(const td_system *system, bool needs_all, double *x, size_t *endless,
+                       td_error *error) {
     SCOPED_ARENA(arena);
     graph *g = NULL;
     *endless = SIZE_MAX;
@@ -296,8 +309,23 @@ td_status td_solve_system(const td_system *system, double *x, size_t *endless, t
     TRY(load(&arena, g, system, error));
 
     *endless = find_endless(g);
-    if (*endless != SIZE_MAX) return TD_FAILED;
+    if (*endless != SIZE_MAX) {
+        if (needs_all) return TD_FAILED;
+        set_aside_divergent(g);
+    }
     TRY(eliminate_while_sparse(g, error));
     if (g->gone_count < g->size) TRY(solve_the_rest(&arena, g, x, error));
-    return substitute_back(g, x, error);
+    TRY(substitute_back(g, x, error));
+    for (size_t i = 0; *endless != SIZE_MAX && i < g->size; i++)
+        if (g->rows[i].diverges) x[i] = NAN;
+    return TD_OK;
+}
+
+td_status td_solve_system(const td_system *system, double *x, size_t *endless, td_error *error) {
+    return solve(system, true, x, endless, error);
+}
+
+td_status td_solve_finite_rows(const td_system *system, double *x, size_t *endless,
+                               td_error *error) {
+    return solve(system, false, x, endless, error);
 }

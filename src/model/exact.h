@@ -1,6 +1,8 @@
 /* Exact values by dynamic programming.
  *
  * `within` marks the states to solve for, which must be closed under the policy; NULL means all.
+ * It is an error if one has no finite value, except that with NULL those that episodes cannot reach
+ * get NaN.
  * `v` has a value for each state, and `policy` a probability for each pair.
  */
 #ifndef TD_MODEL_EXACT_H
@@ -17,11 +19,29 @@ static inline double td_action_value(const td_model *model, size_t pair, double 
     return q;
 }
 
+/* A pair's mean reward, and the mean of its size, which sets the scale of rounding error. Both are
+ * 0 if the rewards cancel. */
+typedef struct {
+    double mean, size;
+} td_expected_reward;
+
+td_expected_reward td_expect_reward(const td_model *model, size_t pair);
+
+/* The values of a policy when each pair pays `reward`. States that can reach a loop that pays for
+ * ever get NaN, and `endless` is a state on such a loop, or SIZE_MAX. */
+td_status td_evaluate_rewards(const td_model *model, const double *policy, const double *reward,
+                              double gamma, const bool *within, double *v, size_t *endless,
+                              td_error *error);
+
+/* Fails if a `needed` state has NaN from such a loop. */
+td_status td_check_finite(const td_model *model, const bool *needed, const double *v,
+                          size_t endless, td_error *error);
+
 td_status td_evaluate_policy(const td_model *model, const double *policy, double gamma,
                              const bool *within, double *v, td_error *error);
 
-/* Finds v* and a deterministic optimal policy. Of equally good actions it takes the one that ends
- * soonest, and then the first. */
+/* Finds v* and a deterministic optimal policy. Of equally good actions it takes the one with the
+ * fewest expected steps to an ending, and then the first. */
 td_status td_find_optimal(const td_model *model, double gamma, const bool *within, double *v,
                           double *policy, td_error *error);
 

@@ -82,6 +82,43 @@ td_status td_find_ways_out(const td_model *model, const td_entries *entries, con
     return TD_OK;
 }
 
+td_status td_mark_ancestors(const td_model *model, const td_entries *entries, bool *marked,
+                            td_error *error) {
+    SCOPED_ARENA(scratch);
+    uint32_t *found = NULL;
+    ALLOCATE(&scratch, found, model->states);
+    size_t count = 0;
+    for (uint32_t state = 0; state < model->states; state++)
+        if (marked[state]) found[count++] = state;
+    for (size_t i = 0; i < count; i++)
+        for (size_t k = entries->first[found[i]]; k < entries->first[found[i] + 1]; k++) {
+            const uint32_t state = model->state_of[entries->pairs[k]];
+            if (!marked[state]) marked[found[count++] = state] = true;
+        }
+    return TD_OK;
+}
+
+td_status td_prune_dead_ends(const td_model *model, const td_entries *entries, double *allowed,
+                             td_error *error) {
+    SCOPED_ARENA(scratch);
+    uint32_t *pairs_left = NULL, *dead = NULL;
+    ALLOCATE(&scratch, pairs_left, model->states);
+    ALLOCATE(&scratch, dead, model->states);
+    for (size_t pair = 0; pair < model->pairs; pair++)
+        pairs_left[model->state_of[pair]] += allowed[pair] > 0;
+    size_t count = 0;
+    for (uint32_t state = 0; state < model->states; state++)
+        if (!pairs_left[state]) dead[count++] = state;
+    for (size_t i = 0; i < count; i++)
+        for (size_t k = entries->first[dead[i]]; k < entries->first[dead[i] + 1]; k++) {
+            const uint32_t pair = entries->pairs[k];
+            if (allowed[pair] > 0 && --pairs_left[model->state_of[pair]] == 0)
+                dead[count++] = model->state_of[pair];
+            allowed[pair] = 0;
+        }
+    return TD_OK;
+}
+
 td_status td_find_trap(const td_model *model, const double *policy, const bool *reachable,
                        size_t *trap, td_error *error) {
     SCOPED_ARENA(scratch);

@@ -23,6 +23,15 @@ td_status td_find_entries(td_arena *arena, const td_model *model, td_entries *en
 td_status td_find_ways_out(const td_model *model, const td_entries *entries, const double *allowed,
                            bool *safe, uint32_t *choice, td_error *error);
 
+/* Marks every state that can reach one that is `marked`. */
+td_status td_mark_ancestors(const td_model *model, const td_entries *entries, bool *marked,
+                            td_error *error);
+
+/* Sets `allowed` to 0 for each pair that can lead to a state with no allowed pair, until there are
+ * no more such pairs. */
+td_status td_prune_dead_ends(const td_model *model, const td_entries *entries, double *allowed,
+                             td_error *error);
+
 /* A reachable state from which the policy cannot end, or SIZE_MAX. */
 td_status td_find_trap(const td_model *model, const double *policy, const bool *reachable,
                        size_t *trap, td_error *error);

@@ -28,6 +28,10 @@ td_status td_start_system(td_arena *arena, td_system *system, size_t size, td_er
  * on it and the message is left to the caller; otherwise it is SIZE_MAX. */
 td_status td_solve_system(const td_system *system, double *x, size_t *endless, td_error *error);
 
+/* The same, but such a loop is no failure: the rows that can reach one get NaN. */
+td_status td_solve_finite_rows(const td_system *system, double *x, size_t *endless,
+                               td_error *error);
+
 /* The solver's second stage, for what elimination leaves. The links are in order of `from`, and
  * each row's weights and leak sum to 1. */
 td_status td_iterate_system(const td_system *system, double *x, td_error *error);

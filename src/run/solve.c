@@ -2,6 +2,7 @@
 #include "base/number.h"
 #include "learn/update.h"
 #include "model/exact.h"
+#include "model/reach.h"
 #include "policy/fixed.h"
 #include "run/applies.h"
 #include "run/policy_report.h"
@@ -18,11 +19,11 @@ typedef struct {
     td_ground ground;
     td_report report;
     bool optimal, on_show;
-    double *v; /* [states], NaN where the policy does not say */
+    double *v; /* [states], NaN where there is none, or the policy does not say */
     td_table *table;
 } solution;
 
-/* Every state gets a value, unless the policy's file covers only those that episodes reach. */
+/* Solves for every state, unless the policy's file covers only those that episodes reach. */
 static td_status find_values(solution *s, td_error *error) {
     const td_model *model = &s->subject.model;
     td_ground *ground = &s->ground;
@@ -165,6 +166,27 @@ static td_status report(solution *s, td_error *error) {
     }
 }
 
+static bool is_goal(const td_model *model, size_t state) {
+    const td_env *env = model->env;
+    return env->layout.mark && state < model->states && env->layout.mark(env->data, state) == 'G';
+}
+
+/* A goal that is cut off leaves values that are right, but are not what the map's author meant. */
+static td_status note_unreachable_goal(const solution *s, td_error *error) {
+    const td_model *model = &s->subject.model;
+    size_t goal = 0;
+    while (goal < model->states && !is_goal(model, goal)) goal++;
+    if (goal == model->states) return TD_OK;
+    bool *reachable = NULL;
+    TRY(td_find_reachable(s->arena, model, NULL, &reachable, error));
+    for (size_t pair = 0; pair < model->pairs; pair++)
+        for (const td_edge *e = td_edges_begin(model, pair); e < td_edges_end(model, pair); e++)
+            if (reachable[model->state_of[pair]] && e->ends && is_goal(model, e->next))
+                return TD_OK;
+    s->table->note = "the goal cannot be reached from the start";
+    return TD_OK;
+}
+
 static td_status check(const solution *s, td_error *error) {
     const td_options *o = s->subject.options;
     REFUSE_IF(!td_lists_outcomes(&s->subject),
@@ -203,6 +225,7 @@ td_status td_solve(const td_env *env, const td_options *o, td_table **table, td_
     TRY(find_values(&s, error));
     TRY(td_new_table(&arena, &s.table, error));
     TRY(report(&s, error));
+    TRY(note_unreachable_goal(&s, error));
     TRY(td_table_set_title(s.table, s.subject.env->name, error));
     return td_keep_table(s.table, table, error);
 }

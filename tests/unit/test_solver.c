@@ -1,5 +1,6 @@
 /* Exact values against closed forms and against plain value iteration. */
 #include "io/problem.h"
+#include "model/exact.h"
 #include "unit/support.h"
 
 /* Value iteration in long double, far past convergence. */
@@ -97,7 +98,101 @@ TEST(loops_at_gamma_1_are_judged_by_what_they_pay) {
     assert_refused(solve_text("A,out,end,1,5\nB,stay,B,1,-1\n", &value, &action), "'B'");
 }
 
-RUN_TESTS(cmocka_unit_test(small_random_tables_are_solved),
+enum { STATES = 4, ACTIONS = 3, OUTCOMES = 2, POLICIES = 81 };
+typedef struct {
+    td_outcome outcomes[STATES][ACTIONS][OUTCOMES];
+} tiny_table;
+
+static void tiny_outcomes(void *data, size_t state, size_t action, td_list *list) {
+    for (size_t i = 0; i < OUTCOMES; i++)
+        td_add_outcome(list, ((const tiny_table *)data)->outcomes[state][action][i]);
+}
+
+/* Gauss-Jordan elimination in long double. At gamma 1 - 1e-9 about ten digits are left. */
+static void evaluate_tiny(const tiny_table *t, const size_t *actions, double gamma,
+                          long double *v) {
+    long double m[STATES][STATES + 1] = {{0}};
+    for (size_t s = 0; s < STATES; s++) {
+        m[s][s] = 1;
+        for (size_t i = 0; i < OUTCOMES; i++) {
+            const td_outcome o = t->outcomes[s][actions[s]][i];
+            m[s][STATES] += (long double)o.probability * o.reward;
+            if (!o.ending) m[s][o.next] -= (long double)o.probability * gamma;
+        }
+    }
+    for (size_t pivot = 0; pivot < STATES; pivot++)
+        for (size_t s = 0; s < STATES; s++) {
+            const long double factor = s == pivot ? 0 : m[s][pivot] / m[pivot][pivot];
+            for (size_t k = 0; k <= STATES; k++) m[s][k] -= factor * m[pivot][k];
+        }
+    for (size_t s = 0; s < STATES; s++) v[s] = m[s][STATES] / m[s][s];
+}
+
+static double power_of_ten(td_rng *rng, int least, int most) {
+    return pow(10, least + (int)td_random_below(rng, (size_t)most + 1 - (size_t)least));
+}
+
+/* Every state is worth about `worth` under every policy, so all actions nearly tie. With `mixed`,
+ * each state has a size of its own. Probabilities are eighths, so that they sum to exactly 1. */
+static tiny_table nearly_tied(td_rng *rng, double gamma, bool mixed) {
+    tiny_table t;
+    const double sign = td_random_below(rng, 2) ? 1 : -1, gap = power_of_ten(rng, -14, -4);
+    double worth = sign * power_of_ten(rng, -12, 12);
+    for (size_t s = 0; s < STATES; s++) {
+        if (mixed) worth = sign * power_of_ten(rng, -12, 12);
+        for (size_t a = 0; a < ACTIONS; a++) {
+            const double first = (double)td_random_below(rng, 9) / 8;
+            for (size_t i = 0; i < OUTCOMES; i++) {
+                const bool ends = td_random_below(rng, 12) == 0;
+                const double reward =
+                    worth * (ends ? 1 : 1 - gamma) * (1 + gap * td_random_unit(rng));
+                t.outcomes[s][a][i] =
+                    (td_outcome){td_random_below(rng, STATES), reward, i ? 1 - first : first,
+                                 ends ? TD_TERMINATED : TD_RUNNING};
+            }
+        }
+    }
+    return t;
+}
+
+TEST(near_ties_keep_nine_digits) {
+    static const double gammas[] = {0, 1e-9, 0.5, 0.99, 1 - 1e-4, 1 - 1e-6, 1 - 1e-8, 1 - 1e-9};
+    for (uint64_t seed = 0; seed < 4000; seed++) {
+        SCOPED_ARENA(arena);
+        td_rng rng = td_random_stream(seed, 0);
+        const double gamma = gammas[seed / 2 % COUNT_OF(gammas)];
+        tiny_table t = nearly_tied(&rng, gamma, seed % 2);
+        const td_env env = {.name = "tiny",
+                            .data = &t,
+                            .states = STATES,
+                            .actions = ACTIONS,
+                            .outcomes = tiny_outcomes};
+        td_model model;
+        double v[STATES], policy[STATES * ACTIONS];
+        assert_ok(td_build_model(&arena, &env, &model, &test_error));
+        assert_ok(td_find_optimal(&model, gamma, NULL, v, policy, &test_error));
+
+        long double best[STATES], values[STATES];
+        size_t actions[STATES];
+        for (size_t number = 0; number < POLICIES; number++) {
+            for (size_t s = 0, rest = number; s < STATES; s++, rest /= ACTIONS)
+                actions[s] = rest % ACTIONS;
+            evaluate_tiny(&t, actions, gamma, values);
+            for (size_t s = 0; s < STATES; s++)
+                best[s] = number ? fmaxl(best[s], values[s]) : values[s];
+        }
+        for (size_t pair = 0; pair < model.pairs; pair++)
+            if (policy[pair] == 1) actions[pair / ACTIONS] = pair % ACTIONS;
+        evaluate_tiny(&t, actions, gamma, values);
+        for (size_t s = 0; s < STATES; s++) {
+            assert_near((double)(v[s] / best[s]), 1, 5e-10);
+            assert_near((double)(values[s] / best[s]), 1, 5e-10);
+        }
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(near_ties_keep_nine_digits),
+          cmocka_unit_test(small_random_tables_are_solved),
           cmocka_unit_test(tables_too_dense_to_eliminate_are_solved_by_iteration),
           cmocka_unit_test(a_walk_of_99999_states_has_nine_digits_in_every_value),
           cmocka_unit_test(tiny_values_keep_their_digits),

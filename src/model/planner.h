@@ -1,0 +1,33 @@
+/* Policy iteration (Sutton and Barto, 4.3) for any rewards on a model's pairs. The optimal policy
+ * takes three such searches: for the rewards, for the advantages, and for the soonest end. */
+#ifndef TD_MODEL_PLANNER_H
+#define TD_MODEL_PLANNER_H
+
+#include "model/reach.h"
+
+typedef struct {
+    const td_model *model;
+    td_entries entries;
+    double gamma;
+    double *reward;   /* [pairs]; -INFINITY bars a pair */
+    double *slack;    /* [pairs] or NULL: the error in `reward`, which a gain must exceed */
+    bool *planned;    /* [states], those whose action is to be chosen */
+    bool *needed;     /* [states], those for which having no value is an error */
+    uint32_t *choice; /* [states], a pair */
+    double *policy;   /* [pairs], the choices as of the last evaluation */
+    double *v;        /* [states], 0 where not planned */
+} td_planner;
+
+/* Writes `choice` into `policy`. */
+void td_write_policy(const td_planner *p);
+
+/* Finds `v` for the present choices. States that can be paid for ever stop being planned. */
+td_status td_evaluate_choices(const td_planner *p, td_error *error);
+
+/* Improves the choices, which must have finite values, until no gain is more than rounding. */
+td_status td_iterate_policy(const td_planner *p, td_error *error);
+
+/* Whether the pair is as good as its state's choice, within rounding. */
+bool td_is_tied(const td_planner *p, size_t pair);
+
+#endif
