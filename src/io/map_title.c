@@ -20,7 +20,7 @@ static bool is_letter(unsigned char c) {
 static size_t survey_token(td_map_line *line, const char *token, size_t length) {
     size_t characters = 0, map_letters = 0, foreign = 0;
     const char *first_foreign = NULL;
-    bool has_letter = false, varies = false;
+    bool has_letter = false, has_vowel = false, varies = false;
     for (const char *c = token; c < token + length; c += character_size(c), characters++) {
         const unsigned char byte = (unsigned char)*c;
         if (strchr(TD_MAP_LETTERS, toupper(byte))) {
@@ -31,12 +31,15 @@ static size_t survey_token(td_map_line *line, const char *token, size_t length) 
         if (!is_letter(byte) && !isdigit(byte)) continue;
         if (!foreign++) first_foreign = c;
         has_letter = has_letter || is_letter(byte);
+        has_vowel = has_vowel || strchr("aeiu", byte); /* an o is often a cell */
         varies = varies || strncmp(c, first_foreign, character_size(c)) != 0;
     }
     line->tokens++;
     line->characters += characters;
     line->map_letters += map_letters;
-    line->words += has_letter && varies && 3 * foreign > characters;
+    const bool is_mostly_foreign = has_letter && varies && 3 * foreign > characters;
+    line->words +=
+        is_mostly_foreign || (has_vowel && characters > 2 && isalpha((unsigned char)*token));
     line->lone_cells += length == 1 && map_letters;
     return map_letters == characters ? characters : 0;
 }
@@ -63,7 +66,7 @@ bool td_could_be_row(const td_map_line *line, size_t width, bool spaced) {
     if (line->tokens == 1 && line->characters == width) return true;
     if (!line->words) return !line->is_underline;
     if (line->longest_run >= td_most(width, 2)) return true; /* a row with a label or a remark */
-    if (2 * line->lone_cells > line->tokens) return true;
+    if (2 * line->lone_cells > line->tokens) return !line->is_comment || line->tokens == width;
     return !line->is_comment && width > 1 &&
            (line->fields == width || (line->tokens == width && (spaced || line->lone_cells)));
 }

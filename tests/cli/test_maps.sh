@@ -33,7 +33,7 @@ bad "line 1: '... " "[['S' 'F' ... 'F' 'G']]"
 bad 'never closed' "[['S' 'G'], ['F'"
 
 # Titles, some with as many letters or words as the map has columns.
-for title in 'My maze' '# a maze' 'Maze 2\n=======' 'Small maze,,,,,' '# S is where one starts' 'Лабиринт'; do
+for title in 'My maze' '# a maze' 'Test' '# the test' '# Goal: G' 'Maze 2\n=======' 'Small maze,,,,,' '# S is where one starts' 'Лабиринт'; do
     printf '%b\nS.....\n# the lower row\n.....G\n' "$title" >map.txt
     near "$(start_value)" -6
 done
@@ -41,7 +41,7 @@ printf '# a maze\nS . .\n. . G\n' >map.txt
 near "$(start_value)" -3
 
 for row in '# . . X' '. . . +1' '*G**' '*G**.' 'xxxx' 'oxoo' '1 0 0 1' '0000' '"x","x",".","G"' '████' \
-    '. . . goal' 'wall,wall,wall,wall' '...G  # the top' '["..XG",' '----'; do
+    '. . . goal' '# . . goal' 'wall,wall,wall,wall' '...G  # the top' '["..XG",' '----'; do
     bad 'line 1: ' "$row\nS . . .\n. . . G"
     bad 'line 2: ' "My maze\n$row\nS . . .\n. . . G"
     bad 'line 3: ' "S . . .\n. . . G\n$row"
@@ -60,7 +60,6 @@ done
 printf 'S.#.\n..##\n..G.\n' >map.txt
 near "$(start_value)" -4
 for options in --optimal '' '--policy optimal --epsilon 0.1' '--optimal --report policy --format csv' '--optimal --sweeps 3'; do
-    # shellcheck disable=SC2086
     equal "$(tdpredict solve map.txt $options | column 2 '$2 == "nan" || $1 == 3')" nan
 done
 equal "$(tdpredict solve map.txt --optimal --values action | column 3 '$1 == 3' | xargs)" 'nan nan nan nan'
