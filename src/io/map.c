@@ -193,6 +193,6 @@ td_status td_read_map(td_records *r, const char **map, td_error *error) {
         return td_fail_at(r, error,
                           "this could be one row or several; give each row a line, with no gaps");
     }
-    *map = m.text.items;
+    if (m.width) *map = m.text.items;
     return TD_OK;
 }

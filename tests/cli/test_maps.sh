@@ -51,7 +51,7 @@ bad "line 1: '+' is not a map letter" '. . . +1\n. # . -1\nS . . .'
 bad "line 1: '*' is not a map letter" 'S.*G'
 
 # What is plainly no map is not blamed for its letters.
-for text in 'city,grade\nLeeds,1\nC,F' '{\n"map": [\n"SF",\n"FG"\n]\n}' '[{"name": "S"}]'; do
+for text in '[""]' 'city,grade\nLeeds,1\nC,F' '{\n"map": [\n"SF",\n"FG"\n]\n}' '[{"name": "S"}]'; do
     printf '%b\n' "$text" >other.txt
     refused 1 'is not a map;' solve trashgrid --set map=other.txt
 done
