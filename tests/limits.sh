@@ -13,4 +13,7 @@ refused 1 'not a saved learner' play cliff --load /dev/zero
 refused 1 'cells' solve - < <(yes S...)
 refused 1 ' ' solve - < <(echo s,sp,r && yes A,B,1)
 refused 1 ' ' fit - --method mc < <(echo s,r && yes A,1)
+# A log that is in order streams, whatever its episodes and steps.
+near "$(awk 'BEGIN { print "episode,step,state,reward"; for (e = 1; e <= 3e6; e++) print e ",0,A,1" }' |
+    (ulimit -v $((1 << 15)) && tdpredict fit -) | column 2)" 1
 refused 1 'hold no data' fit - < <(echo s,r && yes '')
