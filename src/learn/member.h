@@ -16,7 +16,7 @@ enum { TD_END = 0, TD_WIDE = 12 };
 typedef struct {
     uint32_t from, to;
     double reward;
-    double tail; /* the discounted sum of this reward and the rest of the path's */
+    double tail; /* once the episode has ended, the discounted sum of this reward and the rest */
 } td_step;
 
 /* Working space of the lambda-return, one for each step. */
@@ -27,7 +27,7 @@ typedef struct {
 
 /* The steps of the present episode that some member still needs. */
 typedef struct {
-    td_step *steps; /* [count + 1]; the last has only a tail, of 0 */
+    td_step *steps; /* [count] */
     size_t count;
     bool ended;
     const double *discount; /* [count + 1], the powers of gamma */
@@ -72,6 +72,11 @@ struct td_member {
     const td_features *features; /* NULL for a table */
     double *visits;              /* [weights], for steps of 1/n */
     struct td_batch *batch;
+
+    /* See rules/n_step.c. */
+    VECTOR(double) suffixes; /* discounted sums of rewards, from each step to its block's end */
+    double prefix;           /* the same, of the next block's rewards so far */
+    size_t offset;           /* of the cursor in its block */
 
     /* See rules/traces.c. */
     double *traces;

@@ -80,7 +80,6 @@ static td_status add_member(td_team *team, const td_setting *settings, size_t sp
     }
     team->needs_tails |=
         m->rule == TD_RULE_N_STEP || m->rule == TD_RULE_MC || m->rule == TD_RULE_FIRST_VISIT_MC;
-    team->needs_tails_early |= m->rule == TD_RULE_N_STEP;
     team->needs_lookahead |= m->rule == TD_RULE_LAMBDA_RETURN;
     team->keeps_episode |= td_waits_for_ending(settings);
     return TD_OK;
@@ -119,7 +118,7 @@ void td_team_reset(td_team *team, const double *weights) {
             memset(m->old_value, 0, sizeof m->old_value);
         }
         if (m->batch) td_batch_forget(m->batch);
-        m->cursor = m->active_count = 0;
+        m->cursor = m->offset = m->active_count = 0;
         m->fade = 1;
     }
     team->path.count = 0;
@@ -152,6 +151,9 @@ td_status td_team_grow_path(td_team *team, size_t steps, td_error *error) {
         td_release(team->arena, path->lookahead);
         ALLOCATE(team->arena, path->lookahead, room);
     }
+    for (td_member *m = team->members; m < team->members + team->member_count; m++)
+        if (m->rule == TD_RULE_N_STEP)
+            RESERVE(team->arena, m->suffixes, td_least(m->setting.n_step, room));
     while (team->needs_tails && team->discount.count < room) {
         const double power = team->discount.count
                                  ? team->discount.items[team->discount.count - 1] * team->plan.gamma
@@ -164,15 +166,15 @@ td_status td_team_grow_path(td_team *team, size_t steps, td_error *error) {
 }
 
 /* The first step that some member has still to take in. */
-static size_t first_needed(const td_team *team, bool by_n_step_only) {
+static size_t first_needed(const td_team *team) {
     size_t first = team->path.count;
     for (const td_member *m = team->members; m < team->members + team->member_count; m++)
-        if (!by_n_step_only || m->rule == TD_RULE_N_STEP) first = td_least(first, m->cursor);
+        first = td_least(first, m->cursor);
     return first;
 }
 
 static void add_up_tails(td_path *path, size_t first, double gamma) {
-    double tail = path->steps[path->count].tail = 0;
+    double tail = 0;
     for (size_t t = path->count; t-- > first;)
         path->steps[t].tail = tail = path->steps[t].reward + gamma * tail;
 }
@@ -190,8 +192,7 @@ void td_team_learn(td_team *team, size_t steps, bool ended) {
     note_changes(team, steps);
     path->count += steps;
     path->ended = ended;
-    if (ended ? team->needs_tails : team->needs_tails_early)
-        add_up_tails(path, first_needed(team, !ended), team->plan.gamma);
+    if (ended && team->needs_tails) add_up_tails(path, first_needed(team), team->plan.gamma);
 
     for (td_member *m = team->members; m < team->members + team->member_count; m++) {
         if (m->batch && m->rule == TD_RULE_TRACES)
@@ -202,7 +203,7 @@ void td_team_learn(td_team *team, size_t steps, bool ended) {
     }
     if (!ended && team->keeps_episode) return;
 
-    const size_t used = ended ? path->count : first_needed(team, false);
+    const size_t used = ended ? path->count : first_needed(team);
     if (2 * used < path->count) return;
     path->count -= used;
     if (path->count) memmove(path->steps, path->steps + used, path->count * sizeof *path->steps);

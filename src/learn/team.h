@@ -25,7 +25,7 @@ typedef struct {
 
     td_path path;
     size_t step_room;
-    bool needs_tails, needs_tails_early, needs_lookahead, keeps_episode;
+    bool needs_tails, needs_lookahead, keeps_episode;
     VECTOR(double) discount;
     VECTOR(uint32_t) marks;
 

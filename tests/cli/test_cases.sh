@@ -19,15 +19,20 @@ for case in accumulating:0.3 replacing:0.1 true-online:0.271; do
     near "$(fit A,0,A,0,A,1 --alpha 0.1 --lambda 1 --trace "${case%:*}")" "${case#*:}"
 done
 
+# A vast reward, later or earlier, does not round the n-step returns that leave it out.
+near "$(fit A,1,B,1,C,1,D,1e17 --alpha 1 --n-step 2 | head -2)" '2 2'
+near "$(fit A,1e17,B,1,C,1,D,1,E,1 --alpha 1 --n-step 3 | tail -4)" '3 3 2 1'
+near "$(fit A,1,B,2,C,4,D,8,E,1e300 --alpha 1 --n-step 3 --gamma 0.5 | head -2)" '3 6'
+
 # A cut is not an ending, and an ending on the last allowed step is not a cut.
 table loop.csv A,x,A,1,1
 table end.csv A,x,end,1,1
-short=(--gamma 0.9 --init 10 --alpha 0.5 --max-steps 1 --episodes 1)
+short=(--gamma 0.9 --init 20 --alpha 0.5 --max-steps 1 --episodes 1)
 for method in td mc; do
-    near "$(once loop.csv "${short[@]}" --method $method | column 3)" 10
-    near "$(once end.csv "${short[@]}" --method $method | column 3)" 5.5
+    near "$(once loop.csv "${short[@]}" --method $method | column 3)" 19.5
+    near "$(once end.csv "${short[@]}" --method $method | column 3)" 10.5
 done
-near "$(once loop.csv "${short[@]}" --method sarsa | column 4)" 10
+near "$(once loop.csv "${short[@]}" --method sarsa | column 4)" 19.5
 equal "$(tdpredict end.csv "${short[@]}" --report steps | column 6)" terminated
 equal "$(tdpredict loop.csv "${short[@]}" --report steps | column 6)" cut
 
