@@ -11,6 +11,8 @@ enum {
     TABLE_STEPS_PER_TICK = 1 << 14,
     NET_STEPS_PER_TICK = 1 << 6,
     LONGEST_NET_EPISODE = 5000000,
+    LONGEST_HELD_EPISODE = 1000000, /* about 50 MB on each thread */
+    HELD_STEPS_PER_KEY = 100,       /* a large problem is allowed more */
     SECONDS_BETWEEN_SAVES = 10,
     FEWEST_TEST_GAMES = 20,
     GAMES_PER_TEST_GAME = 40,
@@ -64,13 +66,23 @@ static td_status tick(run *r, td_error *error) {
                : TD_OK;
 }
 
+static uint64_t longest_episode(const td_agent *a) {
+    const td_plan *plan = a->plan;
+    if (plan->max_steps) return UINT64_MAX;
+    /* A policy that changes only between episodes cannot learn its way out of a loop, and every
+     * step of that loop is held in memory. */
+    if (plan->command == TD_CONTROL && !a->ground->shape && td_waits_for_ending(a->setting))
+        return td_least(td_most(LONGEST_HELD_EPISODE, HELD_STEPS_PER_KEY * a->ground->keys),
+                        TD_LONGEST_EPISODE);
+    if (plan->by_steps) return UINT64_MAX;
+    return a->ground->shape ? LONGEST_NET_EPISODE : TD_LONGEST_EPISODE;
+}
+
 static td_status advance(run *r, uint64_t until, window *w, td_error *error) {
     td_agent *a = &r->agent;
     const td_plan *plan = r->plan;
     const bool anneals = td_anneals(plan->subject.options);
-    const uint64_t longest = plan->by_steps || plan->max_steps ? UINT64_MAX
-                             : a->ground->shape                ? LONGEST_NET_EPISODE
-                                                               : TD_LONGEST_EPISODE;
+    const uint64_t longest = longest_episode(a);
     const uint64_t tick_mask = (a->ground->shape ? NET_STEPS_PER_TICK : TABLE_STEPS_PER_TICK) - 1;
     while (r->time < until && !a->diverged) {
         if (!r->time || (anneals && (plan->by_steps || !a->in_episode))) {
