@@ -48,7 +48,12 @@ static bool is_one_step_table(const td_plan *plan, size_t index) {
            !ground->features && !plan->by_steps;
 }
 
-static td_runner *choose_runner(const td_plan *plan, size_t index, size_t span) {
+static size_t span_at(const td_plan *plan, size_t first) {
+    return td_member_span(plan->settings.items + first, plan->settings.count - first,
+                          plan->ground_of[first]->features);
+}
+
+td_runner *td_choose_runner(const td_plan *plan, size_t index) {
     const td_options *o = plan->subject.options;
     const td_ground *ground = plan->ground_of[index];
     const td_model *model = &plan->subject.model;
@@ -73,7 +78,7 @@ static td_runner *choose_runner(const td_plan *plan, size_t index, size_t span) 
                       ground->chain.slot_count <=
                           td_least(LOCKSTEP_SLOTS, plan->runs * plan->budget * SLOTS_PER_EPISODE) &&
                       plan->runs >= TD_LOCKSTEP_RUNS && plan->budget <= LOCKSTEP_EPISODES &&
-                      span <= LOCKSTEP_ALPHAS;
+                      span_at(plan, index) <= LOCKSTEP_ALPHAS;
     return fits && is_one_step_table(plan, index) ? FASTEST(td_lockstep_predict) : td_run_sampled;
 }
 
@@ -91,10 +96,8 @@ static bool can_join(const td_plan *plan, const job *last, size_t first, size_t 
 static td_status list_jobs(td_arena *arena, const td_plan *plan, size_t threads, jobs *list,
                            td_error *error) {
     for (size_t first = 0; first < plan->settings.count;) {
-        const size_t span =
-            td_member_span(plan->settings.items + first, plan->settings.count - first,
-                           plan->ground_of[first]->features);
-        td_runner *runner = choose_runner(plan, first, span);
+        const size_t span = span_at(plan, first);
+        td_runner *runner = td_choose_runner(plan, first);
         if (runner != td_run_sampled)
             for (size_t i = 0; i < span; i++)
                 PUSH(arena, *list,

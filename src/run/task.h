@@ -34,6 +34,9 @@ td_runner td_run_sampled;
 td_runner td_lockstep_predict_portable, td_lockstep_predict_avx2;
 td_runner td_lockstep_control_portable, td_lockstep_control_avx2;
 
+/* The fastest runner for a setting, and for those after it that differ only in alpha. */
+td_runner *td_choose_runner(const td_plan *plan, size_t index);
+
 /* Has `runner` do one run of the task again. */
 static inline td_status td_redo_run(const td_task *task, size_t run, td_runner *runner,
                                     td_error *error) {

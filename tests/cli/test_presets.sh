@@ -45,7 +45,7 @@ near "$(reproduce sutton88-5 --runs 2000 | column 6 "$lambdas")" '.090 .089 .107
 
 # The detour pays when (6 + trash) * gamma^2 > 6.
 near "$(reproduce pdp-9.1 --part 5 --runs 1 | column 3 '/exact/') $(reproduce pdp-9.1 --part 6 --runs 1 | column 3 '/exact/')" '3 5 3 5'
-near "$(reproduce pdp-9.1 --part 2 --runs 300 | awk -F, '/loops/ { loops = $4 } END { print 1 - loops }')" 0.95 0.05
+near "$(reproduce pdp-9.1 --part 2 --runs 300 | awk -F, '/loops/ { loops = $4 } END { if (NR > 1) print 1 - loops }')" 0.95 0.05
 near "$(reproduce td-gammon --episodes 3000 --every 3000 --test-games 200 --opponent random | row 3000)" 2.2 0.6
 
 # What --explain prints gives the preset's own numbers.

@@ -2,6 +2,7 @@
 
 #include "io/problem.h"
 #include "io/records.h"
+#include "run/task.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -23,6 +24,16 @@ const td_table *run(command *call, const td_env *env, td_options options) {
     assert_ok(call(env, &options, &table, &test_error));
     assert_ok(td_on_clear(&test_arena, free_table, table, &test_error));
     return table;
+}
+
+runner_kind runner_of(command *call, const td_env *env, td_options options) {
+    SCOPED_ARENA(arena);
+    td_plan plan;
+    assert_ok(td_make_plan(&arena, call == td_control ? TD_CONTROL : TD_PREDICT, env, &options,
+                           &plan, &test_error));
+    td_runner *chosen = td_choose_runner(&plan, 0);
+    if (chosen == td_run_agent) return AGENT_RUNNER;
+    return chosen == td_run_sampled ? SAMPLED_RUNNER : LOCKSTEP_RUNNER;
 }
 
 const td_env *problem(const char *name, const char *setting) {

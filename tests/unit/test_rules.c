@@ -45,9 +45,9 @@ static const td_setting RULES[] = {{.method = TD_TD},
 
 static const double GAMMAS[] = {1, 0.9, 0.1, 0};
 
-/* Feeds the episodes in stretches of random length, and gives [settings][STATES] values. */
-static const double *learn(const data *d, const td_setting *settings, size_t count, double gamma,
-                           const td_features *features) {
+/* Feeds the episodes in random stretches of up to `most` steps. Gives [settings][STATES] values. */
+static const double *learn_in_stretches(const data *d, const td_setting *settings, size_t count,
+                                        double gamma, const td_features *features, size_t most) {
     const double initial[STATES + 1] = {0, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5};
     td_rng rng = {0};
     td_team team;
@@ -57,7 +57,7 @@ static const double *learn(const data *d, const td_setting *settings, size_t cou
     td_team_reset(&team, initial);
     for (size_t e = 0; e < EPISODES; e++)
         for (size_t t = 0, stretch = 0; t < d->lengths[e]; t += stretch) {
-            stretch = td_least(1 + td_random_below(&rng, 20), d->lengths[e] - t);
+            stretch = td_least(1 + td_random_below(&rng, most), d->lengths[e] - t);
             assert_ok(td_team_make_room(&team, stretch, &test_error));
             for (size_t i = 0; i < stretch; i++) {
                 const td_transition s = d->steps[e][t + i];
@@ -74,6 +74,11 @@ static const double *learn(const data *d, const td_setting *settings, size_t cou
     return values;
 }
 
+static const double *learn(const data *d, const td_setting *settings, size_t count, double gamma,
+                           const td_features *features) {
+    return learn_in_stretches(d, settings, count, gamma, features, 20);
+}
+
 static textbook new_book(td_setting setting, double gamma, const double (*x)[MOST_WEIGHTS]) {
     textbook book = {.setting = setting, .gamma = gamma, .weights = x ? FEATURES : STATES, .x = x};
     for (size_t i = 0; i < book.weights; i++) book.w[i] = 0.5;
@@ -83,7 +88,8 @@ static textbook new_book(td_setting setting, double gamma, const double (*x)[MOS
 static void assert_as_in_the_book(const data *d, textbook book, const double *values) {
     for (size_t e = 0; e < EPISODES; e++) textbook_learn(&book, d->steps[e], d->lengths[e]);
     for (size_t state = 0; state < STATES; state++)
-        assert_near(values[state], textbook_value(&book, state), 1e-9 * (1 + fabs(values[state])));
+        assert_near(values[state], textbook_value(&book, state),
+                    1e-9 * (1 + fabs(textbook_value(&book, state))));
 }
 
 static void assert_same(const double *a, const double *b, double tolerance) {
@@ -104,6 +110,15 @@ TEST(sweeps_of_all_rules_together_match_the_book_and_each_setting_alone) {
             assert_as_in_the_book(d, new_book(settings[i], GAMMAS[g], NULL), values + i * STATES);
             assert_same(values + i * STATES, learn(d, &settings[i], 1, GAMMAS[g], NULL), 0);
         }
+    }
+}
+
+TEST(no_rule_depends_on_how_many_steps_arrive_at_once) {
+    for (size_t i = 0; i < COUNT_OF(RULES); i++) {
+        td_setting s = RULES[i];
+        s.alpha.size = 0.1;
+        const data *d = random_episodes(i, LONGEST);
+        assert_same(learn_in_stretches(d, &s, 1, 0.9, NULL, 1), learn(d, &s, 1, 0.9, NULL), 0);
     }
 }
 
@@ -128,7 +143,11 @@ TEST(averages_delayed_updates_and_features_match_the_book) {
         td_setting s = RULES[n % COUNT_OF(RULES)];
         s.alpha = alphas[n / COUNT_OF(RULES) % COUNT_OF(alphas)];
         s.update = n < COUNT_OF(RULES) * COUNT_OF(alphas) ? TD_ONLINE : TD_PER_EPISODE;
-        if (td_check_setting(&s, &test_error) != TD_OK) continue;
+        const bool is_defined = s.trace == TD_TRUE_ONLINE
+                                    ? s.update == TD_ONLINE && !s.alpha.averages
+                                    : s.update == TD_ONLINE || !s.alpha.averages;
+        assert_int_equal(td_check_setting(&s, &test_error) == TD_OK, is_defined);
+        if (!is_defined) continue;
         const data *d = random_episodes(n, LONGEST);
         const double gamma = GAMMAS[n % 2], *table = learn(d, &s, 1, gamma, NULL);
         assert_as_in_the_book(d, new_book(s, gamma, NULL), table);
@@ -180,21 +199,24 @@ TEST(batch_features_are_where_repeated_presentations_go) {
 
 TEST(the_identities_between_rules_hold) {
     const td_alpha alpha = {.size = 0.05};
-    const td_setting same[][2] = {{{.alpha = alpha}, {.alpha = alpha, .lambda = 1e-300}},
-                                  {{.alpha = alpha}, {.alpha = alpha, .n_step = 1}},
-                                  {{.alpha = alpha}, {TD_LAMBDA_RETURN, alpha, .lambda = 0}},
-                                  {{TD_MC, alpha, .update = TD_PER_EPISODE},
-                                   {TD_TD, alpha, .lambda = 1, .update = TD_PER_EPISODE}},
-                                  {{TD_LAMBDA_RETURN, alpha, 0.6, .update = TD_PER_EPISODE},
-                                   {TD_TD, alpha, 0.6, .update = TD_PER_EPISODE}}};
+    const td_setting same[][2] = {
+        {{.alpha = alpha}, {.alpha = alpha, .lambda = 1e-300}},
+        {{.method = TD_MC, .alpha = alpha}, {.alpha = alpha, .n_step = LONGEST}},
+        {{.alpha = alpha}, {TD_LAMBDA_RETURN, alpha, .lambda = 0}},
+        {{TD_MC, alpha, .update = TD_PER_EPISODE},
+         {TD_TD, alpha, .lambda = 1, .update = TD_PER_EPISODE}},
+        {{TD_LAMBDA_RETURN, alpha, 0.6, .update = TD_PER_EPISODE},
+         {TD_TD, alpha, 0.6, .update = TD_PER_EPISODE}}};
     for (size_t i = 0; i < COUNT_OF(same); i++) {
         const data *d = random_episodes(i, LONGEST);
+        assert_int_not_equal(td_rule_of(&same[i][0]), td_rule_of(&same[i][1]));
         assert_same(learn(d, &same[i][0], 1, 0.95, NULL), learn(d, &same[i][1], 1, 0.95, NULL),
                     1e-11);
     }
 }
 
 RUN_TESTS(cmocka_unit_test(sweeps_of_all_rules_together_match_the_book_and_each_setting_alone),
+          cmocka_unit_test(no_rule_depends_on_how_many_steps_arrive_at_once),
           cmocka_unit_test(averages_delayed_updates_and_features_match_the_book),
           cmocka_unit_test(batch_values_are_the_fixed_point_of_the_summed_updates),
           cmocka_unit_test(batch_features_are_where_repeated_presentations_go),

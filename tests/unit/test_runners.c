@@ -7,9 +7,17 @@
 
 static void assert_same_column(const td_table *a, size_t a_column, const td_table *b,
                                size_t b_column) {
+    assert_true(td_table_rows(a) > 1);
     assert_int_equal(td_table_rows(a), td_table_rows(b));
     for (size_t row = 0; row < td_table_rows(a); row++)
         assert_near(td_table_number(a, row, a_column), td_table_number(b, row, b_column), 0);
+}
+
+/* A comparison of runners is empty if both sides come from the same one. */
+static const td_table *run_by(runner_kind expected, command *call, const td_env *env,
+                              td_options o) {
+    assert_int_equal(runner_of(call, env, o), expected);
+    return run(call, env, o);
 }
 
 static size_t number_in(const td_table *table, size_t row, size_t column) {
@@ -34,10 +42,10 @@ TEST(curves_are_the_textbooks_on_the_same_transitions) {
         if (book.setting.lambda > 0) o.lambda = (td_numbers){&book.setting.lambda, 1};
         const double three = 3;
         if (book.setting.n_step) o.n_step = (td_numbers){&three, 1};
-        const td_table *curve = run(td_predict, env, o),
+        const td_table *curve = run_by(SAMPLED_RUNNER, td_predict, env, o),
                        *exact = run(td_solve, env, (td_options){.gamma = o.gamma});
         o.report = TD_REPORT_STEPS;
-        const td_table *steps = run(td_predict, env, o);
+        const td_table *steps = run_by(AGENT_RUNNER, td_predict, env, o);
 
         td_transition episode[9];
         size_t episodes = 0;
@@ -70,26 +78,26 @@ TEST(lockstep_prediction_is_the_plain_runners_to_the_last_bit) {
         const td_env *env =
             i < COUNT_OF(shapes) ? random_problem(shapes[i]) : problem("randomwalk", NULL);
         td_options o = {.runs = 37, .episodes = 90, .every = 1 + i % 2 * 6};
-        const td_table *fast = run(td_predict, env, o);
+        const td_table *fast = run_by(LOCKSTEP_RUNNER, td_predict, env, o);
         o.max_steps = NEVER;
-        assert_same_column(fast, 1, run(td_predict, env, o), 1);
+        assert_same_column(fast, 1, run_by(SAMPLED_RUNNER, td_predict, env, o), 1);
         o = (td_options){.runs = 37,
                          .episodes = 90,
                          .every = o.every,
                          .alphas = (td_alpha[9]){[4].size = 0.1},
                          .alpha_count = 9};
-        assert_same_column(fast, 1, run(td_predict, env, o), 5);
+        assert_same_column(fast, 1, run_by(SAMPLED_RUNNER, td_predict, env, o), 5);
     }
 }
 
 TEST(an_error_that_falls_to_nothing_keeps_its_digits) {
     /* One step to the right end: the error is 0.7 * 0.5^episodes. */
-    const td_table *curve = run(td_predict, problem("randomwalk", "states=1"),
-                                (td_options){.policy = TD_OPTIMAL,
-                                             .alphas = &(td_alpha){.size = 0.5},
-                                             .alpha_count = 1,
-                                             .init = "0.3",
-                                             .episodes = 25});
+    const td_table *curve = run_by(LOCKSTEP_RUNNER, td_predict, problem("randomwalk", "states=1"),
+                                   (td_options){.policy = TD_OPTIMAL,
+                                                .alphas = &(td_alpha){.size = 0.5},
+                                                .alpha_count = 1,
+                                                .init = "0.3",
+                                                .episodes = 25});
     for (size_t row = 0; row <= 25; row++)
         assert_near(td_table_number(curve, row, 1) / (0.7 * pow(0.5, (double)row)), 1, 1e-8);
 }
@@ -99,9 +107,9 @@ TEST(lockstep_control_cuts_episodes_as_the_agent_does) {
     for (td_method method = TD_SARSA; method <= TD_Q_LEARNING; method++) {
         td_options o = {
             .methods = &method, .method_count = 1, .runs = 1, .max_steps = 30, .episodes = 300};
-        const td_table *fast = run(td_control, problem("cliff", NULL), o);
+        const td_table *fast = run_by(LOCKSTEP_RUNNER, td_control, problem("cliff", NULL), o);
         o.save = scratch_path();
-        assert_same_column(fast, 1, run(td_control, problem("cliff", NULL), o), 1);
+        assert_same_column(fast, 1, run_by(AGENT_RUNNER, td_control, problem("cliff", NULL), o), 1);
     }
 }
 
@@ -121,9 +129,9 @@ TEST(lockstep_control_is_the_agents_to_the_last_bit) {
         if (n % 4 == 1) o.anneal_epsilon = (td_numbers){schedule, 4};
         if (n % 4 == 2) o.measure = TD_MEASURE_LENGTH;
         if (n == 3) continue; /* the uniform policy takes long on the cliff */
-        const td_table *fast = run(td_control, envs[n / 4], o);
+        const td_table *fast = run_by(LOCKSTEP_RUNNER, td_control, envs[n / 4], o);
         o.max_steps = NEVER;
-        const td_table *plain = run(td_control, envs[n / 4], o);
+        const td_table *plain = run_by(AGENT_RUNNER, td_control, envs[n / 4], o);
         for (size_t column = 1; column <= 3; column++)
             assert_same_column(fast, column, plain, column);
     }
@@ -151,9 +159,9 @@ TEST(policies_choose_with_the_stated_probabilities) {
     assert_near(share_chosen(td_make_chooser(TD_LINEAR, 0, 0), (double[]){1, -2, 3}, 3, 2), 0.75,
                 0.007);
     const td_numbers schedule = TD_NUMBERS(10, 2, 30, 1);
-    assert_near(td_scheduled(schedule, 0, 9) + td_scheduled(schedule, 15, 9) +
-                    td_scheduled(schedule, 99, 9),
-                2 + 1.75 + 1, 1e-15);
+    assert_near(td_scheduled(schedule, 0, 9), 2, 0);
+    assert_near(td_scheduled(schedule, 15, 9), 1.75, 1e-15);
+    assert_near(td_scheduled(schedule, 99, 9), 1, 0);
 }
 
 /* With steps of 1/n, Monte Carlo's values are sample means, so the sampler must be unbiased. */
@@ -171,6 +179,7 @@ TEST(uneven_outcomes_are_sampled_with_their_probabilities) {
                                              .report = TD_REPORT_VALUES,
                                              .se = true});
         const size_t exact = values == TD_STATE_VALUES ? 1 : 2;
+        assert_int_equal(td_table_rows(t), values == TD_STATE_VALUES ? 5 : 15);
         for (size_t row = 0; row < td_table_rows(t); row++)
             assert_near(td_table_number(t, row, exact + 1), td_table_number(t, row, exact),
                         4.5 * td_table_number(t, row, exact + 2));
@@ -255,10 +264,10 @@ TEST(a_world_can_choose_for_itself_and_keep_statistics) {
 
 TEST(a_fed_learner_cuts_at_a_break_and_learns_action_values) {
     const td_transition steps[] = {
-        {0, 1, 1, 1, 0, TD_RUNNING}, {0, 0, 2, 0, 0, TD_TERMINATED}, {1, 0, 4, 0, 1, TD_RUNNING}};
-    /* Alpha 1 from 10. The last target is 4 plus Q(0,1), the best Q(0,a), or their mean. */
+        {0, 1, 1, 1, 0, TD_RUNNING}, {0, 0, 2, 0, 0, TD_TERMINATED}, {1, 0, 4, 0, 0, TD_RUNNING}};
+    /* Alpha 1 from 10. The last target is 4 plus Q(0,0), the best Q(0,a), or their mean. */
     const double expected[][4] = {[TD_MC] = {2, 11, 10, 10},
-                                  [TD_SARSA] = {2, 11, 15, 10},
+                                  [TD_SARSA] = {2, 11, 6, 10},
                                   [TD_Q_LEARNING] = {2, 11, 15, 10},
                                   [TD_EXPECTED_SARSA] = {2, 11, 10.5, 10}};
     const td_method methods[] = {TD_MC, TD_SARSA, TD_Q_LEARNING, TD_EXPECTED_SARSA};
