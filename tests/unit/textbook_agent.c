@@ -1,0 +1,365 @@
+#include "unit/textbook_agent.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+void textbook_read_problem(const td_env *env, textbook_problem *p) {
+    if (env->states > MOST_STATES || env->actions > MOST_ACTIONS) abort();
+    *p = (textbook_problem){.states = env->states};
+    for (size_t s = 0; s < env->states; s++) {
+        for (size_t a = 0; a < env->actions; a++) {
+            td_list list = {.items = p->outcomes[s][a], .room = MOST_OUTCOMES};
+            env->outcomes(env->data, s, a, &list);
+            if (!list.count) break;
+            p->outcome_count = list.count;
+            p->actions[s]++;
+        }
+        if (env->start_weight ? env->start_weight(env->data, s) > 0 : s == env->start)
+            p->starts[p->start_count++] = s;
+    }
+}
+
+static bool terminates(const textbook_problem *p, td_outcome outcome) {
+    return outcome.ending == TD_TERMINATED || !p->actions[outcome.next];
+}
+
+/* ---- How random words become episodes. The book leaves this open; here it is as the library has
+ * it. */
+
+/* The low half of a word picks one of `count` equals. */
+static size_t one_of(uint64_t word, size_t count) { return (word & UINT32_MAX) * count >> 32; }
+
+static size_t draw_start(void *problem, td_rng *rng) {
+    const textbook_problem *p = problem;
+    return p->starts[p->start_count > 1 ? one_of(td_random_bits(rng), p->start_count) : 0];
+}
+
+static td_outcome draw_outcome(void *problem, size_t state, size_t action, td_rng *rng) {
+    const textbook_problem *p = problem;
+    return p->outcomes[state][action]
+                      [p->outcome_count > 1 ? one_of(td_random_bits(rng), p->outcome_count) : 0];
+}
+
+static size_t count_actions(void *problem, size_t state) {
+    return ((const textbook_problem *)problem)->actions[state];
+}
+
+td_env textbook_simulator(textbook_problem *problem) {
+    return (td_env){.data = problem,
+                    .states = problem->states,
+                    .actions = MOST_ACTIONS,
+                    .action_count = count_actions,
+                    .reset = draw_start,
+                    .step = draw_outcome};
+}
+
+static size_t draw_in_proportion(td_rng *rng, const double *chances, size_t count) {
+    double left = td_random_unit(rng);
+    size_t i = 0;
+    while (i + 1 < count && left >= chances[i]) left -= chances[i++];
+    return i;
+}
+
+static double largest(const double *values, size_t count) {
+    double best = -INFINITY;
+    for (size_t i = 0; i < count; i++) best = fmax(best, values[i]);
+    return best;
+}
+
+/* The high half of one word says whether to explore, and its low half picks among the candidates.
+ */
+static size_t draw_epsilon_greedy(td_rng *rng, double epsilon, const double *q, size_t count) {
+    const uint64_t word = td_random_bits(rng);
+    const bool explores = (double)(word >> 32) < floor(epsilon * 0x1p32);
+    size_t candidates[MOST_ACTIONS] = {0}, found = 0;
+    for (size_t a = 0; a < count; a++)
+        if (explores || q[a] == largest(q, count)) candidates[found++] = a;
+    return candidates[one_of(word, found)];
+}
+
+/* Under the uniform policy, where all counts are powers of two, a field of a word is one whole
+ * step: its start if it has one, its action and its outcome. A field is 1, 2, 4 or 8 bits wide. */
+typedef struct {
+    uint64_t word;
+    unsigned bits_left;
+    size_t start, action, outcome;
+} uniform_dice;
+
+static void throw_dice(uniform_dice *dice, td_rng *rng, const textbook_problem *p) {
+    const size_t actions = p->actions[p->starts[0]];
+    unsigned width = 1;
+    while (p->start_count * actions * p->outcome_count > (size_t)1 << width) width *= 2;
+    if (!dice->bits_left) *dice = (uniform_dice){.word = td_random_bits(rng), .bits_left = 64};
+    dice->outcome = dice->word % p->outcome_count;
+    dice->action = dice->word / p->outcome_count % actions;
+    dice->start = p->starts[dice->word / p->outcome_count / actions % p->start_count];
+    dice->word >>= width;
+    dice->bits_left -= width;
+}
+
+/* ---- The agent */
+
+typedef struct {
+    const textbook_experiment *x;
+    textbook_problem *p;
+    textbook_table table;
+    td_rng rng;
+    uniform_dice dice;
+    double epsilon, temperature;
+
+    size_t S, A, length;
+    bool has_action;
+    bool *visited;
+} agent;
+
+size_t textbook_entry(const textbook_experiment *x, size_t state, size_t action) {
+    return x->values == TD_ACTION_VALUES ? state * MOST_ACTIONS + action : state;
+}
+
+static bool throws_dice(const textbook_experiment *x) {
+    return x->policy == TD_UNIFORM && !x->fixed;
+}
+
+/* What each action is judged by. Without action values, each has only one outcome. */
+static void judge_actions(const agent *a, size_t S, double *q) {
+    for (size_t A = 0; A < a->p->actions[S]; A++) {
+        const td_outcome o = a->p->outcomes[S][A][0];
+        const double next = a->table.Q[terminates(a->p, o) ? TERMINAL : o.next];
+        switch (a->x->values) {
+        case TD_STATE_VALUES: q[A] = o.reward + a->x->gamma * next; break;
+        case TD_AFTERSTATE_VALUES: q[A] = o.reward + next; break;
+        default: q[A] = a->table.Q[textbook_entry(a->x, S, A)];
+        }
+    }
+}
+
+static double fixed_chance(const textbook_experiment *x, size_t S, size_t A) {
+    return x->fixed ? x->fixed[S][A] : 1 / (double)x->problem->actions[S];
+}
+
+/* pi(A|S) */
+static void find_chances(const agent *a, size_t S, const double *q, double *pi) {
+    const size_t count = a->p->actions[S];
+    const double best = largest(q, count);
+    double ties = 0, total = 0;
+    for (size_t A = 0; A < count; A++) {
+        ties += q[A] == best;
+        total += exp((q[A] - best) / a->temperature);
+    }
+    for (size_t A = 0; A < count; A++) switch (a->x->policy) {
+        case TD_EGREEDY:
+            pi[A] = a->epsilon / (double)count + (q[A] == best ? (1 - a->epsilon) / ties : 0);
+            break;
+        case TD_SOFTMAX: pi[A] = exp((q[A] - best) / a->temperature) / total; break;
+        default: pi[A] = fixed_chance(a->x, S, A);
+        }
+}
+
+static size_t choose(agent *a, size_t S) {
+    double q[MOST_ACTIONS] = {0}, pi[MOST_ACTIONS] = {0};
+    if (throws_dice(a->x)) return a->dice.action;
+    judge_actions(a, S, q);
+    if (a->x->policy == TD_EGREEDY)
+        return draw_epsilon_greedy(&a->rng, a->epsilon, q, a->p->actions[S]);
+    find_chances(a, S, q, pi);
+    return draw_in_proportion(&a->rng, pi, a->p->actions[S]);
+}
+
+static size_t start(agent *a) {
+    if (!throws_dice(a->x)) return draw_start(a->p, &a->rng);
+    throw_dice(&a->dice, &a->rng, a->p);
+    return a->dice.start;
+}
+
+static td_outcome take_action(agent *a) {
+    td_outcome o = throws_dice(a->x) ? a->p->outcomes[a->S][a->A][a->dice.outcome]
+                                     : draw_outcome(a->p, a->S, a->A, &a->rng);
+    a->length++;
+    o.ending = terminates(a->p, o)            ? TD_TERMINATED
+               : a->length == a->x->max_steps ? TD_CUT
+                                              : TD_RUNNING;
+    if (throws_dice(a->x) && o.ending != TD_TERMINATED) throw_dice(&a->dice, &a->rng, a->p);
+    return o;
+}
+
+/* The value of the next state to Q-learning (6.8), or to Expected SARSA (6.9). */
+static double value_of_state(const agent *a, size_t S) {
+    double q[MOST_ACTIONS] = {0}, pi[MOST_ACTIONS] = {0}, mean = 0;
+    judge_actions(a, S, q);
+    if (a->x->setting.method == TD_Q_LEARNING) return largest(q, a->p->actions[S]);
+    find_chances(a, S, q, pi);
+    for (size_t A = 0; A < a->p->actions[S]; A++) mean += pi[A] * q[A];
+    return mean;
+}
+
+static bool needs_next_action(const agent *a) {
+    return a->x->setting.method != TD_Q_LEARNING && a->x->setting.method != TD_EXPECTED_SARSA;
+}
+
+static void learn_state_values(agent *a, td_outcome o) {
+    a->visited[a->S] = true;
+    textbook_observe(&a->table, a->S, o.reward, o.ending == TD_TERMINATED ? TERMINAL : o.next);
+}
+
+/* SARSA chooses its next action before it updates, and then takes it. The others choose after. */
+static void learn_action_values(agent *a, td_outcome o) {
+    const size_t pair = textbook_entry(a->x, a->S, a->A);
+    const bool terminated = o.ending == TD_TERMINATED;
+    a->visited[pair] = true;
+    if (!needs_next_action(a)) {
+        const double next = terminated ? 0 : value_of_state(a, o.next);
+        textbook_update(&a->table, pair, o.reward + a->x->gamma * next);
+    } else if (terminated) {
+        textbook_observe(&a->table, pair, o.reward, TERMINAL);
+    } else {
+        a->A = choose(a, o.next);
+        a->has_action = true;
+        textbook_observe(&a->table, pair, o.reward, textbook_entry(a->x, o.next, a->A));
+    }
+}
+
+/* Section 6.8. An after-state is worth all that follows the reward for moving to it, so it learns
+ * from the next move as soon as that is chosen. */
+static void learn_afterstate_values(agent *a, td_outcome o) {
+    if (o.ending == TD_TERMINATED) return;
+    a->visited[o.next] = true;
+    if (!needs_next_action(a)) {
+        textbook_update(&a->table, o.next, a->x->gamma * value_of_state(a, o.next));
+        return;
+    }
+    a->A = choose(a, o.next);
+    a->has_action = true;
+    const td_outcome move = a->p->outcomes[o.next][a->A][0];
+    const bool is_last = terminates(a->p, move);
+    textbook_observe(&a->table, o.next, a->x->gamma * move.reward, is_last ? TERMINAL : move.next);
+    if (is_last) textbook_end_episode(&a->table);
+}
+
+static td_transition step(agent *a) {
+    if (!a->length) a->S = start(a);
+    if (!a->has_action) a->A = choose(a, a->S);
+    a->has_action = false;
+    const size_t S = a->S, A = a->A;
+    const td_outcome o = take_action(a);
+    switch (a->x->values) {
+    case TD_STATE_VALUES: learn_state_values(a, o); break;
+    case TD_AFTERSTATE_VALUES: learn_afterstate_values(a, o); break;
+    default: learn_action_values(a, o);
+    }
+    a->S = o.next;
+    if (o.ending != TD_RUNNING) {
+        textbook_end_episode(&a->table);
+        a->length = 0;
+        a->has_action = false;
+    }
+    return (td_transition){S, A, o.reward, o.next, a->A, o.ending};
+}
+
+/* ---- Measures */
+
+static double action_value(const textbook_experiment *x, const double *v, size_t S, size_t A) {
+    const textbook_problem *p = x->problem;
+    double sum = 0;
+    for (const td_outcome *o = p->outcomes[S][A]; o < p->outcomes[S][A] + p->outcome_count; o++)
+        sum += o->reward + (terminates(p, *o) ? 0 : x->gamma * v[o->next]);
+    return sum / (double)p->outcome_count;
+}
+
+/* Iterative policy evaluation (section 4.1), or in control value iteration (section 4.4). */
+static void find_state_values(const textbook_experiment *x, double *v) {
+    for (double change = 1; change > 1e-13;) {
+        change = 0;
+        for (size_t S = 0; S < x->problem->states; S++) {
+            if (!x->problem->actions[S]) continue;
+            double best = -INFINITY, mean = 0;
+            for (size_t A = 0; A < x->problem->actions[S]; A++) {
+                best = fmax(best, action_value(x, v, S, A));
+                mean += fixed_chance(x, S, A) * action_value(x, v, S, A);
+            }
+            const double old = v[S];
+            v[S] = x->policy == TD_UNIFORM ? mean : best;
+            change = fmax(change, fabs(v[S] - old));
+        }
+    }
+}
+
+/* The true value of each entry that an episode can reach, and NaN for the rest. */
+static void find_exact(const textbook_experiment *x, double *exact) {
+    const textbook_problem *p = x->problem;
+    double v[MOST_STATES] = {0};
+    bool reached[MOST_STATES] = {0};
+    find_state_values(x, v);
+    for (size_t i = 0; i < MOST_ENTRIES; i++) exact[i] = NAN;
+    for (size_t i = 0; i < p->start_count; i++) reached[p->starts[i]] = true;
+    for (size_t pass = 0; pass < p->states; pass++)
+        for (size_t S = 0; S < p->states; S++)
+            for (size_t A = 0; reached[S] && A < p->actions[S]; A++) {
+                exact[textbook_entry(x, S, A)] = x->values == TD_ACTION_VALUES
+                                                     ? action_value(x, v, S, A)
+                                                 : x->values == TD_STATE_VALUES ? v[S]
+                                                                                : x->gamma * v[S];
+                for (size_t i = 0; i < p->outcome_count; i++)
+                    if (!terminates(p, p->outcomes[S][A][i]))
+                        reached[p->outcomes[S][A][i].next] = true;
+            }
+}
+
+static double rms_error(const textbook_table *table, const double *exact) {
+    double sum = 0, count = 0;
+    for (size_t i = 0; i < table->entries; i++) {
+        if (isnan(exact[i])) continue;
+        sum += (table->Q[i] - exact[i]) * (table->Q[i] - exact[i]);
+        count++;
+    }
+    return sqrt(sum / count);
+}
+
+/* ---- Runs */
+
+/* A schedule here has two points: time, value, time, value. */
+static double annealed(td_numbers schedule, size_t time, double constant) {
+    if (!schedule.count) return constant;
+    const double *s = schedule.items;
+    const double share = fmin(1, fmax(0, ((double)time - s[0]) / (s[2] - s[0])));
+    return (1 - share) * s[1] + share * s[3];
+}
+
+static void add_run(agent *a, const double *exact, double share, textbook_results *results) {
+    const textbook_experiment *x = a->x;
+    double episodes = 0;
+    results->rms[0] += share * rms_error(&a->table, exact);
+    for (size_t time = 0; time < x->budget; time++) {
+        a->table.setting.alpha.size = annealed(x->anneal_alpha, time, x->setting.alpha.size);
+        a->epsilon = annealed(x->anneal_epsilon, time, x->setting.epsilon);
+        a->temperature = annealed(x->anneal_temperature, time, x->temperature);
+        td_transition taken;
+        do {
+            taken = step(a);
+            if (x->on_step) x->on_step(x->data, &taken, a->table.Q);
+            results->rewards[time + 1] += share * taken.reward;
+            results->length[time + 1] += share;
+        } while (!x->by_steps && taken.ending == TD_RUNNING);
+        episodes += taken.ending != TD_RUNNING;
+        results->episodes[time + 1] += share * episodes;
+        results->rms[time + 1] += share * rms_error(&a->table, exact);
+    }
+    for (size_t i = 0; i < a->table.entries; i++) results->Q[i] += share * a->table.Q[i];
+}
+
+void textbook_run(const textbook_experiment *x, size_t runs, textbook_results *results) {
+    textbook_problem problem = *x->problem;
+    double exact[MOST_ENTRIES];
+    find_exact(x, exact);
+    *results = (textbook_results){0};
+    for (size_t run = 0; run < runs; run++) {
+        agent a = {.x = x,
+                   .p = &problem,
+                   .table = {.setting = x->setting,
+                             .gamma = x->gamma,
+                             .entries = textbook_entry(x, problem.states, 0)},
+                   .rng = td_random_stream(x->seed, run),
+                   .visited = results->visited};
+        for (size_t i = 0; i < a.table.entries; i++) a.table.Q[i] = x->initial_value;
+        add_run(&a, exact, 1 / (double)runs, results);
+    }
+}

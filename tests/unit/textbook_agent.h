@@ -1,0 +1,58 @@
+/* The book's agents, which run their own episodes. They share with the library only the problem and
+ * the stream of random words, so the same seed must give the same episodes. */
+#ifndef TESTS_TEXTBOOK_AGENT_H
+#define TESTS_TEXTBOOK_AGENT_H
+
+#include "unit/textbook_table.h"
+
+#include <tdpredict/experiment.h>
+
+enum { MOST_STATES = 50, MOST_ACTIONS = 4, MOST_OUTCOMES = 4, MOST_TIME = 200 };
+
+/* All starts are equally likely, and so are all outcomes of an action. */
+typedef struct {
+    size_t states, start_count, starts[MOST_STATES];
+    size_t actions[MOST_STATES]; /* 0 in a terminal state */
+    size_t outcome_count;
+    td_outcome outcomes[MOST_STATES][MOST_ACTIONS][MOST_OUTCOMES];
+} textbook_problem;
+
+void textbook_read_problem(const td_env *env, textbook_problem *problem);
+/* The same problem with its outcomes hidden behind `reset` and `step`. */
+td_env textbook_simulator(textbook_problem *problem);
+
+typedef struct {
+    const textbook_problem *problem;
+    td_setting setting;
+    td_values values;
+    double gamma, initial_value;
+
+    /* TD_EGREEDY or TD_SOFTMAX is control. TD_UNIFORM is prediction, of `fixed` if that is given.
+     */
+    td_policy policy;
+    double temperature;
+    const double (*fixed)[MOST_ACTIONS];
+    td_numbers anneal_alpha, anneal_epsilon, anneal_temperature;
+
+    bool by_steps;
+    size_t budget, max_steps; /* the budget is at most MOST_TIME episodes or steps */
+    uint64_t seed;
+
+    /* Optional. Called after each step of an agent with state or action values. */
+    void (*on_step)(void *data, const td_transition *step, const double *Q);
+    void *data;
+} textbook_experiment;
+
+/* The measures are indexed by time: the episodes or steps that are done. */
+typedef struct {
+    double rms[MOST_TIME + 1], rewards[MOST_TIME + 1], length[MOST_TIME + 1],
+        episodes[MOST_TIME + 1];
+    double Q[MOST_ENTRIES];
+    bool visited[MOST_ENTRIES];
+} textbook_results;
+
+size_t textbook_entry(const textbook_experiment *x, size_t state, size_t action);
+/* The means over runs 0 to runs - 1. */
+void textbook_run(const textbook_experiment *x, size_t runs, textbook_results *results);
+
+#endif
