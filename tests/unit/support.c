@@ -19,14 +19,14 @@ void *new_zeros(size_t count, size_t size) {
 static void free_table(void *table) { td_table_free(table); }
 static void remove_file(void *path) { remove(path); }
 
-const td_table *run(command *call, const td_env *env, td_options options) {
+const td_table *run(library_call *call, const td_env *env, td_options options) {
     td_table *table = NULL;
     assert_ok(call(env, &options, &table, &test_error));
     assert_ok(td_on_clear(&test_arena, free_table, table, &test_error));
     return table;
 }
 
-runner_kind runner_of(command *call, const td_env *env, td_options options) {
+runner_kind runner_of(library_call *call, const td_env *env, td_options options) {
     SCOPED_ARENA(arena);
     td_plan plan;
     assert_ok(td_make_plan(&arena, call == td_control ? TD_CONTROL : TD_PREDICT, env, &options,

@@ -45,18 +45,18 @@ extern td_error test_error;
             fail_msg("%s is %.17g, not %.17g", #actual, got_, wanted_);                            \
     } while (0)
 
-typedef td_status command(const td_env *, const td_options *, td_table **, td_error *);
+typedef td_status library_call(const td_env *, const td_options *, td_table **, td_error *);
 
 void *new_zeros(size_t count, size_t size);
 /* These succeed or fail the test, and what they give lasts until the tests end. */
-const td_table *run(command *call, const td_env *env, td_options options);
+const td_table *run(library_call *call, const td_env *env, td_options options);
 const td_env *problem(const char *name, const char *setting);
 FILE *file_of(const char *text);
 const char *scratch_path(void);
 
 /* The runner that a call of td_predict or td_control gives its first setting to. */
 typedef enum { AGENT_RUNNER, SAMPLED_RUNNER, LOCKSTEP_RUNNER, RUNNER_COUNT } runner_kind;
-runner_kind runner_of(command *call, const td_env *env, td_options options);
+runner_kind runner_of(library_call *call, const td_env *env, td_options options);
 
 /* A problem of random outcomes, each of which ends with chance `ending`. With `even`, all outcomes
  * are equally likely. Every state is a start if `anywhere`. */

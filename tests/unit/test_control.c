@@ -179,7 +179,7 @@ static char case_name[100];               /* for a failure's message */
 static size_t reports_from[RUNNER_COUNT]; /* in the present test */
 
 static const td_table *report_of(const textbook_experiment *x, const td_env *env, td_options o) {
-    command *call = x->policy == TD_UNIFORM ? td_predict : td_control;
+    library_call *call = x->policy == TD_UNIFORM ? td_predict : td_control;
     reports_from[runner_of(call, env, o)]++;
     return run(call, env, o);
 }

@@ -38,7 +38,7 @@ static bool has_failed(td_status status) {
     return failed;
 }
 
-static void starve(command *call, const char *name, td_options options) {
+static void starve(library_call *call, const char *name, td_options options) {
     options.threads = call != td_solve;
     bool failed = true;
     for (long n = 0; failed; n++) {

@@ -6,7 +6,7 @@ static td_status fit_a_log(const td_env *env, const td_options *options, td_tabl
     return td_fit(file_of("A,0,B,1\n"), "log", options, table, error);
 }
 
-static void expect_misuse(command *call, td_options options, const char *words) {
+static void expect_misuse(library_call *call, td_options options, const char *words) {
     td_table *table = NULL;
     const td_status status = call(problem("randomwalk", NULL), &options, &table, &test_error);
     assert_refused(status, words);

@@ -14,7 +14,7 @@ static void assert_same_column(const td_table *a, size_t a_column, const td_tabl
 }
 
 /* A comparison of runners is empty if both sides come from the same one. */
-static const td_table *run_by(runner_kind expected, command *call, const td_env *env,
+static const td_table *run_by(runner_kind expected, library_call *call, const td_env *env,
                               td_options o) {
     assert_int_equal(runner_of(call, env, o), expected);
     return run(call, env, o);
