@@ -37,12 +37,10 @@ static td_status read_flags(const td_columns *c, td_ending *ending, td_error *er
 }
 
 td_status td_row_ending(const td_columns *c, bool lacks_next, td_ending *ending, td_error *error) {
-    if (!(c->found & TD_ENDING_COLUMNS)) {
-        *ending = lacks_next ? TD_TERMINATED : TD_RUNNING;
-        return TD_OK;
-    }
     TRY(read_flags(c, ending, error));
     if (!lacks_next || *ending != TD_RUNNING) return TD_OK;
+    *ending = TD_TERMINATED;
+    if (!(c->found & TD_TERMINAL_COLUMNS)) return TD_OK;
     return td_fail_at(
         c->records, error,
         "the next state is missing, but the episode is not done; fill in one or the other");
@@ -92,6 +90,10 @@ static void count_stop(td_log *log, const td_logged *step, td_ending flagged) {
     tally->length = 0;
     tally->longest = td_most(tally->longest, length);
     tally->new_ids += log->ahead.starts_episode;
+    if (flagged == TD_RUNNING && !tally->backwards) tally->backwards = tally->ends_at_once;
+    tally->ends_at_once =
+        step->starts_episode && flagged == TD_TERMINATED && !log->ahead.starts_episode ? step->line
+                                                                                       : 0;
     if (flagged == TD_CUT) {
         tally->marked_cuts++;
         keep_least(&tally->shortest_marked_cut, length);
@@ -104,7 +106,8 @@ static void count_stop(td_log *log, const td_logged *step, td_ending flagged) {
     }
     if (step->next_state == TD_NOT_FOUND) return;
     td_state_evidence *last = &log->evidence.items[step->next_state];
-    last->cut_here |= step->ending == TD_CUT;
+    last->cut_here |= step->ending == TD_CUT && flagged != TD_CUT;
+    last->entered |= flagged == TD_CUT;
     if (step->ending != TD_TERMINATED) return;
     last->terminal = true;
     last->ending_length =
@@ -119,7 +122,7 @@ static td_status read_ahead(td_log *log, td_error *error) {
     } else {
         TRY(log->read_layout(log, row, error));
         row->line = log->records.line;
-        if (row->state != TD_NOT_FOUND) TRY(td_watch_spares(log->spares, row, true, error));
+        if (row->state != TD_NOT_FOUND) TRY(td_watch_spares(log->spares, row, error));
     }
     row->line = td_most(row->line, 1);
     RESERVE(log->records.arena, log->evidence, td_name_count(&log->states));
@@ -211,6 +214,14 @@ static td_status check_timeouts(const td_log *log, td_error *error) {
 
 static td_status check_episode_ids(const td_log *log, td_error *error) {
     const td_log_tally *tally = &log->tally;
+    if (tally->backwards && !(log->columns.named & TD_BIT(TD_EPISODE_COLUMN)) &&
+        !td_has(&log->columns, TD_RUN_COLUMN) && td_has(&log->columns, TD_EPISODE_COLUMN))
+        return td_fail(error,
+                       "%s, line %zu: the episode begins with its ending, and then goes on; put "
+                       "the rows in order, or give --column step=HEADING, or if that is right "
+                       "--column episode=%s",
+                       log->records.name, tally->backwards,
+                       td_typed_role(&log->columns, TD_EPISODE_COLUMN).text);
     const bool counts_rows = log->marks_endings && tally->new_ids + 1 == tally->steps &&
                              tally->unended_ids && td_has(&log->columns, TD_EPISODE_COLUMN);
     return counts_rows && !(log->columns.named & TD_BIT(TD_EPISODE_COLUMN))

@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <time.h>
 
 static const char DIGITS[] = "0123456789";
 
@@ -76,8 +77,9 @@ td_status td_read_new_number(td_records *r, const td_field *text, const char *wh
 
 bool td_is_flag_word(const td_field *text, bool *flag) {
     const td_field field = td_ended(text);
-    *flag = field.text[0] == '1' || (field.text[0] | ' ') == 't' || (field.text[0] | ' ') == 'y';
-    if (is_one_of(field, (const char *[]){"false", "true", "", "t", "y", "f", "no", "n", "yes",
+    *flag = field.text[0] == '1' || (field.text[0] | ' ') == 't' || (field.text[0] | ' ') == 'y' ||
+            (field.text[0] | ' ') == 'x';
+    if (is_one_of(field, (const char *[]){"false", "true", "", "t", "y", "f", "no", "n", "yes", "x",
                                           "0.0", "1.0", "0,0", "1,0", NULL}))
         return true;
     double number = 0;
@@ -93,28 +95,59 @@ td_status td_field_flag(const td_records *r, const td_field *field, const char *
                       field->text);
 }
 
+static bool has_two_digits(const char *text) { return strspn(text, DIGITS) >= 2; }
+static int two_digits(const char *text) { return 10 * (text[0] - '0') + text[1] - '0'; }
+
 bool td_read_time(const char *text, double *time) {
-    /* Each part after the year: the marks that may lead it, and a bound on its value. */
-    static const struct {
-        const char *marks;
-        double bound;
-    } parts[] = {{"-/", 13}, {"-/", 32}, {" T", 25}, {":", 60}, {":", 61}};
+    static const char *const marks[] = {"-/", "-/", " T", ":", ":"}; /* before each part */
+    int parts[COUNT_OF(marks)] = {0};
     if (strspn(text, DIGITS) != 4) return false;
-    *time =
-        (double)strtol(text, NULL, 10) - 2000; /* a small number has digits left for fractions */
+    const int year = 100 * two_digits(text) + two_digits(text + 2);
     text += 4;
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        const bool is_given =
-            *text && strchr(parts[i].marks, *text) && strspn(text + 1, DIGITS) == 2;
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        const bool is_given = *text && strchr(marks[i], *text) && has_two_digits(text + 1);
         if (!is_given && i < 2) return false;
-        *time = *time * parts[i].bound + (is_given ? 10 * (text[1] - '0') + text[2] - '0' : 0);
+        parts[i] = is_given ? two_digits(text + 1) : 0;
         text += is_given ? 3 : 0;
     }
+    struct tm date = {.tm_year = year - 1900,
+                      .tm_mon = parts[0] - 1,
+                      .tm_mday = parts[1],
+                      .tm_hour = parts[2],
+                      .tm_min = parts[3],
+                      .tm_sec = parts[4]};
+    *time = (double)timegm(&date);
     if (*text == '.') {
         *time += strtod(text, NULL);
         text += 1 + strspn(text + 1, DIGITS);
     }
-    return !*text || strcmp(text, "Z") == 0 || strcmp(text, "+00:00") == 0;
+    text += *text == ' ';
+    if ((*text == '+' || *text == '-') && has_two_digits(text + 1)) { /* ahead of UTC, or behind */
+        const char *minutes = text + 3 + (text[3] == ':');
+        const int offset =
+            60 * two_digits(text + 1) + (has_two_digits(minutes) ? two_digits(minutes) : 0);
+        *time -= 60 * (*text == '+' ? offset : -offset);
+        text = minutes + (has_two_digits(minutes) ? 2 : 0);
+    }
+    return (!*text || strcmp(text, "Z") == 0 || strcmp(text, "UTC") == 0) && parts[0] <= 12;
+}
+
+bool td_read_local_date(const char *text, double times[2]) {
+    const char *second = text + strspn(text, DIGITS) + 1;
+    if (second - text < 2 || second - text > 3 || !second[-1] || !strchr("/.-", second[-1]))
+        return false;
+    const char *year = second + strspn(second, DIGITS) + 1;
+    if (year - second < 2 || year - second > 3 || year[-1] != second[-1] ||
+        strspn(year, DIGITS) != 4)
+        return false;
+    const long parts[] = {strtol(text, NULL, 10), strtol(second, NULL, 10)};
+    for (size_t month = 0; month < 2; month++) {
+        char iso[TD_LONGEST_NUMBER];
+        snprintf(iso, sizeof iso, "%.4s-%02ld-%02ld%.30s", year, parts[month], parts[!month],
+                 year + 4);
+        if (!td_read_time(iso, &times[month])) times[month] = NAN;
+    }
+    return true;
 }
 
 /* Without its sign, 1e5 may be a code in hexadecimal. */

@@ -15,9 +15,11 @@ static inline bool td_is_missing(const td_field *field) {
     return !field->length || ((td_first_byte(field) | ' ') == 'n' && td_is_missing_word(field));
 }
 bool td_is_number(td_field field);
-/* Reads a date such as 2026-03-01, perhaps with a time such as 10:05:30.5, as a number that rises
- * with time. */
+/* Reads a date such as 2026-03-01, perhaps with a time such as 10:05:30.5+01:00, as seconds. */
 bool td_read_time(const char *text, double *time);
+/* Reads one such as 03/01/2026 both ways: with the month first, and with the day first. A way that
+ * cannot be right gives NaN. */
+bool td_read_local_date(const char *text, double times[2]);
 
 /* R writes 100000 as 1e+05, and NumPy 1 as 1.000e+00. */
 bool td_has_exponent(const char *text);

@@ -259,12 +259,14 @@ static void drop_misfits(const search *s, td_columns *c) {
         const size_t place = *c->parts[role].places;
         const td_field cell = r->fields.items[place];
         bool flag = false, fits = true;
-        double time = 0;
         if (role == TD_TRUNCATED_COLUMN) fits = td_is_flag(&cell, &flag);
         if (role == TD_START_COLUMN) fits = td_is_flag(&cell, &flag) || td_is_number(cell);
-        if (role == TD_WEIGHT_COLUMN) fits = !cell.length || td_is_number(cell);
+        /* Rows that were counted up have no episodes or steps. A patient's visits do. */
+        if (role == TD_WEIGHT_COLUMN)
+            fits = (!cell.length || td_is_number(cell)) &&
+                   !(c->found & (TD_BIT(TD_EPISODE_COLUMN) | TD_BIT(TD_STEP_COLUMN)));
         if (role == TD_STEP_COLUMN)
-            fits = !cell.length || td_is_number(cell) || td_read_time(cell.text, &time);
+            fits = !cell.length || td_is_number(cell) || isdigit((unsigned char)*cell.text);
         if (fits) continue;
         c->found &= ~TD_BIT(role);
         c->is_spare[place] = !s->naming.ignores_others;

@@ -169,7 +169,7 @@ static td_status open_columns(td_log *log, td_error *error) {
     if (r->fields.count >= c->least_width) TRY(td_row_gamma(c, &log->gamma, error));
     log->read_layout = read_columns;
     log->has_actions = td_has(c, TD_ACTION_COLUMN);
-    log->marks_endings = c->found & TD_ENDING_COLUMNS;
+    log->marks_endings = c->found & TD_TERMINAL_COLUMNS;
     log->numbers_episodes = c->found & (TD_BIT(TD_EPISODE_COLUMN) | TD_BIT(TD_START_COLUMN));
     log->may_be_read_again = c->found & (TD_BIT(TD_EPISODE_COLUMN) | TD_BIT(TD_STEP_COLUMN)) ||
                              (td_has(c, TD_NEXT_COLUMN) && !log->marks_endings);

@@ -26,6 +26,10 @@ typedef struct {
     /* Lengths of episodes, which show a time limit. */
     uint64_t length, longest, shortest_ended, shortest_marked_cut;
     bool runs_past_cut; /* the episode column goes on after a flagged cut */
+
+    /* Lines of an episode's first row, where that is flagged as its ending. */
+    size_t ends_at_once; /* in the episode at hand */
+    size_t backwards;    /* in one that then goes on, and has no other ending */
 } td_log_tally;
 
 typedef struct td_log td_log;
@@ -64,7 +68,8 @@ td_status td_restart_log(td_log *log, td_error *error);
 
 /* Whether time can be counted in episodes. */
 static inline bool td_has_episodes(const td_log *log) {
-    return log->marks_endings || log->numbers_episodes;
+    return log->marks_endings || log->numbers_episodes ||
+           td_has(&log->columns, TD_TRUNCATED_COLUMN);
 }
 
 static inline td_state_evidence td_evidence_of(const td_log *log, size_t state) {

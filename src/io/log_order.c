@@ -27,6 +27,8 @@ typedef struct td_log_order {
     bool has_open;     /* some earlier episode could go on */
     td_names episodes; /* those that could; or when sorting, all */
 
+    bool run, run_falls, run_numbers; /* see watch_run */
+
     VECTOR(held_row) held;
     bool is_sorted;
     size_t given;
@@ -42,28 +44,52 @@ bool td_restart_order(td_log *log) {
     order *o = log->order;
     o->episode.count = o->given = 0;
     o->last = td_no_row();
-    o->has_open = false;
+    o->has_open = o->run = false;
     o->episodes = (td_names){0};
     return o->is_sorted;
 }
 
 static td_status read_time(const td_columns *c, double *time, td_error *error) {
-    const td_field *cell = td_cell_at(c, TD_STEP_COLUMN);
-    if (cell->length >= sizeof "2026-03-01" - 1 && td_read_time(td_ended(cell).text, time))
-        return TD_OK;
-    return td_or_ignore(c, TD_STEP_COLUMN, td_field_number(c->records, cell, "step", time, error),
-                        error);
+    const td_field cell = td_cell_of(c, TD_STEP_COLUMN);
+    if (cell.length >= sizeof "2026-03-01" - 1 && td_read_time(cell.text, time)) return TD_OK;
+    const bool is_time = cell.length > 4 &&
+                         (strchr(cell.text, ':') || td_read_local_date(cell.text, (double[2]){0}));
+    td_status status = td_field_number(c->records, &cell, "step", time, error);
+    if (is_time)
+        status = td_fail_at(c->records, error,
+                            "the step '%.60s' has no year first; write it like 2026-03-01 10:05",
+                            cell.text);
+    return td_or_ignore(c, TD_STEP_COLUMN, status, error);
+}
+
+/* Runs are numbered upwards. A column of 0 and 1 that falls is more likely a flag, as in football.
+ */
+static void watch_run(order *o, const td_columns *c) {
+    const bool last = o->run;
+    o->run_numbers |= !td_is_flag(td_cell_at(c, TD_RUN_COLUMN), &o->run);
+    o->run_falls |= last && !o->run;
+}
+
+static td_status check_run(const td_log *log, td_error *error) {
+    const td_columns *c = &log->columns;
+    if (!log->order->run_falls || log->order->run_numbers) return TD_OK;
+    return td_fail(error,
+                   "%s: column '%.40s' goes to and fro like a flag, so it may not number the runs; "
+                   "say which with --column episode=%s or --column ignore=%s",
+                   log->records.name, c->headings[c->place[TD_RUN_COLUMN]],
+                   td_typed_role(c, TD_EPISODE_COLUMN).text, td_typed_role(c, TD_RUN_COLUMN).text);
 }
 
 /* Reads a row as it stands in the file. `id` is its episode's name if that is not the last row's,
  * and otherwise has no length. */
 static td_status read_row(td_log *log, td_logged *row, td_field *id, td_error *error) {
-    const order *o = log->order;
+    order *o = log->order;
     const td_columns *c = &log->columns;
     *id = (td_field){0};
     TRY(log->read_layout(log, row, error));
     row->line = log->records.line;
-    if (row->state == TD_NOT_FOUND) return TD_OK;
+    if (row->state == TD_NOT_FOUND) return check_run(log, error);
+    if (td_has(c, TD_RUN_COLUMN) && !o->run_numbers) watch_run(o, c);
     if (td_has(c, TD_STEP_COLUMN)) TRY(read_time(c, &row->time, error));
     if (td_has(c, TD_START_COLUMN))
         TRY(td_row_flag(c, TD_START_COLUMN, &row->starts_episode, error));
@@ -88,12 +114,9 @@ static td_status keep_id(td_log *log, td_field id, td_error *error) {
     return TD_OK;
 }
 
-/* Whether a step count that does not rise has only begun again. It may after a flagged ending, and
- * at any time if nothing else tells the episodes apart. */
-static bool counts_anew(const td_log *log, double first_time, double last_time, bool last_ended,
-                        double time) {
-    return time == first_time &&
-           (last_ended || (last_time > time && !td_has(&log->columns, TD_EPISODE_COLUMN)));
+/* Whether a step count that does not rise has only begun again. */
+static bool counts_anew(double first_time, double last_time, bool last_ended, double time) {
+    return time == first_time && (last_ended || last_time > time);
 }
 
 static td_status read_again(td_log *log, way next, td_logged *row) {
@@ -125,7 +148,7 @@ static td_status read_streaming(td_log *log, td_logged *row, td_error *error) {
         if (td_find_name(&o->episodes, id.text, id.length) != TD_NOT_FOUND)
             return read_again(log, SORTED, row);
     } else if (has_steps && !is_first && row->time <= o->last.time) {
-        if (!counts_anew(log, o->first_time, o->last.time, last_ended, row->time))
+        if (!counts_anew(o->first_time, o->last.time, last_ended, row->time))
             return read_again(log, SORTED, row);
         row->starts_episode = log->numbers_episodes = true;
     }
@@ -133,7 +156,7 @@ static td_status read_streaming(td_log *log, td_logged *row, td_error *error) {
     if (id.length || is_first) o->first_time = row->time;
     row->starts_episode |= id.length > 0;
     o->last = *row;
-    return td_watch_spares(log->spares, row, true, error);
+    return td_watch_spares(log->spares, row, error);
 }
 
 static td_status hold_rows(td_log *log, td_error *error) {
@@ -142,8 +165,7 @@ static td_status hold_rows(td_log *log, td_error *error) {
     const td_columns *c = &log->columns;
     const bool shows_order = c->named & TD_BIT(TD_EPISODE_COLUMN) || log->marks_endings ||
                              td_has(c, TD_STEP_COLUMN) || td_has(c, TD_NEXT_COLUMN);
-    bool run_is_flag = td_has(c, TD_RUN_COLUMN), run = false;
-    size_t episode = 0, run_changes = 0;
+    size_t episode = 0, comeback = 0; /* its line */
     while (true) {
         td_logged row = td_no_row();
         td_field id;
@@ -154,33 +176,29 @@ static td_status hold_rows(td_log *log, td_error *error) {
                               "the rows are out of order, and too many to sort (the limit is %d); "
                               "sort them by episode and step",
                               TD_MAX_OUTCOMES);
-        const bool last_run = run;
-        run_is_flag = run_is_flag && td_is_flag(td_cell_at(c, TD_RUN_COLUMN), &run);
-        run_changes += o->held.count && run != last_run;
+        bool is_new = false;
         if (id.length) {
             const size_t known = td_name_count(&o->episodes);
             TRY(td_intern(r->arena, &o->episodes, id.text, id.length, &episode, error));
             TRY(keep_id(log, id, error));
-            if (episode < known && !shows_order)
-                return td_fail_at(r, error,
-                                  "episode '%.60s' comes back after another; if two logs were "
-                                  "joined give each episode its own number, and if episodes are "
-                                  "interleaved give --column episode=%s",
-                                  id.text, td_typed_role(c, TD_EPISODE_COLUMN).text);
+            if (episode < known && !comeback) comeback = row.line;
+            TRY(td_resume_spares(log->spares, episode, !td_has(c, TD_STEP_COLUMN), error));
+            is_new = episode == known;
         }
         PUSH(r->arena, o->held,
              (held_row){row.reward, row.weight, row.time, (uint32_t)episode, (uint32_t)row.state,
                         (uint32_t)row.action, (uint32_t)row.next_state, (uint32_t)row.line,
                         (uint8_t)row.ending, row.starts_episode});
-        row.starts_episode |= id.length > 0;
-        TRY(td_watch_spares(log->spares, &row, false, error));
+        row.starts_episode |= is_new;
+        TRY(td_watch_spares(log->spares, &row, error));
     }
-    if (!run_is_flag || run_changes < 2) return TD_OK;
-    return td_fail(error,
-                   "%s: column '%.40s' goes to and fro like a flag, so it may not number the runs; "
-                   "say which with --column episode=%s or --column ignore=%s",
-                   r->name, c->headings[c->place[TD_RUN_COLUMN]],
-                   td_typed_role(c, TD_EPISODE_COLUMN).text, td_typed_role(c, TD_RUN_COLUMN).text);
+    if (!comeback || shows_order) return TD_OK;
+    r->line = comeback;
+    return td_fail_at(
+        r, error,
+        "the episode comes back after another, as if logs were joined or episodes "
+        "interleaved; name all the columns that tell episodes apart, with --column episode=%s",
+        td_episode_headings(log->spares, c).text);
 }
 
 static int by_time(const void *left, const void *right) {
@@ -194,18 +212,20 @@ static td_status sort_steps(td_log *log, held_row *rows, size_t count, td_error 
     size_t i = 1;
     while (i < count &&
            (rows[i].time > rows[i - 1].time ||
-            counts_anew(log, rows->time, rows[i - 1].time, rows[i - 1].ending, rows[i].time)))
+            counts_anew(rows->time, rows[i - 1].time, rows[i - 1].ending, rows[i].time)))
         i++;
     if (i == count) return TD_OK;
     qsort(rows, count, sizeof *rows, by_time);
     for (i = 1; i < count && rows[i].time > rows[i - 1].time;) i++;
     if (i == count) return TD_OK;
     log->records.line = rows[i].line;
-    return td_fail_at(&log->records, error,
-                      "the step is the same as on line %u, in one episode; name the columns that "
-                      "tell episodes apart with --column episode=HEADING,HEADING, or keep the "
-                      "file's order with --column ignore=%s",
-                      rows[i - 1].line, td_typed_role(c, TD_STEP_COLUMN).text);
+    return td_fail_at(
+        &log->records, error,
+        "the step is the same as on line %u, in one episode; keep the file's order with "
+        "--column ignore=%s, or name all the columns that tell episodes apart, with --column "
+        "episode=%s",
+        rows[i - 1].line, td_typed_role(c, TD_STEP_COLUMN).text,
+        td_episode_headings(log->spares, c).text);
 }
 
 /* Episodes go by their numbers, or else as first seen. */

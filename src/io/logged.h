@@ -25,11 +25,11 @@ static inline td_logged td_no_row(void) {
 
 /* What the rows show about a state. */
 typedef struct {
-    bool left;       /* it has rows of its own */
-    bool entered;    /* by a step that is not flagged as an ending */
-    bool terminal;   /* an episode ends in it */
-    bool broke_here; /* the row after a step into it does not go on from it */
-    bool cut_here;
+    bool left;              /* it has rows of its own */
+    bool entered;           /* by a step that is not flagged as an ending */
+    bool terminal;          /* an episode ends in it */
+    bool broke_here;        /* the row after a step into it does not go on from it */
+    bool cut_here;          /* with no flag to say so */
     uint32_t ending_length; /* of the episodes that end in it; UINT32_MAX if they differ */
 } td_state_evidence;
 

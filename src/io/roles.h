@@ -34,6 +34,9 @@ typedef enum {
 enum {
     TD_FLAG_COLUMNS =
         TD_BIT(TD_DONE_COLUMN) | TD_BIT(TD_TERMINATED_COLUMN) | TD_BIT(TD_TRUNCATED_COLUMN),
+    TD_TERMINAL_COLUMNS =
+        TD_BIT(TD_DONE_COLUMN) | TD_BIT(TD_TERMINATED_COLUMN) |
+        TD_BIT(TD_ENDING_COLUMN), /* those that can mark an ending, and not just a cut */
     TD_ENDING_COLUMNS = TD_FLAG_COLUMNS | TD_BIT(TD_ENDING_COLUMN),
 };
 

@@ -21,7 +21,8 @@ enum {
     WEIGHT = TD_BIT(TD_WEIGHT_COLUMN),
     GAMMA = TD_BIT(TD_GAMMA_COLUMN),
     START = TD_BIT(TD_START_COLUMN),
-    ANY = FLAG | EPISODE | STEP | NEXT | WEIGHT,
+    ACTION = TD_BIT(TD_ACTION_COLUMN),
+    ANY = FLAG | EPISODE | STEP | NEXT | WEIGHT | GAMMA | START | ACTION,
 };
 
 /* Any small whole numbers could be counts, and any numbers could set an order. Where the cells
@@ -38,9 +39,10 @@ static const struct {
     {"ep episode traj~ trial game match session user customer env~ worker seed rep~ run", EPISODE,
      0},
     {"next new prime succ~", NEXT, 0},
-    {"count~ weight~ freq~ n w times repeat~ visits", WEIGHT, 0},
+    {"count~ weight~ freq~ n w times repeat~ visits share pct percent~ fraction proportion", WEIGHT,
+     0},
     {"discount gamma", GAMMA, 0},
-    {"start~ initial", START, 0},
+    {"start~ initial first reset", START, 0},
 };
 
 /* How a row stands to the one before, going by the columns that have roles. */
@@ -51,14 +53,19 @@ typedef enum {
     ASSUMED,      /* nothing says so, or otherwise */
 } link;
 
+/* What a column has held in the episode at hand. */
+typedef struct {
+    td_name_key key;             /* the last cell, */
+    double number, other_number; /* which as a date may read in two ways */
+    bool is_set;
+    double low, high, length;
+} recent;
+
 typedef struct {
     size_t place;
     unsigned suspected, hinted, matters; /* sets of roles */
-
-    /* The last cell. */
-    td_name_key key;
-    double number;
-    bool is_set;
+    recent last;
+    VECTOR(recent) paused; /* [episodes], where they are interleaved */
 
     /* The first few distinct cells. */
     td_name_key keys[SAMPLE];
@@ -69,9 +76,11 @@ typedef struct {
     size_t landings[SAMPLE], landing_count;
     bool set_at_end, unset_at_end;
 
-    bool repeats, exceeds_one, is_time, jumps, stalls, falls, has_gaps, changes_inside,
-        copies_state;
-    double low, high, length; /* of its numbers in the episode at hand */
+    double sum;
+    bool has_blanks, has_numbers, has_fractions, exceeds_one, is_time;
+    bool repeats, stays, changes_inside;              /* of its cells */
+    bool jumps, stalls, falls, other_falls, has_gaps; /* of its numbers */
+    bool differs_from_state, differs_from_last_state;
 } spare;
 
 struct td_spares {
@@ -79,7 +88,11 @@ struct td_spares {
     const td_columns *columns;
     bool is_table, marks_endings, has_episodes;
     VECTOR(spare) list;
-    td_logged last;
+    td_logged last; /* row of the episode at hand, with its state's cell */
+    td_name_key last_state;
+    VECTOR(td_logged) paused; /* [episodes], where they are interleaved */
+    size_t episode;
+    bool is_shuffled;
     uint64_t rows, linked_rows, episodes;
     td_names distinct_rows;
     bool has_equal_rows;
@@ -112,22 +125,23 @@ static void read_heading(spare *s, const char *heading) {
         }
         is_first &= end == word;
     }
-    if (s->hinted & FLAG) s->hinted &= ~(unsigned)EPISODE; /* as in episode_end */
-    s->suspected &= s->hinted | ANY;
+    if (s->hinted & (FLAG | START)) s->hinted &= ~(unsigned)EPISODE; /* as in episode_end */
 }
 
 static unsigned open_roles(const td_spares *spares) {
     const td_columns *c = spares->columns;
-    unsigned open = (ANY | GAMMA | START) & ~c->found;
+    unsigned open = ANY & ~c->found;
     if (td_has(c, TD_DONE_COLUMN)) open &= ~(unsigned)ENDS;
     if (td_has(c, TD_ENDING_COLUMN)) open &= ~(unsigned)FLAG;
-    if (spares->is_table) return open & (FLAG | GAMMA | START);
+    /* Without weights, a missing action shows in probabilities that do not sum to 1. */
+    if (spares->is_table) return open & (FLAG | GAMMA | START | (c->found & WEIGHT ? ACTION : 0));
     /* The same numbers may have been used again in each of several runs. */
     if (!(c->named & EPISODE)) open |= EPISODE;
     /* Next states tie each row to the one before, which leaves little for these to settle. */
     if (td_has(c, TD_NEXT_COLUMN) && !spares->has_episodes) open &= ~(unsigned)STEP;
     if (td_has(c, TD_NEXT_COLUMN) && spares->marks_endings) open &= ~(unsigned)EPISODE;
-    return open & ~(unsigned)START;
+    if (spares->has_episodes || spares->marks_endings) open &= ~(unsigned)START;
+    return open & ~(unsigned)ACTION;
 }
 
 td_status td_start_spares(td_arena *arena, const td_columns *c, bool is_table, td_spares **result,
@@ -135,12 +149,15 @@ td_status td_start_spares(td_arena *arena, const td_columns *c, bool is_table, t
     td_spares spares = {.arena = arena,
                         .columns = c,
                         .is_table = is_table,
-                        .marks_endings = c->found & TD_ENDING_COLUMNS,
+                        .marks_endings = c->found & TD_TERMINAL_COLUMNS,
                         .has_episodes = !is_table && c->found & (EPISODE | START),
                         .last = td_no_row()};
     for (size_t place = 0; place < c->width; place++) {
         spare s = {.place = place, .suspected = open_roles(&spares)};
         read_heading(&s, c->headings[place]);
+        s.suspected &= s.hinted | ~(unsigned)(is_table ? GAMMA | START : GAMMA);
+        /* A discount of 0 may stand for an ending, but then it only repeats a marked one. */
+        if (s.hinted & GAMMA && spares.marks_endings) s.suspected &= GAMMA;
         if (c->is_spare[place] && s.suspected) PUSH(arena, spares.list, s);
     }
     *result = NULL;
@@ -152,7 +169,8 @@ td_status td_start_spares(td_arena *arena, const td_columns *c, bool is_table, t
 
 static link link_to(const td_spares *spares, const td_logged *row) {
     const td_logged *last = &spares->last;
-    if (spares->is_table || !spares->rows || last->ending != TD_RUNNING || row->starts_episode)
+    if (spares->is_table || last->state == TD_NOT_FOUND || last->ending != TD_RUNNING ||
+        row->starts_episode)
         return APART;
     if (last->next_state == row->state) return GOES_ON;
     if (spares->has_episodes) return SAME_EPISODE;
@@ -170,18 +188,18 @@ static void matters_if_live(spare *s, size_t state) {
 }
 
 /* Judges the last row's cell as a flag, now that `after` shows what followed that row. */
-static void weigh_flag(const td_spares *spares, spare *s, link after, bool is_in_order) {
+static void weigh_flag(const td_spares *spares, spare *s, link after) {
     const td_logged *last = &spares->last;
-    const bool knows_next = last->next_state != TD_NOT_FOUND;
+    const bool knows_next = last->next_state != TD_NOT_FOUND, is_set = s->last.is_set;
     const bool is_implied_ending =
         after == APART && spares->has_episodes && !spares->marks_endings && !knows_next;
-    if (is_implied_ending) *(s->is_set ? &s->set_at_end : &s->unset_at_end) = true;
-    if (!s->is_set || last->ending == TD_CUT || (is_implied_ending && !(s->hinted & CUTS))) return;
+    if (is_implied_ending) *(is_set ? &s->set_at_end : &s->unset_at_end) = true;
+    if (!is_set || last->ending == TD_CUT || (is_implied_ending && !(s->hinted & CUTS))) return;
 
     if (last->ending == TD_TERMINATED) { /* only `done` can also mean a cut */
         if (td_has(spares->columns, TD_TERMINATED_COLUMN) || !spares->marks_endings) return;
         if (!knows_next && !(s->hinted & CUTS)) return;
-    } else if (is_in_order && !(s->hinted & FLAG) &&
+    } else if (!spares->is_shuffled && !(s->hinted & FLAG) &&
                (after == SAME_EPISODE ||
                 (after == GOES_ON && (spares->marks_endings || spares->has_episodes)))) {
         s->suspected &= ~(unsigned)FLAG; /* the episode plainly goes on */
@@ -192,37 +210,54 @@ static void weigh_flag(const td_spares *spares, spare *s, link after, bool is_in
         s->matters |= FLAG;
 }
 
-/* An episode's steps are whole numbers with none missing, in whatever order. */
-static void end_stretch(spare *s) {
-    s->has_gaps |= s->length > 0 && s->high - s->low + 1 != s->length;
-    s->length = 0;
+/* Judges the last row's cell, now that `after` shows what followed that row. */
+static void look_back(const td_spares *spares, spare *s, link after) {
+    if (spares->last.state == TD_NOT_FOUND) return;
+    if (s->suspected & FLAG) weigh_flag(spares, s, after);
+    if (after != APART) return;
+    /* As a next state, it would say where the episode stopped. */
+    if (spares->last.ending == TD_RUNNING) s->matters |= NEXT;
+    /* An episode's steps are whole numbers with none missing, in whatever order. */
+    s->has_gaps |= s->last.length > 0 && s->last.high - s->last.low + 1 != s->last.length;
+    s->last.length = 0;
 }
 
 static void look_at_number(spare *s, td_field cell, link before, bool is_first) {
-    double number = NAN;
-    const bool is_date = td_read_time(cell.text, &number);
-    if (!is_date && !td_read_number(cell.text, &number)) {
-        s->suspected &= ~(unsigned)(STEP | WEIGHT | GAMMA);
+    recent *last = &s->last;
+    double readings[2] = {NAN, NAN};
+    const bool is_local = td_read_local_date(cell.text, readings),
+               is_date = is_local || td_read_time(cell.text, readings);
+    if (!is_date && !td_read_number(cell.text, readings)) {
+        /* Counts may have gaps, or be written as 1,200 or 90%. */
+        s->suspected &= ~(unsigned)(STEP | GAMMA | (WEIGHT & ~s->hinted));
+        s->has_numbers |= isdigit((unsigned char)*cell.text) != 0;
+        s->jumps = true;
         return;
     }
+    const double number = readings[0], other = is_local ? readings[1] : number;
+    s->has_numbers = true;
     s->is_time |= is_date || number >= 1e9; /* seconds since 1970 */
     if (is_date) s->suspected &= STEP;
     if (number < 0 || number > 1) s->suspected &= ~(unsigned)GAMMA;
-    if (number != 1) s->matters |= GAMMA;
+    if (number > 0 && number < 1) s->matters |= GAMMA;
     if (number < 0 || s->is_time) s->suspected &= ~(unsigned)WEIGHT;
-    if (number != floor(number))
-        s->suspected &= s->hinted | NEXT | (s->is_time ? STEP : 0); /* a measurement */
-    if (cell.length > LONGEST_COUNT && !(s->hinted & WEIGHT)) s->suspected &= ~(unsigned)WEIGHT;
+    s->has_fractions |= number != floor(number);
     s->exceeds_one |= number > 1;
-    s->jumps |= !is_first && number != s->number && number != s->number + 1;
-    s->stalls |= before != APART && number <= s->number;
-    s->falls |= before > GOES_ON && number < s->number;
+    if (s->has_fractions) /* a measurement, unless it is a share */
+        s->suspected &= s->hinted | NEXT | (s->is_time ? STEP : 0) | (s->exceeds_one ? 0 : WEIGHT);
+    if (!s->has_fractions && cell.length > LONGEST_COUNT)
+        s->suspected &= s->hinted | ~(unsigned)WEIGHT;
+    s->sum += number;
+    s->jumps |= !is_first && number != last->number && number != last->number + 1;
+    s->stalls |= before != APART && number <= last->number;
+    s->falls |= isnan(number) || (before > GOES_ON && number < last->number);
+    s->other_falls |= isnan(other) || (before > GOES_ON && other < last->other_number);
 
-    if (before == APART) end_stretch(s);
-    s->low = s->length > 0 ? fmin(s->low, number) : number;
-    s->high = s->length > 0 ? fmax(s->high, number) : number;
-    s->length++;
-    s->number = number;
+    last->low = last->length > 0 ? fmin(last->low, number) : number;
+    last->high = last->length > 0 ? fmax(last->high, number) : number;
+    last->length++;
+    last->number = number;
+    last->other_number = other;
 }
 
 static td_status sample(const td_spares *spares, spare *s, td_field cell, td_error *error) {
@@ -239,32 +274,44 @@ static td_status sample(const td_spares *spares, spare *s, td_field cell, td_err
     return TD_OK;
 }
 
+/* As a next state, a cell matters if it is not what is assumed: the next row's state. */
+static void compare_with_states(const td_spares *spares, spare *s, td_field cell, link before) {
+    const td_name_key state = td_cell_at(spares->columns, TD_STATE_COLUMN)->key;
+    s->differs_from_state |= !td_same_key(cell.key, state);
+    if (before == APART) return;
+    if (!td_same_key(s->last.key, state)) s->matters |= NEXT;
+    s->differs_from_last_state |= !td_same_key(cell.key, spares->last_state);
+}
+
 static td_status look_at_cell(const td_spares *spares, spare *s, link before, bool is_last,
                               td_error *error) {
     const td_records *r = spares->columns->records;
     const td_field cell = s->place < r->fields.count ? td_ended(&r->fields.items[s->place])
                                                      : (td_field){.text = (char[]){""}};
-    const bool is_first = !spares->rows, changes = !is_first && !td_same_key(cell.key, s->key);
-    /* As a next state, the last cell matters if it is not what is assumed: this row's state. */
-    const td_name_key state = td_cell_at(spares->columns, TD_STATE_COLUMN)->key;
-    if (before != APART && !td_same_key(s->key, state)) s->matters |= NEXT;
-    s->copies_state = (is_first || s->copies_state) && td_same_key(cell.key, state);
-    s->key = cell.key;
-    if (s->suspected & FLAG && !td_is_flag(&cell, &s->is_set)) s->suspected &= ~(unsigned)FLAG;
-    if (s->suspected & START && !td_is_flag(&cell, &(bool){false}) && !td_is_number(cell))
-        s->suspected &= ~(unsigned)START;
-    if (!cell.length || strchr(cell.text, ':')) s->suspected &= ~(unsigned)EPISODE;
-    if (s->suspected & (STEP | WEIGHT | GAMMA | EPISODE) && (cell.length || !(s->hinted & GAMMA)))
+    const bool is_first = !spares->rows, changes = !is_first && !td_same_key(cell.key, s->last.key);
+    if (s->suspected & NEXT) compare_with_states(spares, s, cell, before);
+    s->last.key = cell.key;
+    if (s->suspected & (FLAG | START) && !td_is_flag(&cell, &s->last.is_set))
+        s->suspected &= ~(unsigned)(spares->is_table && td_is_number(cell) ? FLAG : FLAG | START);
+    if (is_first && !spares->is_table && !s->last.is_set) s->suspected &= ~(unsigned)START;
+    /* A name may stand on an episode's first row only, where nothing else marks the episodes. */
+    s->has_blanks |= !cell.length;
+    if (strchr(cell.text, ':') ||
+        (!cell.length && (is_first || spares->marks_endings || spares->has_episodes)))
+        s->suspected &= ~(unsigned)EPISODE;
+    if (s->suspected & (STEP | WEIGHT | GAMMA | EPISODE | ACTION) &&
+        (cell.length || !(s->hinted & GAMMA)))
         look_at_number(s, cell, before, is_first);
 
-    s->repeats |= !is_first && !changes;
+    s->stays |= !is_first && !changes;
+    s->repeats |= s->stays;
     s->stalls |= before != APART && (!changes || !(s->suspected & STEP));
     s->changes_inside |= changes && before == SAME_EPISODE;
     /* A column that changes only on episodes' last rows tells how they came out. */
     if (changes && (s->hinted & EPISODE ? before != APART : before == ASSUMED && !is_last))
         s->matters |= EPISODE;
-    if (changes) s->matters |= WEIGHT | START;
-    return s->sampled < SAMPLE || (s->suspected & EPISODE && !s->repeats)
+    if (changes) s->matters |= WEIGHT | START | ACTION;
+    return s->sampled < SAMPLE || (s->suspected & (EPISODE | ACTION) && !s->repeats)
                ? sample(spares, s, cell, error)
                : TD_OK;
 }
@@ -280,14 +327,13 @@ static td_status compare_rows(td_spares *spares, const td_logged *row, td_error 
     return TD_OK;
 }
 
-td_status td_look_at_spares(td_spares *spares, const td_logged *row, bool is_in_order,
-                            td_error *error) {
+td_status td_look_at_spares(td_spares *spares, const td_logged *row, td_error *error) {
     if (!spares->list.count) return TD_OK;
     const link before = link_to(spares, row);
     TRY(compare_rows(spares, row, error));
     size_t kept = 0;
     for (spare *s = spares->list.items; s < spares->list.items + spares->list.count; s++) {
-        if (s->suspected & FLAG && spares->rows) weigh_flag(spares, s, before, is_in_order);
+        look_back(spares, s, before);
         TRY(look_at_cell(spares, s, before, row->ending != TD_RUNNING, error));
         if (spares->has_equal_rows) s->suspected &= s->hinted | ~(unsigned)WEIGHT;
         if (s->suspected && s != &spares->list.items[kept]) spares->list.items[kept] = *s;
@@ -295,10 +341,43 @@ td_status td_look_at_spares(td_spares *spares, const td_logged *row, bool is_in_
     }
     spares->list.count = kept;
     spares->last = *row;
+    spares->last_state = td_cell_at(spares->columns, TD_STATE_COLUMN)->key;
     spares->rows++;
     spares->linked_rows += before != APART;
     spares->episodes += row->starts_episode;
     return TD_OK;
+}
+
+td_status td_resume_spares(td_spares *spares, size_t episode, bool is_in_order, td_error *error) {
+    if (!spares) return TD_OK;
+    spares->is_shuffled = !is_in_order;
+    if (episode == spares->paused.count) PUSH(spares->arena, spares->paused, td_no_row());
+    spares->paused.items[spares->episode] = spares->last;
+    spares->last = spares->paused.items[episode];
+    for (spare *s = spares->list.items; s < spares->list.items + spares->list.count; s++) {
+        RESERVE(spares->arena, s->paused, spares->paused.count);
+        s->paused.items[spares->episode] = s->last;
+        s->last = s->paused.items[episode];
+    }
+    spares->episode = episode;
+    return TD_OK;
+}
+
+td_typed td_episode_headings(const td_spares *spares, const td_columns *c) {
+    const spare *likely = NULL;
+    for (size_t i = 0; spares && i < spares->list.count; i++) {
+        const spare *s = &spares->list.items[i];
+        if (s->suspected & s->hinted & EPISODE && s->repeats && s->sampled > 1 && !likely)
+            likely = s;
+    }
+    const bool has_some = td_has(c, TD_EPISODE_COLUMN);
+    td_typed headings;
+    snprintf(headings.text, sizeof headings.text, "%.50s%s%.200s",
+             likely     ? td_typed_heading(c, likely->place).text
+             : has_some ? ""
+                        : "HEADING",
+             likely && has_some ? "," : "", td_typed_role(c, TD_EPISODE_COLUMN).text);
+    return headings;
 }
 
 typedef struct {
@@ -314,7 +393,7 @@ static bool could_be_flag(const spare *s, states known) {
 }
 
 /* Names of states. Small numbers are that by chance, so they must be most of the states. */
-static bool could_be_next_state(const spare *s, states known) {
+static bool could_be_next_state(const td_spares *spares, const spare *s, states known) {
     size_t hits = 0;
     bool is_numeric = true;
     for (size_t i = 0; i < s->sampled; i++) {
@@ -323,27 +402,35 @@ static bool could_be_next_state(const spare *s, states known) {
         is_numeric &= !*s->texts[i] || td_read_number(s->texts[i], &(double){0});
     }
     const bool counts_up = s->suspected & STEP && !s->stalls && !s->has_gaps;
-    return hits && s->matters & NEXT && !s->copies_state &&
+    return hits && s->matters & NEXT && s->differs_from_state &&
+           (s->differs_from_last_state || !spares->linked_rows || s->hinted & NEXT) &&
            (s->hinted & NEXT || !is_numeric ||
             (2 * hits >= td_least(known.live, SAMPLE) && s->sampled > 2 && !counts_up));
 }
 
 static bool could_be_weight(const td_spares *spares, const spare *s, states known) {
-    if (!(s->matters & WEIGHT)) return false;
+    if (!(s->matters & WEIGHT) || !s->has_numbers) return false;
     const bool counts_up = spares->linked_rows ? !s->stalls && !s->has_gaps : !s->jumps;
-    if (s->hinted & WEIGHT) return !counts_up || spares->rows < 3;
-    return s->jumps && s->exceeds_one && !counts_up && spares->rows > known.live &&
-           2 * spares->linked_rows < spares->rows;
+    const bool are_totals = !spares->has_equal_rows && !spares->has_episodes &&
+                            spares->rows > known.live && 2 * spares->linked_rows < spares->rows;
+    if (s->hinted & WEIGHT) return !counts_up || are_totals || spares->rows < 3;
+    /* Shares sum to 1, over all the rows or for each state. */
+    if (s->has_fractions) return are_totals && fabs(s->sum - fmax(1, round(s->sum))) < 0.01;
+    return are_totals && s->jumps && s->exceeds_one && !counts_up;
 }
 
 static unsigned doubts(const td_spares *spares, const spare *s, states known) {
-    unsigned roles = s->matters & (GAMMA | START);
+    unsigned roles = s->matters & (GAMMA | START | (s->repeats ? ACTION : 0));
     if (could_be_flag(s, known)) roles |= FLAG;
-    if (s->repeats && s->stalls &&
+    const bool names_groups = s->stays || s->has_blanks ||
+                              (s->repeats && spares->rows >= 2 * s->sampled) ||
+                              (s->repeats && s->hinted & EPISODE);
+    if (names_groups && s->stalls &&
         (s->matters & EPISODE || (s->changes_inside && spares->episodes == 1)))
         roles |= EPISODE;
-    if (s->falls && (s->hinted & STEP || s->is_time || !s->has_gaps)) roles |= STEP;
-    if (could_be_next_state(s, known)) roles |= NEXT;
+    if (s->falls && s->other_falls && (s->hinted & STEP || s->is_time || !s->has_gaps))
+        roles |= STEP;
+    if (could_be_next_state(spares, s, known)) roles |= NEXT;
     if (could_be_weight(spares, s, known)) roles |= WEIGHT;
     roles &= s->suspected;
     const unsigned likely = roles & (s->hinted & FLAG ? FLAG : s->hinted);
@@ -372,11 +459,15 @@ td_status td_judge_spares(td_spares *spares, const td_names *names,
     states known = {names, evidence, 0};
     for (size_t state = 0; state < td_name_count(names); state++)
         known.live += evidence[state].left;
+    for (size_t episode = 0; episode < td_most(spares->paused.count, 1); episode++) {
+        if (spares->paused.count)
+            TRY(td_resume_spares(spares, episode, !spares->is_shuffled, error));
+        for (size_t i = 0; i < spares->list.count; i++)
+            look_back(spares, &spares->list.items[i], APART);
+    }
     const spare *doubted = NULL;
     unsigned roles = 0;
-    for (spare *s = spares->list.items; s < spares->list.items + spares->list.count; s++) {
-        if (s->suspected & FLAG) weigh_flag(spares, s, APART, true);
-        end_stretch(s);
+    for (const spare *s = spares->list.items; s < spares->list.items + spares->list.count; s++) {
         const unsigned these = doubts(spares, s, known);
         /* The first, unless a later one's heading bears out its cells. */
         if (these && (!doubted || (these & s->hinted && !(roles & doubted->hinted)))) {

@@ -13,15 +13,19 @@ typedef struct td_spares td_spares;
 td_status td_start_spares(td_arena *arena, const td_columns *columns, bool is_table,
                           td_spares **spares, td_error *error);
 
-td_status td_look_at_spares(td_spares *spares, const td_logged *row, bool is_in_order,
-                            td_error *error);
+td_status td_look_at_spares(td_spares *spares, const td_logged *row, td_error *error);
 
-/* Call it for each row, in the file's order, while the row's fields are at hand. `is_in_order` is
- * false if the rows will have to be sorted. */
-static inline td_status td_watch_spares(td_spares *spares, const td_logged *row, bool is_in_order,
-                                        td_error *error) {
-    return spares ? td_look_at_spares(spares, row, is_in_order, error) : TD_OK;
+/* Call it for each row, in the file's order, while the row's fields are at hand. */
+static inline td_status td_watch_spares(td_spares *spares, const td_logged *row, td_error *error) {
+    return spares ? td_look_at_spares(spares, row, error) : TD_OK;
 }
+
+/* Where episodes are interleaved, says that the next rows are of this one. They are numbered from 0
+ * as first seen. `is_in_order` is false if an episode's rows will have to be sorted. */
+td_status td_resume_spares(td_spares *spares, size_t episode, bool is_in_order, td_error *error);
+
+/* The headings that could tell episodes apart: a likely spare one, and those in use. */
+td_typed td_episode_headings(const td_spares *spares, const td_columns *columns);
 
 /* After the last row, fails with the question if there is one. `evidence` has an entry for each of
  * the `states`. */

@@ -98,7 +98,7 @@ static td_status read_outcome(const td_columns *c, td_listing *listing, td_spare
     return td_watch_spares(spares,
                            &(td_logged){row->state, row->action, widen(row->next),
                                         .reward = row->reward, .ending = ending},
-                           true, error);
+                           error);
 }
 
 static td_status read_csv(const td_columns *c, td_listing *listing, td_error *error) {

@@ -9,7 +9,7 @@ near "$(tdpredict fit walk.csv --gamma 0.9 --exact randomwalk --report values | 
 near "$(tdpredict fit walk.csv --init 0.5 --alpha 0.1 | column 2)" '0.45 0.5 0.5 0.5 0.55'
 
 put mixed.csv 'episode,state,reward 1,A,0 2,A,0 1,B,1 2,B,1'
-refused 1 "line 4: episode '1' comes back" fit mixed.csv
+refused 1 "line 4: the episode comes back" fit mixed.csv
 put joined.csv 'episode,state,reward,done 1,A,0,1 2,A,3,1 1,A,3,1'
 near "$(tdpredict fit joined.csv | column 2)" 2
 

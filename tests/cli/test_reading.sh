@@ -91,6 +91,36 @@ asks '--column terminated=is_end' '0.9 1' solve table.csv --gamma 0.9
 put table.csv 'state,next_state,reward,discount A,A,1,0.5'
 asks '--column gamma=discount' 2 solve table.csv
 
+put zones.csv 'episode,step,state,reward 1,2026-03-01T10:05:00+01:00,B,1 1,2026-03-01T11:00:00+02:00,A,0'
+gives '1 1' fit zones.csv
+put dates.csv 'episode,when,state,reward 1,03/05/2026,B,1 1,03/01/2026,A,0'
+refused 1 '--column step=when' fit dates.csv
+refused 1 'write it like 2026-03-01' fit dates.csv --column step=when
+put unfinished.csv 'episode,state,reward,new_state 1,A,0,B 1,B,1,end 2,A,0,B'
+asks '--column next_state=new_state' '1 1' fit unfinished.csv
+put rushes.csv 'episode,run,state,reward 1,1,A,0 1,0,B,7 2,1,A,0 2,0,B,7'
+asks '--column ignore=run' '7 7' fit rushes.csv
+put shares.csv 'state,reward,done,part A,1,1,0.9 A,0,1,0.1'
+asks '--column weight=part' 0.9 fit shares.csv
+put shares.csv 'state,reward,done,share A,1,1,90% A,0,1,10%'
+asks '--column weight=share' 0.9 fit shares.csv
+put counts.csv 'state,reward,done,n A,0,1,1 A,3,1,2 A,6,1,3'
+asks '--column weight=n' 4 fit counts.csv
+put patients.csv 'episode,state,reward,weight 1,A,1,90 2,A,0,60'
+asks '--column ignore=weight' 0.5 fit patients.csv
+put moves.csv 'state,move,next_state,reward,weight A,l,x,1,9 A,l,y,0,1 A,r,x,1,2 A,r,y,0,8'
+asks '--column action=move' 0.9 solve moves.csv --optimal
+put ticks.csv 'state,reward,end A,0, B,1,x A,0, B,1,x'
+asks '--column terminated=end' '0.9 1' fit ticks.csv --gamma 0.9
+put merged.csv 'who,state,reward ann,A,0 ,B,1 bob,A,0 ,B,3'
+asks '--column episode=who' '1.8 2' fit merged.csv --gamma 0.9
+put starts.csv 'obs,reward,episode_starts A,0,1 B,1,0 A,0,1 B,1,0'
+asks '--column start=episode_starts' '0.9 1' fit starts.csv --gamma 0.9
+put users.csv 'user,episode,state,reward ann,1,A,0 ann,1,B,1 ann,2,A,0 ann,2,B,1 bob,1,A,0 bob,1,B,1'
+asks '--column episode=user,episode' '1 1' fit users.csv
+put visits.csv 'episode,k,state,reward 1,2,B,1 2,1,A,0 1,1,A,0 2,2,B,1'
+asks '--column step=k' '1 1' fit visits.csv --column episode=episode
+
 # Ordinary spare columns change nothing, and ask nothing.
 clean=(A,0,0 B,1,1 A,0,0 B,0,1)
 while IFS='|' read -r heading cells; do
@@ -115,6 +145,12 @@ source|lab|lab|lab|lab
 valid|1|1|1|1
 won|0|1|0|0
 END
+put spare.csv 'episode,state,reward,age 1,A,1,54 2,A,0,37 3,B,1,61'
+gives '0.5 1' fit spare.csv
+put spare.csv 'episode,state,reward,previous 1,A,0,google 1,B,0,A 1,C,1,B 2,A,0,google 2,C,1,A'
+gives '1 1 1' fit spare.csv
+put spare.csv 'state,reward,terminated,discount A,0,0,1 B,1,1,0'
+gives '0.9 1' fit spare.csv --gamma 0.9
 put spare.csv 'episode,state,reward,mobile 1,A,0,1 1,B,1,1 2,A,0,0 2,B,0,0'
 gives '0.5 0.5' fit spare.csv
 put spare.csv 'state,next_state,reward,last A,B,0,0 B,T,1,1'
@@ -129,6 +165,8 @@ put trials.csv 'trial,state,reward,next_state,done 1,A,0,B,0 2,B,1,T,1 3,C,0,B,0
 gives '1 0.5 0' fit trials.csv --method mc
 sed -i s/trial/episode/ trials.csv
 asks '--column ignore=episode' '1 0.5 0' fit trials.csv --method mc
+put reversed.csv 'episode,state,reward,done 1,B,1,1 1,A,0,0 2,B,1,1 2,A,0,0'
+refused 1 'line 2: the episode begins with its ending' fit reversed.csv
 put above.csv 'A,1 state,reward B,1'
 refused 1 'line 1: a row stands above the header' fit above.csv --gamma 0.5
 printf 'A 0 B 5\nA,0,B,1\n' >above.txt
@@ -150,6 +188,8 @@ gives '1 -1 1 -1' fit interleaved.csv
 cut -d, -f1-3 interleaved.csv >bare.csv
 asks '--column episode=episode' '1 -1 1 -1' fit bare.csv
 put anew.csv 'step,state,reward 0,A,0 1,B,1 0,A,0 1,B,3'
+gives '2 2' fit anew.csv
+put anew.csv 'episode,step,state,reward 1,1,A,0 1,2,B,1 1,1,A,0 1,2,B,3'
 gives '2 2' fit anew.csv
 put same.csv 'episode,step,state,reward 1,0,A,0 1,1,B,1 1,1,C,1'
 refused 1 'line 4: the step is the same as on line 3' fit same.csv
@@ -197,6 +237,8 @@ refused 1 'is JSON, which is not read; save it as text with columns such as' sol
 put mixed.csv 'episode,state,action,reward,next_state 1,A,x,0,B 1,B,x,1,T 2,A,x,0,B 2,B,x,1,'
 gives '1 1' fit mixed.csv --init 5
 near "$(sed '$s/,1,$/,0,/' mixed.csv | tdpredict fit - --method sarsa | column 3)" '0.5 0.5'
+put timeouts.csv 'episode,state,reward,timeouts 1,A,0,0 1,B,7,0 2,A,0,0 2,B,3,0'
+gives '5 5' fit timeouts.csv
 put late.csv 'episode,state,reward,next_state 1,A,1,B 2,B,2,T'
 gives '3 2' fit late.csv --init 5
 put cuts.csv 'state,reward,next_state,truncated B,-2,C,false C,-2,D,true'
