@@ -150,7 +150,7 @@ td_status td_read_step(td_log *log, td_logged *step, td_error *error) {
 /* ---- What only the whole log shows ---- */
 
 #define EACH_STATE(s, log)                                                                         \
-    for (td_state_evidence *s = (log)->evidence.items;                                             \
+    for (td_state_evidence * (s) = (log)->evidence.items;                                          \
          (s) < (log)->evidence.items + td_name_count(&(log)->states); (s)++)
 
 /* Numbered episodes end in any state that is never left. With no numbers, such a state may just not
