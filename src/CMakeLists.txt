@@ -5,12 +5,12 @@ include_directories(. ../include)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options(-fno-semantic-interposition)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.c env/*.c io/*.c learn/*.c model/*.c net/*.c
-     policy/*.c run/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.c env/*.c io/*.c learn/*.c model/*.c values/*.c
+     policy/*.c methods/*.c drive/*.c games/*.c report/*.c experiment/*.c)
 file(GLOB rules CONFIGURE_DEPENDS learn/rules/*.c)
-file(GLOB kernels CONFIGURE_DEPENDS net/kernels.c run/lockstep_*.c)
+file(GLOB kernels CONFIGURE_DEPENDS values/net/kernels.c drive/lanes_*.c)
 # Networks may fuse. Their loops are in vectors already, and what is left is too short to gain.
-set_source_files_properties(net/kernels.c PROPERTIES COMPILE_OPTIONS
+set_source_files_properties(values/net/kernels.c PROPERTIES COMPILE_OPTIONS
                             "-ffp-contract=fast;-fno-tree-vectorize")
 
 # See base/simd.h and learn/rules/values.h for the extra copies.

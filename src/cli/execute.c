@@ -1,8 +1,8 @@
 /* From a request to one call of the library. */
 #include "cli/cli.h"
+#include "experiment/problem.h"
 #include "io/entries.h"
-#include "io/problem.h"
-#include "learn/setting.h"
+#include "methods/setting.h"
 
 #include <sys/stat.h>
 

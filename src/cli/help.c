@@ -1,8 +1,8 @@
 /* --help and list. */
 #include "cli/cli.h"
 #include "cli/presets.h"
-#include "io/problem.h"
-#include "learn/setting.h"
+#include "experiment/problem.h"
+#include "methods/setting.h"
 
 static void print_indented(const char *lines) {
     for (size_t length = 0; *lines; lines += length + 1)

@@ -3,7 +3,7 @@
 #define TD_CLI_REQUEST_H
 
 #include "base/arena.h"
-#include "run/applies.h"
+#include "experiment/options.h"
 
 #include <tdpredict/tdpredict.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 #include "io/fields.h"
-#include "learn/setting.h"
+#include "methods/setting.h"
 
 #include <math.h>
 #include <strings.h>

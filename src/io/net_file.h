@@ -2,7 +2,7 @@
 #ifndef TD_IO_NET_FILE_H
 #define TD_IO_NET_FILE_H
 
-#include "net/shape.h"
+#include "values/net/shape.h"
 
 #include <stdio.h>
 #include <tdpredict/experiment.h>

@@ -8,8 +8,8 @@
 #ifndef TD_LEARN_MEMBER_H
 #define TD_LEARN_MEMBER_H
 
-#include "learn/setting.h"
-#include "model/features.h"
+#include "methods/setting.h"
+#include "values/features.h"
 
 enum { TD_END = 0, TD_WIDE = 12 };
 

@@ -1,7 +1,7 @@
 #include "learn/team.h"
 
 #include "base/simd.h"
-#include "learn/batch.h"
+#include "values/batch.h"
 
 /* Up to this many keys, summing all the errors afresh is as fast as tracking changes. */
 enum { FEW_KEYS = 64 };

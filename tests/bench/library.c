@@ -1,8 +1,8 @@
 /* Times the library without the program: networks beside a plain dense one, and a fed learner. */
 #include "bench/dense_net.h"
 #include "io/net_file.h"
-#include "learn/setting.h"
-#include "net/net.h"
+#include "methods/setting.h"
+#include "values/net/net.h"
 
 #include <stdlib.h>
 #include <tdpredict/tdpredict.h>

@@ -1,10 +1,10 @@
 #include "fuzz/readers.h"
 
+#include "experiment/problem.h"
 #include "io/entries.h"
 #include "io/net_file.h"
-#include "io/problem.h"
 #include "io/saved.h"
-#include "net/net.h"
+#include "values/net/net.h"
 
 #include <tdpredict/tdpredict.h>
 

@@ -1,5 +1,5 @@
 /* Prints positions from varied games, each with a roll and the ID after every legal play. */
-#include "env/backgammon/opponents.h"
+#include "games/backgammon/opponents.h"
 
 #include <stdio.h>
 #include <stdlib.h>

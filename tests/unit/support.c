@@ -1,8 +1,8 @@
 #include "unit/support.h"
 
-#include "io/problem.h"
+#include "drive/job.h"
+#include "experiment/problem.h"
 #include "io/records.h"
-#include "run/task.h"
 
 #include <stdlib.h>
 #include <unistd.h>

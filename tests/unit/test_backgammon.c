@@ -1,5 +1,5 @@
 /* Backgammon's rules, notation and inputs. tests/gnubg checks the rules against GNU Backgammon. */
-#include "env/backgammon/encoding.h"
+#include "games/backgammon/encoding.h"
 #include "unit/support.h"
 
 enum { ROOM = 4096, MOST_INPUTS = 210 };

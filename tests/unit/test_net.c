@@ -2,8 +2,8 @@
 #include "bench/dense_net.h"
 #include "io/net_file.h"
 #include "io/saved.h"
-#include "net/net.h"
 #include "unit/support.h"
+#include "values/net/net.h"
 
 enum { INPUTS = 5, OUTPUTS = 3, MOST_UNITS = 80 };
 

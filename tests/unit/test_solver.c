@@ -1,5 +1,5 @@
 /* Exact values against closed forms and against plain value iteration. */
-#include "io/problem.h"
+#include "experiment/problem.h"
 #include "model/exact.h"
 #include "unit/support.h"
 

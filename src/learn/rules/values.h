@@ -8,8 +8,8 @@
 #define TD_LEARN_RULES_VALUES_H
 
 #include "base/simd.h"
-#include "learn/batch.h"
 #include "learn/update.h"
+#include "values/batch.h"
 
 #ifdef TD_NARROW
 #define KERNEL(name) name##_narrow

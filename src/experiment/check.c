@@ -1,0 +1,166 @@
+/* Options that have no effect on this problem or report, and combinations that make no sense. */
+#include "base/number.h"
+#include "drive/plan.h"
+#include "io/replace.h"
+
+#include <math.h>
+
+/* Years of work; more is a slip of the finger. */
+static const double MOST_WORK = 1e14;
+
+static td_status check_schedule(td_numbers schedule, const char *name, double least, double most,
+                                bool also_fixed, td_error *error) {
+    REFUSE_IF(schedule.count && also_fixed, "--anneal %s and --%s both set it; use one", name,
+              name);
+    for (size_t i = 0; i < schedule.count; i += 2)
+        REFUSE_IF(i + 1 == schedule.count || !(schedule.items[i] >= 0) ||
+                      (i && schedule.items[i] <= schedule.items[i - 2]) ||
+                      !(schedule.items[i + 1] >= least && schedule.items[i + 1] <= most),
+                  "--anneal %s needs rising times, each with a value from %g to %g", name, least,
+                  most);
+    return TD_OK;
+}
+
+static td_status check_policy(const td_plan *plan, td_error *error) {
+    const td_options *o = plan->task.options;
+    const bool world = td_is_world(plan->task.env);
+    REFUSE_IF(o->own_policy.choose && (o->policy || !(plan->follows_values || world)),
+              "a policy callback needs control or a loaded learner, and no other policy");
+    REFUSE_IF(plan->follows_values && (o->policy == TD_OPTIMAL || o->policy_file),
+              "this policy would ignore the learned values; use --policy greedy, egreedy, softmax "
+              "or linear");
+    REFUSE_IF(!plan->follows_values && world &&
+                  (o->policy > TD_UNIFORM || o->policy_file || o->epsilon.count),
+              "%s has no fixed policy but uniform; use control, or play with --load",
+              plan->task.env->name);
+    REFUSE_IF((plan->follows_values ? o->epsilon.count && plan->policy != TD_EGREEDY
+                                    : o->epsilon.count && o->policy == TD_GREEDY),
+              "--epsilon has no effect on this policy; use --policy egreedy");
+    REFUSE_IF(o->anneal_epsilon.count && !(plan->follows_values && plan->policy == TD_EGREEDY),
+              "--anneal epsilon has no effect here; use control with --policy egreedy");
+    REFUSE_IF((o->temperature.count || o->anneal_temperature.count) && plan->policy != TD_SOFTMAX,
+              "a temperature has no effect on this policy; use --policy softmax");
+    REFUSE_IF(o->temperature.count && !(o->temperature.items[0] >= 1e-300),
+              "--temperature takes one number above 0; for 0, use --policy greedy");
+    TRY(check_schedule(o->anneal_alpha, "alpha", 0, TD_MAX_ALPHA, o->alpha_count, error));
+    TRY(check_schedule(o->anneal_epsilon, "epsilon", 0, 1, o->epsilon.count, error));
+    return check_schedule(o->anneal_temperature, "temperature", 1e-300, 1e300, o->temperature.count,
+                          error);
+}
+
+static td_status check_setting(const td_plan *plan, const td_setting *s, const td_setup *setup,
+                               td_error *error) {
+    const td_options *o = plan->task.options;
+    const td_method_facts *method = &td_methods[s->method];
+    const char *name = td_method_names[s->method];
+    REFUSE_IF(s->update == TD_BATCH &&
+                  (method->looks_at_all_actions || o->save || o->load || td_shows_steps(plan) ||
+                   plan->measure == TD_MEASURE_TD_ERROR),
+              "a batch fixed point is of all the episodes of one fixed policy, so it has no steps "
+              "to show, save or act on; use --update online");
+    REFUSE_IF(
+        s->method == TD_EXPECTED_SARSA && (o->own_policy.choose || !plan->policy),
+        "expected-sarsa needs the policy's probabilities, and a callback gives none; use sarsa");
+    REFUSE_IF(method->looks_at_all_actions && plan->task.env->world.rewards > 1,
+              "%s takes a single reward, and %s gives several; use td or sarsa", name,
+              plan->task.env->name);
+    REFUSE_IF(td_records_values(plan) && setup->values != plan->setup_of[0]->values,
+              "state values and action values have different rows; run the methods apart, or add "
+              "--values action");
+    /* With no counts to go on from, the first step would be 1/1 and replace each value. */
+    const td_saved *saved = plan->task.saved;
+    REFUSE_IF(saved && !saved->visits.count && !setup->shape && s->alpha.averages &&
+                  s->alpha.prior == 0,
+              "%s was saved without visit counts, so --alpha 1/n would wipe its training; use "
+              "--alpha '1/(n+K)' to count its values as K visits, or a constant step",
+              o->load);
+    if (!setup->shape) return TD_OK;
+    REFUSE_IF(method->rule != TD_RULE_TD0 || s->n_step > 1,
+              "a network learns by TD(lambda); for Monte Carlo use --lambda 1 --update episode");
+    REFUSE_IF(
+        s->trace != TD_ACCUMULATING || s->alpha.averages || s->update == TD_BATCH,
+        "a network takes accumulating traces, a number for alpha, and online or episode updates");
+    return TD_OK;
+}
+
+static td_status check_measure(const td_plan *plan, td_error *error) {
+    const td_options *o = plan->task.options;
+    const td_measure measure = plan->measure;
+    const bool game = td_is_game(plan->task.env),
+               has_opponent = o->opponent || o->own_opponent.choose;
+    REFUSE_IF(!measure && (o->measure || o->every),
+              "--measure and --every have no effect on this report; use --report curve or summary");
+    REFUSE_IF(plan->by_steps && (measure == TD_MEASURE_RETURN || measure == TD_MEASURE_LENGTH ||
+                                 measure == TD_MEASURE_STRENGTH),
+              "--measure %s is for whole episodes; with --steps use reward or episodes",
+              td_measure_names[measure]);
+    REFUSE_IF(!plan->by_steps && measure == TD_MEASURE_EPISODES,
+              "--measure episodes counts them against steps; add --steps");
+    REFUSE_IF((has_opponent || measure == TD_MEASURE_STRENGTH) && !game,
+              "%s has one player, so it has no opponent; use a game such as tictactoe",
+              plan->task.env->name);
+    REFUSE_IF((has_opponent || o->test_games) && measure != TD_MEASURE_STRENGTH &&
+                  (plan->command != TD_PLAY || td_records_values(plan)),
+              "--opponent and --test-games have no effect here; use them with play or the strength "
+              "curve");
+    return TD_OK;
+}
+
+static td_status check_report(const td_plan *plan, td_error *error) {
+    const td_options *o = plan->task.options;
+    const td_report report = plan->report;
+    const bool greedy = report == TD_REPORT_POLICY || report == TD_REPORT_ROUTES,
+               single = td_is_single_run(plan);
+    REFUSE_IF((single || plan->command == TD_PLAY) && plan->settings.count > 1,
+              "%s is for one setting; give single values in place of lists",
+              o->save ? "--save" : "this report");
+    REFUSE_IF(single && o->runs > 1, "%s is for one run; leave out --runs",
+              o->save ? "--save" : "this report");
+    REFUSE_IF(o->se && (greedy || td_shows_steps(plan)),
+              "--se has no effect on this report; use --report curve, values or summary");
+    REFUSE_IF(o->at.count && report != TD_REPORT_VALUES,
+              "--at takes snapshots of values; use it with --report values");
+    TRY(td_check_ranking(o, report, error));
+    REFUSE_IF(
+        greedy && !td_lists_outcomes(&plan->task),
+        "%s does not list its outcomes, so its routes are not known; use play with --report steps",
+        plan->task.env->name);
+    REFUSE_IF(td_records_values(plan) && td_is_world(plan->task.env) && plan->setup_of[0]->shape,
+              "the states of %s cannot be listed; use --report choices or steps",
+              plan->task.env->name);
+    REFUSE_IF(td_records_values(plan) && plan->command == TD_PLAY &&
+                  (!o->load || o->episodes || o->policy || o->max_steps || o->epsilon.count),
+              "this report shows a saved learner as it is; give --load, and no --episodes, "
+              "--policy or --max-steps");
+    return TD_OK;
+}
+
+static td_status check_save(const td_plan *plan, td_error *error) {
+    const td_task *task = &plan->task;
+    const td_options *o = task->options;
+    const td_setup *setup = plan->setup_of[0];
+    const td_saved *loaded = task->saved;
+    bool resumes = false;
+    if (loaded) TRY(td_same_file(o->load, o->save, &resumes, error));
+    /* A learner may be saved back to its own file even after its problem's file was renamed. */
+    const td_saved next = {.problem = resumes ? loaded->problem : task->env->name,
+                           .fingerprint = td_fingerprint(task, setup),
+                           .values = setup->values,
+                           .features = loaded ? loaded->features : o->features,
+                           .groups = loaded ? loaded->groups : o->groups,
+                           .net = setup->shape ? setup->shape->text : ""};
+    return td_check_save_path(o->save, &next, error);
+}
+
+td_status td_check_plan(const td_plan *plan, td_error *error) {
+    TRY(check_policy(plan, error));
+    TRY(check_measure(plan, error));
+    TRY(check_report(plan, error));
+    for (size_t i = 0; i < plan->settings.count; i++)
+        TRY(check_setting(plan, &plan->settings.items[i], plan->setup_of[i], error));
+    REFUSE_IF((double)plan->runs * (double)plan->budget * (double)plan->settings.count > MOST_WORK,
+              "runs x episodes x settings is more than " TD_NUMBER
+              ", which would take years; use fewer",
+              MOST_WORK);
+    return plan->task.options->save ? check_save(plan, error) : TD_OK;
+}

@@ -1,0 +1,253 @@
+#include "experiment/options.h"
+
+#include "base/number.h"
+#include "experiment/settings.h"
+#include "io/replace.h"
+#include "io/roles.h"
+#include "io/saved.h"
+
+static const char *const COMMAND_NAMES[] = {"predict", "solve", "fit", "control", "play", NULL};
+
+enum {
+    P = 1 << TD_PREDICT,
+    S = 1 << TD_SOLVE,
+    F = 1 << TD_FIT,
+    C = 1 << TD_CONTROL,
+    Y = 1 << TD_PLAY,
+    LEARNERS = P | F | C,
+    RUNNERS = P | C | Y,
+};
+
+#define TAKES(what, field) .kind = TD_TAKES_##what, .offset = offsetof(td_options, field)
+#define WITHIN(low, high) .least = (low), .most = (high)
+#define EXCEPT(...) .exclusions = ((const td_exclusion[]){__VA_ARGS__, {0}})
+
+#define NEEDS_LEARNED_VALUES(policy)                                                               \
+    "--policy " policy " follows learned values; use it with control or play"
+#define IGNORES_LEARNED_VALUES                                                                     \
+    "this policy would ignore the learned values; use --policy greedy, egreedy, softmax or linear"
+
+const td_option td_option_table[] = {
+    {"column", "ROLE=HEADING", RUNNERS | S | F,
+     "what a column of the log or table holds; repeatable", TAKES(TEXTS, reading.columns)},
+    {"layout", "KIND", RUNNERS | S | F, "how a file with no header is laid out",
+     TAKES(CHOICE, reading.layout), .names = td_layout_names,
+     EXCEPT({TD_LAYOUT_BOOK, RUNNERS | S, "--layout book is for logs; use it with fit"})},
+    {"gamma", "X", P | S | F | C, "the discount; the default is the problem's",
+     TAKES(NUMBER, gamma), WITHIN(0, 1)},
+    {"method", "LIST", LEARNERS, "default td, or sarsa in control", TAKES(METHODS, methods),
+     .names = td_method_names,
+     EXCEPT({TD_Q_LEARNING, P,
+             "q-learning learns the optimal values, not a fixed policy's; use it with control"},
+            {TD_EXPECTED_SARSA, F,
+             "expected-sarsa needs the policy's probabilities, and a log has none; use sarsa or "
+             "q-learning"})},
+    {"alpha", "LIST", LEARNERS,
+     "step size, 1/n or 1/(n+K); default 0.1, or in fit the batch fixed point",
+     TAKES(ALPHAS, alphas), WITHIN(0, TD_MAX_ALPHA)},
+    {"lambda", "LIST", LEARNERS, "trace decay", TAKES(NUMBERS, lambda), WITHIN(0, 1)},
+    {"trace", "KIND", LEARNERS, "default accumulating", TAKES(CHOICE, trace),
+     .names = td_trace_names},
+    {"n-step", "LIST", LEARNERS, "n-step returns", TAKES(NUMBERS, n_step),
+     WITHIN(1, TD_MAX_N_STEP)},
+    {"update", "WHEN", LEARNERS, "default online, or in fit with no --alpha batch",
+     TAKES(CHOICE, update), .names = td_update_names,
+     EXCEPT({TD_BATCH, C,
+             "a batch fixed point is of all the episodes of one fixed policy, so it has no steps "
+             "to act on; use --update online"})},
+    {"values", "KIND", LEARNERS | S, "what has a value; the default follows the method",
+     TAKES(CHOICE, values), .names = td_values_names, EXCEPT({TD_AFTERSTATE_VALUES, S | F, NULL})},
+    {"init", "VALUES", LEARNERS | S, "a number, STATE=VALUE,... or a state,value file",
+     TAKES(INPUT, init)},
+    {"init", "exact", LEARNERS, "start from the true values", TAKES(WORD, init),
+     .why = "sweeps from the exact values change nothing; use another --init"},
+    {"features", NULL, P | C, "linear in the problem's features, in place of a table",
+     TAKES(NOTHING, features)},
+    {"groups", "N", P | C, "state aggregation into N groups", TAKES(COUNT, groups),
+     WITHIN(1, TD_MAX_STATES)},
+    {"hidden", "N,...", P | C, "a network with hidden layers of these sizes",
+     TAKES(NUMBERS, hidden), WITHIN(1, 1e6)},
+    {"net", "FILE", P | C, "a network described in a file", TAKES(INPUT, net)},
+    {"policy", "POLICY", RUNNERS | S | F, "default uniform, egreedy in control, greedy in play",
+     TAKES(CHOICE, policy), .names = td_policy_names,
+     EXCEPT({TD_SOFTMAX, P | S | F, NEEDS_LEARNED_VALUES("softmax")},
+            {TD_LINEAR, P | S | F, NEEDS_LEARNED_VALUES("linear")},
+            {TD_OPTIMAL, C, IGNORES_LEARNED_VALUES})},
+    {"policy", "FILE", P | S | F | Y, "a fixed policy from a state,action file",
+     TAKES(INPUT, policy_file), .why = IGNORES_LEARNED_VALUES},
+    {"own_policy", NULL, RUNNERS, NULL, TAKES(PLAYER, own_policy)},
+    {"epsilon", "LIST", RUNNERS | S, "the chance of a random action; default 0.1 for egreedy",
+     TAKES(NUMBERS, epsilon), WITHIN(0, 1)},
+    {"temperature", "X", C | Y, "of softmax; default 1", TAKES(NUMBER, temperature)},
+    {"anneal", "alpha=T:X,...", P | C, "a schedule: the step size is X at time T",
+     TAKES(SCHEDULE, anneal_alpha)},
+    {"anneal", "epsilon=T:X,...", C, "the same for epsilon", TAKES(SCHEDULE, anneal_epsilon),
+     .why = "--anneal epsilon has no effect here; use control with --policy egreedy"},
+    {"anneal", "temperature=T:X,...", C, "the same for the temperature",
+     TAKES(SCHEDULE, anneal_temperature),
+     .why = "--anneal temperature has no effect here; use control with --policy softmax"},
+    {"optimal", NULL, S, "the best policy and its values", TAKES(NOTHING, optimal)},
+    {"sweeps", "N", S, "show iterative evaluation, or with --optimal value iteration",
+     TAKES(COUNT, sweeps), WITHIN(1, 1e7)},
+    {"in-place", NULL, S, "sweep with one array, not two", TAKES(NOTHING, in_place)},
+    {"exact", "FILE", F, "true values for the RMS error, from a state,value file",
+     TAKES(INPUT, exact_file)},
+    {"exact", "PROBLEM", F, "the same, by solving a problem", TAKES(PROBLEM, exact_env)},
+    {"episodes", "N", RUNNERS, "default 100", TAKES(COUNT, episodes), WITHIN(1, 1e12)},
+    {"steps", "N", P | C, "run for steps in place of episodes", TAKES(COUNT, steps),
+     WITHIN(1, 1e13)},
+    {"max-steps", "N", RUNNERS, "cut each episode after N steps", TAKES(COUNT, max_steps),
+     WITHIN(1, 1e13)},
+    {"runs", "N", P | C, "runs to average; default 100, or 1 to save or show steps",
+     TAKES(COUNT, runs), WITHIN(1, 1e10)},
+    {"seed", "N", RUNNERS, "default 0", TAKES(COUNT, seed)},
+    {"threads", "N", RUNNERS, "default all cores; never changes a result", TAKES(COUNT, threads),
+     WITHIN(1, 1024)},
+    {"save", "FILE", P | C, "keep the learner, also as it goes and on Ctrl-C", TAKES(TEXT, save)},
+    {"load", "FILE", RUNNERS, "start from a saved learner", TAKES(TEXT, load)},
+    {"opponent", "WHO", C | Y, "random, a saved learner, novice, pubeval:FILE or gnubg",
+     TAKES(INPUT, opponent)},
+    {"opponent", "human", Y, "you, at the keyboard", TAKES(WORD, opponent),
+     .why = "a human cannot sit through a training curve; use --opponent human with play"},
+    {"own_opponent", NULL, C | Y, NULL, TAKES(PLAYER, own_opponent)},
+    {"test-games", "N", C, "games behind each point of a strength curve", TAKES(COUNT, test_games),
+     WITHIN(1, 1e9)},
+    {"report", "KIND", RUNNERS | S | F, "what to print", TAKES(CHOICE, report),
+     .names = td_report_names,
+     EXCEPT({TD_REPORT_CURVE, Y, NULL}, {TD_REPORT_STEPS, S, NULL},
+            {TD_REPORT_CHOICES, P | S | F, NULL}, {TD_REPORT_POLICY, P | F, NULL},
+            {TD_REPORT_ROUTES, P | F, NULL})},
+    {"measure", "KIND", P | C, "what a curve shows; default rms, or return in control",
+     TAKES(CHOICE, measure), .names = td_measure_names},
+    {"every", "N", LEARNERS, "the spacing of a curve's rows", TAKES(COUNT, every), WITHIN(1, 1e13)},
+    {"at", "LIST", P | C | S, "times for snapshots of the values", TAKES(NUMBERS, at),
+     WITHIN(0, 1e13)},
+    {"se", NULL, P | C, "add standard errors", TAKES(NOTHING, se)},
+    {"best", NULL, LEARNERS, "keep only the best alpha in a summary", TAKES(NOTHING, best)},
+    {"score", "KIND", LEARNERS, "what a summary ranks and plots; default mean",
+     TAKES(CHOICE, score), .names = td_score_names},
+    {0},
+};
+
+#define FIELD(type, option, options) (*(type const *)((const char *)(options) + (option)->offset))
+
+/* Whether the field asks for anything but its default. */
+static bool is_set(const td_option *option, const td_options *o) {
+    switch (option->kind) {
+    case TD_TAKES_NOTHING: return FIELD(bool, option, o);
+    case TD_TAKES_COUNT: return FIELD(uint64_t, option, o);
+    case TD_TAKES_NUMBER:
+    case TD_TAKES_NUMBERS:
+    case TD_TAKES_SCHEDULE: return FIELD(td_numbers, option, o).count;
+    case TD_TAKES_CHOICE: return FIELD(unsigned, option, o);
+    case TD_TAKES_TEXT:
+    case TD_TAKES_INPUT: return FIELD(const char *, option, o);
+    case TD_TAKES_WORD:
+        return FIELD(const char *, option, o) &&
+               strcmp(FIELD(const char *, option, o), option->argument) == 0;
+    case TD_TAKES_TEXTS:
+        return FIELD(const char *const *, option, o) && *FIELD(const char *const *, option, o);
+    case TD_TAKES_METHODS: return o->method_count;
+    case TD_TAKES_ALPHAS: return o->alpha_count;
+    case TD_TAKES_PROBLEM: return FIELD(const td_env *, option, o);
+    case TD_TAKES_PLAYER: return FIELD(td_player, option, o).choose;
+    }
+    return false;
+}
+
+td_status td_check_applies(const td_option *option, unsigned command, const char *const *commands,
+                           td_error *error) {
+    if (td_applies(option, command)) return TD_OK;
+    REFUSE_IF(option->why, "%s", option->why);
+    td_choices takers = {0};
+    for (unsigned c = 0; commands[c]; c++)
+        takers.names[c] = td_applies(option, c) ? commands[c] : "";
+    td_set_message(error, "%s%s has no effect on %s; use it with", option->help ? "--" : "",
+                   option->name, commands[command]);
+    return td_offer(takers.names, error);
+}
+
+static const td_exclusion *find_exclusion(const td_option *option, unsigned command,
+                                          unsigned choice) {
+    for (const td_exclusion *e = option->exclusions; e && e->commands; e++)
+        if (e->choice == choice && e->commands >> command & 1) return e;
+    return NULL;
+}
+
+td_choices td_choices_of(const td_option *option, unsigned command) {
+    td_choices choices = {0};
+    for (unsigned i = 0; option->names && option->names[i]; i++)
+        choices.names[i] = find_exclusion(option, command, i) ? "" : option->names[i];
+    return choices;
+}
+
+static td_status check_choice(const td_option *option, td_command command, unsigned choice,
+                              td_error *error) {
+    const td_choices choices = td_choices_of(option, command);
+    const td_exclusion *exclusion = find_exclusion(option, command, choice);
+    REFUSE_IF(choice >= COUNT_OF(choices.names) || !choices.names[choice],
+              "the %s is not one of those in the headers", option->name);
+    if (!exclusion) return TD_OK;
+    REFUSE_IF(exclusion->why, "%s", exclusion->why);
+    td_set_message(error, "%s has no %s %s; use one of:", COMMAND_NAMES[command],
+                   option->names[choice], option->name);
+    return td_offer(choices.names, error);
+}
+
+static td_status check_range(const td_option *option, double number, td_error *error) {
+    REFUSE_IF(option->most > 0 && !(number >= option->least && number <= option->most),
+              "--%s " TD_NUMBER " is out of range; use " TD_NUMBER " to " TD_NUMBER, option->name,
+              number, option->least, option->most);
+    return TD_OK;
+}
+
+static td_status check_numbers(const td_option *option, td_numbers numbers, td_error *error) {
+    REFUSE_IF(option->kind == TD_TAKES_NUMBER && numbers.count > 1,
+              "--%s takes one number; run the command once for each", option->name);
+    for (size_t i = 0; i < numbers.count; i++) TRY(check_range(option, numbers.items[i], error));
+    return TD_OK;
+}
+
+static td_status check_value(const td_option *option, td_command command, const td_options *o,
+                             td_error *error) {
+    switch (option->kind) {
+    case TD_TAKES_COUNT: return check_range(option, (double)FIELD(uint64_t, option, o), error);
+    case TD_TAKES_NUMBER:
+    case TD_TAKES_NUMBERS: return check_numbers(option, FIELD(td_numbers, option, o), error);
+    case TD_TAKES_CHOICE: return check_choice(option, command, FIELD(unsigned, option, o), error);
+    case TD_TAKES_TEXT:
+    case TD_TAKES_INPUT:
+        REFUSE_IF(!*FIELD(const char *, option, o), "--%s: the value is empty; give %s",
+                  option->name, option->argument);
+        return TD_OK;
+    case TD_TAKES_METHODS:
+        for (size_t i = 0; i < o->method_count; i++)
+            TRY(check_choice(option, command, o->methods[i], error));
+        return TD_OK;
+    default: return TD_OK; /* step sizes and schedules are checked where they become settings */
+    }
+}
+
+td_status td_spare_inputs(const td_options *options, const char *writer, const char *path,
+                          td_error *error) {
+    for (const td_option *option = td_option_table; option->name; option++) {
+        if (option->kind != TD_TAKES_INPUT || !is_set(option, options)) continue;
+        const char *text = FIELD(const char *, option, options), *colon = strchr(text, ':');
+        char role[64];
+        snprintf(role, sizeof role, "the --%s file", option->name);
+        TRY(td_spare_file(text, role, writer, path, error));
+        if (colon) TRY(td_spare_file(colon + 1, role, writer, path, error)); /* pubeval:FILE */
+    }
+    return TD_OK;
+}
+
+td_status td_check_options(td_command command, const td_options *options, td_error *error) {
+    for (const td_option *option = td_option_table; option->name; option++) {
+        if (!is_set(option, options)) continue;
+        TRY(td_check_applies(option, command, COMMAND_NAMES, error));
+        TRY(check_value(option, command, options, error));
+    }
+    REFUSE_IF(command != TD_FIT && td_says_anything(options->reading),
+              "the reading has no effect on a problem that is open; give it to td_problem_read");
+    return td_spare_inputs(options, "save", options->save, error);
+}

@@ -1,0 +1,42 @@
+/* From lists of options to settings, and what else all commands read from the options alike. */
+#ifndef TD_EXPERIMENT_SETTINGS_H
+#define TD_EXPERIMENT_SETTINGS_H
+
+#include "methods/setting.h"
+
+#include <tdpredict/experiment.h>
+
+enum { TD_MAX_SETTINGS = 10000 };
+
+/* Indexed by their enums, and ended by NULL. */
+extern const char *const td_policy_names[], *const td_report_names[], *const td_measure_names[],
+                                                                          *const td_score_names[];
+
+typedef struct {
+    td_setting *items;
+    const char **names; /* such as "td alpha=0.1" */
+    size_t count;
+} td_settings;
+
+/* Lists every combination, with alpha varying fastest. `defaults` fills in what is not given. */
+td_status td_list_settings(td_arena *arena, const td_options *options, td_setting defaults,
+                           td_settings *settings, td_error *error);
+
+td_status td_read_gamma(const td_options *options, double fallback, double *gamma, td_error *error);
+
+static inline double td_default_epsilon(td_policy policy) { return policy == TD_EGREEDY ? 0.1 : 0; }
+
+/* Where no values are learned, these policies follow the optimal ones. */
+static inline bool td_follows_optimal(td_policy policy) {
+    return policy == TD_OPTIMAL || policy == TD_GREEDY || policy == TD_EGREEDY;
+}
+
+td_status td_check_ranking(const td_options *options, td_report report, td_error *error);
+
+/* Refuses an option that can have no effect, and says why. */
+#define REFUSE_IF(condition, ...)                                                                  \
+    do {                                                                                           \
+        if (condition) return td_misuse(error, __VA_ARGS__);                                       \
+    } while (0)
+
+#endif

@@ -1,0 +1,37 @@
+/* The steps report. */
+#ifndef TD_IO_STEP_ROWS_H
+#define TD_IO_STEP_ROWS_H
+
+#include "io/table.h"
+
+#include <tdpredict/learner.h>
+
+/* Gives the present value of what a row learned about: a state or a key, as the caller has it. */
+typedef td_status td_value_of(void *data, const void *learned, double *value, td_error *error);
+
+typedef struct {
+    td_value_of *value_of;
+    void *data;
+    size_t size; /* of `learned` */
+} td_value_reader;
+
+typedef struct {
+    uint64_t episode;
+    const char *state, *action, *next_state;
+    double reward, td_error;
+    td_ending ending;
+} td_step_row;
+
+/* A row shows the value after its update, so it is held for as long as that update waits. */
+typedef struct td_step_rows td_step_rows;
+
+/* `setting` is NULL where nothing is learned. */
+td_status td_start_step_rows(td_table *table, const td_setting *setting, double gamma,
+                             td_value_reader reader, td_step_rows **rows, td_error *error);
+/* `learned` is NULL if the step gives nothing a value. */
+td_status td_hold_step_row(td_step_rows *rows, td_step_row row, const void *learned,
+                           td_error *error);
+/* Prints the rows whose updates have been made; with `all`, when an episode or a run is over. */
+td_status td_release_step_rows(td_step_rows *rows, bool all, td_error *error);
+
+#endif

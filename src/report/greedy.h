@@ -1,0 +1,32 @@
+/* The policy that values imply, and its route from the start. */
+#ifndef TD_REPORT_GREEDY_H
+#define TD_REPORT_GREEDY_H
+
+#include "experiment/setup.h"
+
+/* A policy with its state values. */
+typedef struct {
+    const double *policy; /* [pairs] */
+    const double *v;      /* [states] */
+} td_view;
+
+/* From values by key. With no `policy`, the greedy one, which of equals takes the first action. */
+td_status td_view_values(td_arena *arena, const td_task *task, td_values values,
+                         const double *by_key, const double *policy, td_view *view,
+                         td_error *error);
+
+/* The state's most likely pair. */
+size_t td_likeliest_pair(const td_model *model, const double *policy, size_t state);
+
+/* The likeliest action and outcome at each step. */
+typedef struct {
+    VECTOR(uint32_t) states;
+    VECTOR(char) text; /* such as "up right*11 down" */
+    double reward_sum;
+    bool loops;
+} td_route;
+
+td_status td_follow_route(td_arena *arena, const td_model *model, td_view view, size_t start,
+                          td_route *route, td_error *error);
+
+#endif

@@ -1,0 +1,50 @@
+/* From means over runs to the curve, summary and values tables. */
+#ifndef TD_REPORT_REPORTS_H
+#define TD_REPORT_REPORTS_H
+
+#include "base/moments.h"
+#include "drive/plan.h"
+#include "io/table.h"
+
+typedef struct {
+    const td_options *options;
+    const td_settings *settings;
+    const td_moments *moments; /* [settings]: the curve, or the summary's two numbers */
+    double limit;              /* a mean beyond this has diverged */
+    td_measure measure;
+    const char *y_label; /* optional */
+    bool by_steps;
+    double first_error; /* the RMS error before learning, or NaN */
+} td_results;
+
+enum { TD_SUMMARY_MEAN, TD_SUMMARY_FINAL, TD_SUMMARY_LENGTH };
+
+/* The mean of a curve over its time after 0, and its end. */
+void td_summarise(const double *times, const double *curve, size_t count,
+                  double summary[TD_SUMMARY_LENGTH]);
+
+td_status td_report_curve(td_table *table, const td_results *results, const double *times,
+                          td_error *error);
+td_status td_report_summary(td_table *table, const td_results *results, td_error *error);
+td_status td_report_values(td_table *table, const td_plan *plan, const td_results *results,
+                           td_error *error);
+td_status td_report_match(td_table *table, const td_plan *plan, const td_moments *moments,
+                          td_error *error);
+
+/* The state and action columns of a values table. */
+td_status td_start_value_rows(td_table *table, bool with_actions, td_error *error);
+td_status td_put_key(td_table *table, const td_task *task, td_values values, size_t key,
+                     td_error *error);
+
+/* A mean's column and cell, each with its standard error after it if that is asked for. */
+td_status td_add_measured_column(td_table *table, const td_results *results, const char *heading,
+                                 td_error *error);
+td_status td_put_mean(td_table *table, const td_results *results, size_t setting, size_t index,
+                      bool known, td_error *error);
+bool td_has_diverged(const td_results *results, size_t setting, size_t index);
+
+/* Sets the table's note, given [settings] flags. */
+td_status td_note_divergence(td_table *table, const td_settings *settings, const bool *diverged,
+                             td_error *error);
+
+#endif

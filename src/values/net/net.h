@@ -1,0 +1,105 @@
+/* TD-backprop: a network in single precision, with one trace for each output and weight. */
+#ifndef TD_VALUES_NET_NET_H
+#define TD_VALUES_NET_NET_H
+
+#include "values/net/shape.h"
+
+#include <tdpredict/world.h>
+
+enum {
+    TD_NET_LANES = 8, /* floats in a vector; every row of numbers is padded to whole vectors */
+    TD_NET_BATCH = 32 /* inputs that go through the layers together */
+};
+
+typedef struct {
+    size_t size, width;
+    size_t first; /* among the sources, or else among the computed units */
+    size_t first_output;
+    bool logistic, is_output;
+} td_layer;
+
+/* A row whose gradient waits for the update. */
+typedef struct {
+    uint32_t row;
+    float input; /* what a source sent */
+    float kept;  /* 0 if what its trace holds is stale, and else 1 */
+} td_fresh_row;
+
+/* A projection's weights are rows of `width`. From a source there is a row for each sending unit,
+ * so that inputs of 0 are skipped. Otherwise there is one for each receiving unit. */
+typedef struct {
+    const td_layer *from, *to;
+    bool from_source;
+    size_t rows, width;
+    float *weights;
+    float *changes; /* where updates go: the weights, or what waits for the episode's end */
+    double alpha;   /* NaN for the run's */
+
+    /* The real trace is traces * fade, so that decay costs nothing for each weight. */
+    float *traces; /* [rows][outputs][width] */
+    float fade[TD_MAX_REWARDS], decay[TD_MAX_REWARDS];
+    uint64_t *touched; /* [rows], the time of the last gradient; 0 for a row with no trace */
+    uint64_t lifetime; /* steps after which a trace is too faint to change a weight */
+    uint32_t *active;  /* the rows that have a trace */
+    size_t active_count;
+    td_fresh_row *fresh;
+    size_t fresh_count;
+} td_connections;
+
+typedef struct td_net td_net;
+
+typedef struct {
+    /* Sums the sources' part of the net input into the first `count` slots of the batch. Slot i's
+     * features end at ends[i]. With `relative`, each slot's but the first's are the difference from
+     * the slot before, and must not be empty. */
+    void (*load)(td_net *net, const td_feature *features, const size_t *ends, size_t count,
+                 bool relative);
+    /* Finishes the first `count` slots, and writes [count][outputs]. Output k is taken from unit
+     * (k + turn) % outputs. */
+    void (*propagate)(td_net *net, size_t count, size_t turn, double *outputs);
+    /* Takes the gradient in slot 0, whose features these are. `learn` must follow. */
+    void (*trace)(td_net *net, const td_feature *features, size_t count, size_t turn);
+    /* Adds it to the traces, moves each weight by alpha * error * trace, and decays the traces. */
+    void (*learn)(td_net *net, const double *errors, double alpha);
+} td_net_kernels;
+
+extern const td_net_kernels td_net_kernels_portable, td_net_kernels_avx2;
+
+struct td_net {
+    const td_shape *shape;
+    const td_net_kernels *kernels;
+    td_layer layers[TD_MAX_POOLS];
+    td_connections connections[TD_MAX_PROJECTIONS];         /* in the order of shape->projections */
+    const td_connections *from_sources[TD_MAX_PROJECTIONS]; /* those from inputs come first */
+    size_t input_projections, source_projections;
+    bool takes_changes; /* no pool has two projections from inputs, which `relative` needs */
+    size_t units;       /* computed ones, with padding */
+    size_t output_unit[TD_MAX_REWARDS];
+    double gamma[TD_MAX_REWARDS];
+
+    td_feature *standing; /* the bias and context units, numbered on from the inputs */
+    size_t standing_count;
+
+    float *activation; /* [TD_NET_BATCH][units] */
+    uint64_t time;
+    float *visited; /* [units], the activations that the gradient is of */
+    float *delta;   /* [outputs][units], the gradient with respect to the net input */
+};
+
+td_status td_net_create(td_arena *arena, const td_shape *shape, double gamma, double lambda,
+                        bool per_episode, td_net **net, td_error *error);
+
+size_t td_net_weight_count(const td_shape *shape);
+/* Weights come and go by projection, then sending unit, then receiving unit. */
+void td_net_draw_weights(const td_shape *shape, td_rng *rng, double *weights);
+void td_net_get_weights(const td_net *net, double *weights);
+/* Also forgets all traces and context. */
+void td_net_set_weights(td_net *net, const double *weights);
+
+/* Copies slot 0 back into the context pools. */
+void td_net_remember(td_net *net);
+void td_net_learn(td_net *net, const double *errors, double alpha);
+void td_net_clear_traces(td_net *net);
+void td_net_end_episode(td_net *net, bool has_learned);
+
+#endif
