@@ -5,24 +5,32 @@ include_directories(. ../include)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options(-fno-semantic-interposition)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.c env/*.c io/*.c learn/*.c model/*.c values/*.c
-     policy/*.c methods/*.c drive/*.c games/*.c report/*.c experiment/*.c)
-file(GLOB rules CONFIGURE_DEPENDS learn/rules/*.c)
-file(GLOB kernels CONFIGURE_DEPENDS values/net/kernels.c drive/lanes_*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.c model/*.c env/*.c policy/*.c values/*.c io/*.c
+     drive/*.c games/*.c report/*.c experiment/*.c)
+
+# A method's file is not compiled alone: every kernel includes them all, through this header.
+set(about_methods methods/list.c methods/setting.c)
+file(GLOB methods CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} methods/*.c)
+list(REMOVE_ITEM methods ${about_methods})
+list(TRANSFORM methods REPLACE ".+" "#include \"\\0\" /* NOLINT(bugprone-suspicious-include) */\n")
+string(JOIN "" every_method ${methods})
+file(GENERATE OUTPUT every_method.h CONTENT "${every_method}")
+include_directories(${CMAKE_CURRENT_BINARY_DIR})
+
 # Networks may fuse. Their loops are in vectors already, and what is left is too short to gain.
 set_source_files_properties(values/net/kernels.c PROPERTIES COMPILE_OPTIONS
                             "-ffp-contract=fast;-fno-tree-vectorize")
 
-# See base/simd.h and learn/rules/values.h for the extra copies.
-add_library(narrow_rules OBJECT ${rules})
-target_compile_definitions(narrow_rules PRIVATE TD_NARROW)
-add_library(library STATIC ${sources} $<TARGET_OBJECTS:narrow_rules>)
+add_library(library STATIC ${sources} ${about_methods})
 if(TDPREDICT_AVX2 AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  add_library(avx2_kernels OBJECT ${rules} ${kernels})
+  # See base/simd.h.
+  add_library(avx2_kernels OBJECT drive/kernels/runs.c drive/kernels/step_sizes.c
+                                  drive/lanes/control_rounds.c drive/lanes/predict.c
+                                  drive/lanes/sampler.c values/net/kernels.c)
   target_compile_definitions(avx2_kernels PRIVATE TD_AVX2_KERNEL)
   target_compile_options(avx2_kernels PRIVATE -mavx2 -mfma -mbmi -mbmi2 -mpopcnt)
   target_sources(library PRIVATE $<TARGET_OBJECTS:avx2_kernels>)
-  target_compile_definitions(library PRIVATE TD_HAS_AVX2_KERNELS)
+  target_compile_definitions(library PUBLIC $<BUILD_INTERFACE:TD_HAS_AVX2_KERNELS>)
 endif()
 set_target_properties(library PROPERTIES OUTPUT_NAME tdpredict EXPORT_NAME tdpredict
                                          ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -22,5 +22,5 @@ refused 1 'cells' solve - < <(yes S...)
 near "$(awk 'BEGIN { print "episode,step,state,reward"; for (e = 1; e <= 3e6; e++) print e ",0,A,1" }' |
     (ulimit -v $((1 << 15)) && tdpredict fit -) | column 2)" 1
 refused 1 'out of memory' solve - < <(echo state,next_state,reward && yes A,B,1)
-refused 1 'out of memory' fit - --method mc < <(echo state,reward && yes A,1)
+refused 1 'must hold it all' fit - --method mc < <(echo state,reward && yes A,1)
 refused 1 'hold no data' fit - < <(echo s,r && yes '')

@@ -6,6 +6,7 @@
 #ifndef TD_BASE_SIMD_H
 #define TD_BASE_SIMD_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -36,6 +37,24 @@
 
 /* Stops the compiler from moving reads and writes across it, where that makes slower code. */
 #define KEEP_ORDER __asm__ volatile("" ::: "memory")
+
+/* The number if `keeps`, and otherwise 0, with no branch to mispredict. */
+INLINE double kept_if(bool keeps, double number) {
+    uint64_t bits = 0;
+    memcpy(&bits, &number, sizeof bits);
+    bits &= -(uint64_t)keeps;
+    memcpy(&number, &bits, sizeof bits);
+    return number;
+}
+
+/* The high or low 32 bits of a word, read straight from memory. */
+INLINE uint32_t half_word(const uint64_t *word, bool high) {
+    uint32_t half = 0;
+    memcpy(&half,
+           (const char *)word + (high == (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) ? 4 : 0),
+           sizeof half);
+    return half;
+}
 
 typedef double quad __attribute__((vector_size(32)));
 typedef uint64_t quad_bits __attribute__((vector_size(32)));
@@ -78,6 +97,15 @@ INLINE quad_bits quad_scale_draw(quad_bits words, quad_bits counts) {
     return (quad_bits)_mm256_mul_epu32((__m256i)words, (__m256i)counts) >> 32;
 #else
     return (words & UINT32_MAX) * counts >> 32;
+#endif
+}
+
+/* The place of the lowest bit that is set, or 64. */
+INLINE size_t lowest_bit(uint64_t word) {
+#ifdef TD_AVX2_KERNEL
+    return _tzcnt_u64(word);
+#else
+    return word ? (size_t)__builtin_ctzll(word) : 64;
 #endif
 }
 

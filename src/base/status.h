@@ -26,6 +26,12 @@ void td_set_message(td_error *error, const char *format, ...) TD_PRINTF(2);
 #define td_no_memory(error)                                                                        \
     td_fail(error, "out of memory; try a smaller problem, or fewer settings or --threads")
 
+/* Refuses an option that can have no effect, and says why. */
+#define REFUSE_IF(condition, ...)                                                                  \
+    do {                                                                                           \
+        if (condition) return td_misuse(error, __VA_ARGS__);                                       \
+    } while (0)
+
 /* Puts "`context`: " before the message of a failed call, and returns its status. */
 td_status td_in_context(td_status status, const char *context, td_error *error);
 

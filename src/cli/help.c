@@ -70,7 +70,7 @@ td_status print_list(const request *r, td_error *error) {
         for (size_t i = 0; td_builtin(i); i++, known = true) print_type(td_builtin(i));
     if (starts_section(r, "methods"))
         for (size_t i = 0; td_method_names[i]; i++, known = true)
-            printf("  %-16s %s\n", td_method_names[i], td_methods[i].summary);
+            printf("  %-16s %s\n", td_method_names[i], td_named_method((td_method)i)->summary);
     if (starts_section(r, "presets"))
         for (const preset *p = PRESETS; p->name; p++, known = true)
             printf("  %-16s %s\n", p->name, p->title);

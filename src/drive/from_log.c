@@ -1,23 +1,17 @@
 #include "drive/from_log.h"
 
-#include "drive/progress.h"
-#include "learn/update.h"
+#include "policy/choose.h"
 
 #include <math.h>
 
-enum {
-    STRETCH = 256,
-    STEPS_PER_TICK = 1 << 16,
-    MOST_REPEATS = 10000000,
-    MOST_CURVE_NUMBERS = 20000000
-};
+enum { STEPS_PER_TICK = 1 << 16, MOST_REPEATS = 10000000, MOST_CURVE_NUMBERS = 20000000 };
 
 static td_status add_key(td_fitting *r, td_key_facts facts, double initial, td_error *error) {
     PUSH(r->arena, r->keys, facts);
-    if (!r->teams) PUSH(r->arena, r->initial, initial);
-    for (size_t i = 0; r->teams && i < r->settings.count; i++)
-        TRY(td_team_add_key(&r->teams[i], initial, error));
-    if (!r->options->exact_env && !r->options->exact_file) return TD_OK;
+    if (!r->learners) PUSH(r->arena, r->initial, initial);
+    for (size_t i = 0; r->learners && i < r->settings.count; i++)
+        TRY(td_add_key(&r->learners[i], initial, error));
+    if (!r->has_truth) return TD_OK;
     PUSH(r->arena, r->exact, NAN);
     r->truth.exact = r->exact.items;
     return TD_OK;
@@ -88,39 +82,28 @@ td_status td_give_fit_values(td_fitting *r, const td_entries_file *entries, bool
     return TD_OK;
 }
 
-static td_status start_teams(td_fitting *r, td_error *error) {
+static td_status start_learners(td_fitting *r, td_error *error) {
     TRY(add_new_states(r, error));
     r->truth.keys = r->measured.items;
     r->truth.count = r->measured.count;
-    ALLOCATE(r->arena, r->teams, r->settings.count);
+    r->truth.tracked = r->every;
+    r->weight = 1;
+    ALLOCATE(r->arena, r->learners, r->settings.count);
     for (size_t i = 0; i < r->settings.count; i++) {
-        TRY(td_team_create(r->arena,
-                           (td_team_plan){&r->settings.items[i], 1, r->gamma, r->keys.count, NULL,
-                                          r->truth.count ? &r->truth : NULL},
-                           &r->teams[i], error));
-        td_team_reset(&r->teams[i], r->initial.items);
+        const td_learning learning = {
+            &r->settings.items[i], 1,    r->gamma,
+            r->keys.count,         NULL, r->truth.count ? &r->truth : NULL};
+        TRY(td_create_learners(r->arena, learning, &r->learners[i], error));
+        td_reset_learners(&r->learners[i], &(td_start){.weights = r->initial.items});
+        r->lists_actions |= td_method_of(learning.settings)->target == TD_NEXT_ACTIONS;
     }
+    r->by_single_steps = r->lists_actions || r->rows;
     return TD_OK;
-}
-
-static double value_of(const td_team *team, size_t key) {
-    double value = 0;
-    td_team_read(team, key, &value, 1);
-    return value;
 }
 
 td_status td_fitted_value(void *fitting, const void *key, double *value, td_error *error) {
-    *value = value_of(((const td_fitting *)fitting)->teams, *(const size_t *)key);
+    *value = td_first_value(((const td_fitting *)fitting)->learners, *(const size_t *)key);
     return TD_OK;
-}
-
-/* Among the actions that the log has shown in this state so far. */
-static double best_value(const td_fitting *r, const td_team *team, size_t state) {
-    const td_state_facts *facts = &r->states.items[state];
-    double best = facts->last_key ? -INFINITY : facts->initial;
-    for (size_t key = facts->last_key; key; key = r->keys.items[key].earlier_key)
-        best = fmax(best, value_of(team, key));
-    return best;
 }
 
 static td_status list_transition(td_fitting *r, const td_logged *step, td_error *error) {
@@ -145,64 +128,117 @@ static const char *name_or_empty(const td_names *names, size_t number) {
     return number == TD_NOT_FOUND ? "" : td_name(names, number);
 }
 
-static td_status feed(td_fitting *r, td_team *team, const td_logged *step, size_t from, bool *used,
-                      td_error *error) {
-    const bool off_policy = r->by_pair && team->plan.settings->method == TD_Q_LEARNING,
-               bootstraps = step->ending != TD_TERMINATED;
-    double reward = step->reward, delta = NAN;
-    size_t to = TD_END;
-    if (bootstraps && (step->next_state == TD_NOT_FOUND ||
-                       (r->by_pair && !off_policy && step->next_action == TD_NOT_FOUND))) {
-        r->unusable +=
-            team == r->teams; /* nothing is known of what followed, so the cut comes before it */
-        td_team_learn(team, r->waiting, true);
-    } else if (r->lists_transitions) {
-        TRY(list_transition(r, step, error));
-    } else {
-        if (bootstraps && off_policy)
-            reward = TD_TARGET(reward, r->gamma, best_value(r, team, step->next_state));
-        else if (bootstraps && r->by_pair)
-            TRY(find_pair(r, step->next_state, step->next_action, true, &to, error));
-        else if (bootstraps)
-            to = step->next_state + 1;
-        if (r->rows) delta = TD_TARGET(reward, r->gamma, value_of(team, to)) - value_of(team, from);
-        TRY(td_team_make_room(team, r->waiting + 1, error));
-        if (step->weight != team->weight) td_team_weigh(team, step->weight);
-        td_team_next_step(team)[r->waiting] =
-            (td_step){.from = (uint32_t)from, .to = (uint32_t)to, .reward = reward};
-        if (r->waiting + 1 == r->stretch || step->ending != TD_RUNNING)
-            td_team_learn(team, r->waiting + 1, step->ending != TD_RUNNING);
-        *used = true;
-    }
-    if (!r->rows) return TD_OK;
-    const td_log *log = r->log;
-    const td_step_row row = {r->episodes + 1,
-                             td_name(&log->states, step->state),
-                             name_or_empty(&log->actions, step->action),
-                             name_or_empty(&log->states, step->next_state),
-                             step->reward,
-                             delta,
-                             step->ending};
-    TRY(td_hold_step_row(r->rows, row, &from, error));
-    return td_release_step_rows(r->rows, step->ending != TD_RUNNING, error);
+static td_status learn_stretch(td_fitting *r, bool cut, td_error *error) {
+    for (size_t i = 0; i < r->settings.count; i++)
+        TRY(td_learn_steps(&r->learners[i], r->stretch, r->waiting, cut, NULL, error));
+    r->waiting = 0;
+    return TD_OK;
 }
 
-static td_status take_step(td_fitting *r, const td_logged *step, td_error *error) {
-    if (r->states.count < td_name_count(&r->log->states)) TRY(add_new_states(r, error));
-    size_t from = step->state + 1;
-    if (r->by_pair && step->action == TD_NOT_FOUND)
-        return td_fail(error, "%s, line %zu: the action is empty; name it, or learn state values",
-                       r->log->records.name, step->line);
-    if (r->by_pair) TRY(find_pair(r, step->state, step->action, true, &from, error));
-    bool used = false;
-    for (size_t i = 0; i < r->settings.count; i++)
-        TRY(feed(r, &r->teams[i], step, from, &used, error));
-    if (used) r->keys.items[from].visits += step->weight;
+/* Whether the log says enough of what followed a row for a method to learn from it. */
+static bool is_usable(const td_fitting *r, const td_logged *row, bool lists_actions) {
+    return row->ending == TD_TERMINATED ||
+           (row->next_state != TD_NOT_FOUND &&
+            (!r->by_pair || lists_actions || row->next_action != TD_NOT_FOUND));
+}
 
-    r->scale = fabs(step->reward) > r->scale ? fabs(step->reward) : r->scale;
+static td_status find_next_key(td_fitting *r, const td_logged *row, uint32_t *key,
+                               td_error *error) {
+    size_t next = row->ending == TD_TERMINATED ? TD_END : row->next_state + 1;
+    if (next != TD_END && r->by_pair)
+        TRY(find_pair(r, row->next_state, row->next_action, true, &next, error));
+    *key = (uint32_t)next;
+    return TD_OK;
+}
+
+/* The next actions are those that the log has shown in the next state so far. With none, that state
+ * is still worth its initial value. */
+static td_status list_next_actions(td_fitting *r, const td_logged *row, td_step *step,
+                                   td_successors *actions, td_error *error) {
+    if (row->ending == TD_TERMINATED) return TD_OK;
+    const td_state_facts *facts = &r->states.items[row->next_state];
+    r->next_keys.count = 0;
+    for (uint32_t key = facts->last_key; key; key = r->keys.items[key].earlier_key)
+        PUSH(r->arena, r->next_keys, key);
+    actions->count = r->next_keys.count;
+    actions->keys = r->next_keys.items;
+    step->next = step->x; /* any key but the end's */
+    if (!actions->count) step->reward += r->gamma * facts->initial;
+    return TD_OK;
+}
+
+/* `delta` gets the step's TD error, and is left alone if the row teaches nothing. */
+static td_status learn_single_step(td_fitting *r, td_learners *l, const td_logged *row,
+                                   td_step step, bool coin, double *delta, td_error *error) {
+    const bool lists_actions = td_method_of(l->learning.settings)->target == TD_NEXT_ACTIONS;
+    td_successors actions = {.coin = coin};
+    if (!is_usable(r, row, lists_actions)) {
+        r->unusable += l == r->learners;
+        return td_learn_steps(l, NULL, 0, true, NULL, error);
+    }
+    *delta = 0;
+    if (r->lists_transitions) return list_transition(r, row, error);
+    TRY(lists_actions ? list_next_actions(r, row, &step, &actions, error)
+                      : find_next_key(r, row, &step.next, error));
+    *delta = td_one_step_error(l, step);
+    return td_learn_step(l, step, row->ending == TD_CUT, &actions, delta, error);
+}
+
+static td_status show_step(td_fitting *r, const td_logged *row, size_t key, double delta,
+                           td_error *error) {
+    const td_log *log = r->log;
+    const td_step_row shown = {r->episodes + 1,
+                               td_name(&log->states, row->state),
+                               name_or_empty(&log->actions, row->action),
+                               name_or_empty(&log->states, row->next_state),
+                               row->reward,
+                               delta,
+                               row->ending};
+    TRY(td_hold_step_row(r->rows, shown, &key, error));
+    return td_release_step_rows(r->rows, row->ending != TD_RUNNING, error);
+}
+
+/* A row that cannot be used cuts the episode before it. */
+static td_status learn_row(td_fitting *r, const td_logged *row, size_t key, bool *is_used,
+                           td_error *error) {
+    td_step step = {(uint32_t)key, TD_END, row->reward};
+    if (r->by_single_steps) {
+        const bool coin = td_toss(td_random_bits(&r->rng));
+        double delta = NAN;
+        for (size_t i = 0; i < r->settings.count; i++)
+            TRY(learn_single_step(r, &r->learners[i], row, step, coin, &delta, error));
+        *is_used = is_usable(r, row, r->lists_actions);
+        return r->rows ? show_step(r, row, key, delta, error) : TD_OK;
+    }
+    *is_used = is_usable(r, row, false);
+    r->unusable += !*is_used;
+    if (!*is_used) return learn_stretch(r, true, error);
+    TRY(find_next_key(r, row, &step.next, error));
+    r->stretch[r->waiting++] = step;
+    return r->waiting == TD_LOG_STRETCH || row->ending == TD_CUT
+               ? learn_stretch(r, row->ending == TD_CUT, error)
+               : TD_OK;
+}
+
+static td_status take_step(td_fitting *r, const td_logged *row, td_error *error) {
+    if (r->states.count < td_name_count(&r->log->states)) TRY(add_new_states(r, error));
+    size_t key = row->state + 1;
+    if (r->by_pair && row->action == TD_NOT_FOUND)
+        return td_fail(error, "%s, line %zu: the action is empty; name it, or learn state values",
+                       r->log->records.name, row->line);
+    if (r->by_pair) TRY(find_pair(r, row->state, row->action, true, &key, error));
+    if (row->weight != r->weight) {
+        TRY(learn_stretch(r, false, error));
+        r->weight = row->weight;
+        for (size_t i = 0; i < r->settings.count; i++) td_weigh_steps(&r->learners[i], r->weight);
+    }
+    bool is_used = false;
+    TRY(learn_row(r, row, key, &is_used, error));
+    if (is_used) r->keys.items[key].visits += row->weight;
+
+    r->scale = fabs(row->reward) > r->scale ? fabs(row->reward) : r->scale;
     r->steps++;
-    r->waiting = step->ending != TD_RUNNING || r->waiting + 1 == r->stretch ? 0 : r->waiting + 1;
-    r->episodes += step->ending != TD_RUNNING;
+    r->episodes += row->ending != TD_RUNNING;
     return TD_OK;
 }
 
@@ -211,12 +247,13 @@ static td_status measure(td_fitting *r, uint64_t time, td_error *error) {
     const size_t width = 1 + r->settings.count;
     REFUSE_IF(r->curve.count > MOST_CURVE_NUMBERS,
               "the curve has more than %d numbers; use a larger --every", MOST_CURVE_NUMBERS);
+    TRY(learn_stretch(r, false, error));
     RESERVE(r->arena, r->curve, r->curve.count + width);
     double *row = r->curve.items + r->curve.count;
     row[0] = (double)time;
     for (size_t i = 0; i < r->settings.count; i++) {
-        TRY(td_team_solve(&r->teams[i], error));
-        td_team_measure(&r->teams[i], row + 1 + i, 1);
+        TRY(td_solve_batches(&r->learners[i], error));
+        td_measure_errors(&r->learners[i], row + 1 + i, 1);
     }
     r->curve.count += width;
     if (!r->most_rows || r->curve.count <= r->most_rows * width) return TD_OK;
@@ -229,21 +266,21 @@ static td_status measure(td_fitting *r, uint64_t time, td_error *error) {
 }
 
 typedef struct {
-    td_progress watch;
+    td_progress progress;
     const uint64_t *time;
     uint64_t measured_at;
-} progress;
+} log_clock;
 
-static td_status learn_and_measure(td_fitting *r, const td_logged *step, progress *p,
+static td_status learn_and_measure(td_fitting *r, const td_logged *step, log_clock *p,
                                    td_error *error) {
     TRY(take_step(r, step, error));
     if (r->every && *p->time == p->measured_at + r->every)
         TRY(measure(r, p->measured_at = *p->time, error));
-    return r->steps % STEPS_PER_TICK ? TD_OK : td_tick(&p->watch, 0, error);
+    return r->steps % STEPS_PER_TICK ? TD_OK : td_tick(&p->progress, 0, error);
 }
 
 /* A batch fixed point takes a weight as a factor. Online, the episode is learnt that many times. */
-static td_status repeat(td_fitting *r, td_logged step, progress *p, td_error *error) {
+static td_status repeat(td_fitting *r, td_logged step, log_clock *p, td_error *error) {
     const double repeats = step.weight;
     if (repeats != floor(repeats) || repeats > MOST_REPEATS)
         return td_fail(error,
@@ -262,13 +299,10 @@ static td_status repeat(td_fitting *r, td_logged step, progress *p, td_error *er
 td_status td_drive_log(td_fitting *r, td_error *error) {
     const bool by_episodes = td_has_episodes(r->log),
                is_batch = r->settings.items->update == TD_BATCH;
-    progress p = {.watch = {.options = r->options, .reporting = ATOMIC_FLAG_INIT},
-                  .time = by_episodes ? &r->episodes : &r->steps};
+    log_clock p = {.progress = TD_PROGRESS(r->listener, 0),
+                   .time = by_episodes ? &r->episodes : &r->steps};
     r->by_steps = !by_episodes;
-    r->stretch = r->rows || (r->every && !by_episodes) ? 1 : STRETCH;
-    for (size_t i = 0; i < r->settings.count; i++)
-        if (r->settings.items[i].method == TD_Q_LEARNING) r->stretch = 1;
-    TRY(start_teams(r, error));
+    TRY(start_learners(r, error));
     if (r->every) TRY(measure(r, 0, error));
     while (true) {
         td_logged step;
@@ -279,6 +313,7 @@ td_status td_drive_log(td_fitting *r, td_error *error) {
         else if (step.weight > 0)
             TRY(repeat(r, step, &p, error));
     }
+    TRY(learn_stretch(r, false, error));
     TRY(add_new_states(r, error));
     r->most_rows = 0;
     return r->every && *p.time > p.measured_at ? measure(r, *p.time, error) : TD_OK;

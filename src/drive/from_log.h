@@ -2,14 +2,16 @@
 #ifndef TD_DRIVE_FROM_LOG_H
 #define TD_DRIVE_FROM_LOG_H
 
+#include "drive/learners.h"
+#include "drive/progress.h"
 #include "env/listed.h"
-#include "experiment/settings.h"
 #include "io/entries.h"
 #include "io/log.h"
 #include "io/saved.h"
 #include "io/step_rows.h"
-#include "io/table.h"
-#include "learn/team.h"
+#include "methods/setting.h"
+
+enum { TD_LOG_STRETCH = 256 };
 
 typedef struct {
     double initial;
@@ -25,12 +27,12 @@ typedef struct {
 
 typedef struct {
     td_arena *arena;
-    const td_options *options;
+    td_listener listener;
     td_log *log;
     td_settings settings;
-    td_team *teams; /* one for each setting */
+    td_learners *learners; /* one for each setting */
     double gamma, initial_value, scale;
-    bool by_pair;
+    bool by_pair, has_truth;
 
     VECTOR(td_state_facts) states;
     VECTOR(td_key_facts) keys;
@@ -41,8 +43,18 @@ typedef struct {
 
     uint64_t steps, episodes, unusable;
     VECTOR(td_logged) repeated; /* the episode at hand, if its weight has it learnt several times */
-    size_t stretch, waiting; /* steps go to the teams in stretches, if no value is needed between */
-    td_step_rows *rows;      /* for the steps report */
+    /* Steps go to the learners in stretches, unless a value is needed between them. */
+    bool by_single_steps;
+    td_step stretch[TD_LOG_STRETCH];
+    size_t waiting;
+    double weight; /* of those steps */
+
+    /* For the methods that look at all the next actions. */
+    bool lists_actions; /* some setting does */
+    VECTOR(uint32_t) next_keys;
+    td_rng rng;
+
+    td_step_rows *rows; /* for the steps report */
 
     /* The RMS error: a time, then one for each setting, row after row. */
     td_doubles curve;
@@ -56,17 +68,12 @@ typedef struct {
     td_listing listing;
 } td_fitting;
 
-/* Before the fitting: initial or true values, by name. */
+/* Before the log is read: initial or true values, by name. */
 td_status td_give_fit_values(td_fitting *fitting, const td_entries_file *entries, bool is_truth,
                              td_error *error);
 td_status td_drive_log(td_fitting *fitting, td_error *error);
 
 /* The value of a key, for the steps report. */
 td_value_of td_fitted_value;
-
-/* After it: the values, or the RMS error as a curve or summary. */
-td_status td_report_fitted_values(td_fitting *fitting, td_table *table, td_error *error);
-td_status td_report_fitted_error(td_fitting *fitting, td_report report, td_table *table,
-                                 td_error *error);
 
 #endif

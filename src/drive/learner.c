@@ -1,6 +1,6 @@
-/* The public learner: a team of one. */
-#include "learn/team.h"
-#include "learn/update.h"
+/* The public learner, which is fed a transition at a time. */
+#include "drive/learners.h"
+#include "methods/setting.h"
 #include "policy/choose.h"
 
 #include <math.h>
@@ -8,24 +8,24 @@
 struct td_learner {
     td_arena arena;
     td_setting setting;
-    td_team team;
+    const td_method_type *method;
+    td_learners learners;
     size_t states, width;
     size_t expected_key; /* where the running episode stands */
-    double *next_values;
+    td_chooser policy;   /* for a method that needs its probabilities */
+    double *shares;
+    td_rng rng; /* for a method that needs a coin */
 };
 
 static td_status start(td_learner *l, double gamma, double initial_value, td_error *error) {
     const size_t keys = 1 + l->states * l->width;
     double *initial = NULL;
     ALLOCATE(&l->arena, initial, keys);
-    ALLOCATE(&l->arena, l->next_values, l->width);
+    ALLOCATE(&l->arena, l->shares, l->width);
     for (size_t key = 1; key < keys; key++) initial[key] = initial_value;
-
-    TRY(td_team_create(
-        &l->arena,
-        (td_team_plan){.settings = &l->setting, .count = 1, .gamma = gamma, .keys = keys}, &l->team,
-        error));
-    td_team_reset(&l->team, initial);
+    TRY(td_create_learners(&l->arena, (td_learning){&l->setting, 1, gamma, .keys = keys},
+                           &l->learners, error));
+    td_reset_learners(&l->learners, &(td_start){.weights = initial});
     td_release(&l->arena, initial);
     return TD_OK;
 }
@@ -33,24 +33,26 @@ static td_status start(td_learner *l, double gamma, double initial_value, td_err
 td_status td_learner_create(const td_setting *setting, size_t states, size_t actions, double gamma,
                             double initial_value, td_learner **learner, td_error *error) {
     *learner = NULL;
-    TRY(td_check_setting(setting, error));
+    TRY(td_check_setting(setting, false, false, error));
     TRY(td_check_gamma(gamma, error));
-    const td_method_facts *method = &td_methods[setting->method];
+    const td_method_type *named = td_named_method(setting->method);
     const size_t width = td_most(actions, 1);
-    if (!states || states > TD_MAX_OUTCOMES / width || !isfinite(initial_value))
-        return td_misuse(error, "a learner needs 1 to %d values, and a finite initial one",
-                         TD_MAX_OUTCOMES);
-    if (method->learns_actions && !actions)
-        return td_misuse(error, "%s learns action values; give the number of actions",
-                         td_method_names[setting->method]);
-    if (method->looks_at_all_actions && setting->update == TD_BATCH)
-        return td_misuse(error, "%s has no batch form here; update online",
-                         td_method_names[setting->method]);
+    REFUSE_IF(!states || states > TD_MAX_OUTCOMES / width || !isfinite(initial_value),
+              "a learner needs 1 to %d values, and a finite initial one", TD_MAX_OUTCOMES);
+    REFUSE_IF(named->learns_actions && !actions,
+              "%s learns action values; give the number of actions", named->name);
+    REFUSE_IF(setting->update == TD_BATCH && named->batch != TD_BATCH_OF_TARGETS,
+              "%s has no batch form here; update online", named->name);
 
     td_arena arena = {0};
     td_learner *l = NULL;
     ALLOCATE(&arena, l, 1);
-    *l = (td_learner){.arena = arena, .setting = *setting, .states = states, .width = width};
+    *l = (td_learner){arena,
+                      *setting,
+                      td_method_of(setting),
+                      .states = states,
+                      .width = width,
+                      .policy = td_make_chooser(TD_EGREEDY, setting->epsilon, 0)};
     const td_status status = start(l, gamma, initial_value, error);
     if (status == TD_OK)
         *learner = l;
@@ -59,47 +61,42 @@ td_status td_learner_create(const td_setting *setting, size_t states, size_t act
     return status;
 }
 
-static td_status find_key(const td_learner *l, size_t state, size_t action, size_t *key,
+static td_status find_key(const td_learner *l, size_t state, size_t action, uint32_t *key,
                           td_error *error) {
     if (l->width == 1) action = 0;
-    if (state >= l->states || action >= l->width)
-        return td_misuse(
-            error,
-            "state %zu, action %zu is out of range for a learner of %zu states and %zu actions",
-            state, action, l->states, l->width);
-    *key = 1 + state * l->width + action;
+    REFUSE_IF(state >= l->states || action >= l->width,
+              "state %zu, action %zu is out of range for a learner of %zu states and %zu actions",
+              state, action, l->states, l->width);
+    *key = (uint32_t)(1 + state * l->width + action);
     return TD_OK;
 }
 
 td_status td_learner_feed(td_learner *l, const td_transition *transition, td_error *error) {
-    const bool looks_at_all = td_methods[l->setting.method].looks_at_all_actions;
-    size_t from = TD_END, to = TD_END;
-    double reward = transition->reward;
-    TRY(find_key(l, transition->state, transition->action, &from, error));
+    const bool lists_actions = l->method->target == TD_NEXT_ACTIONS;
+    td_step step = {TD_END, TD_END, transition->reward};
+    TRY(find_key(l, transition->state, transition->action, &step.x, error));
     if (transition->ending != TD_TERMINATED)
-        TRY(find_key(l, transition->next_state, looks_at_all ? 0 : transition->next_action, &to,
-                     error));
-    if (!isfinite(reward)) return td_misuse(error, "the reward is %g; it must be finite", reward);
+        TRY(find_key(l, transition->next_state, lists_actions ? 0 : transition->next_action,
+                     &step.next, error));
+    REFUSE_IF(!isfinite(step.reward), "the reward is %g; it must be finite", step.reward);
 
     /* The first key of a state stands for it, where the next action is not known. */
-    if ((looks_at_all ? from - (from - 1) % l->width : from) != l->expected_key)
-        td_team_learn(&l->team, 0, true);
-    l->expected_key = to;
-    if (looks_at_all && to != TD_END) {
-        const td_member *member = l->team.members;
-        member->kernels->read(member, to, l->width, l->next_values);
-        const td_chooser policy = td_make_chooser(
-            l->setting.method == TD_Q_LEARNING ? TD_GREEDY : TD_EGREEDY, l->setting.epsilon, 0);
-        reward =
-            TD_TARGET(reward, member->gamma, td_expect(&policy, l->next_values, l->width, NULL));
-        to = TD_END;
-    }
-    return td_team_step(&l->team, from, reward, to, transition->ending != TD_RUNNING, error);
+    if ((lists_actions ? 1 + transition->state * l->width : step.x) != l->expected_key)
+        TRY(td_learn_steps(&l->learners, NULL, 0, true, NULL, error));
+    l->expected_key = step.next;
+    td_successors actions = {.count = step.next == TD_END ? 0 : l->width,
+                             .coin = l->method->needs_coin && td_toss(td_random_bits(&l->rng))};
+    if (l->method->needs_probabilities && actions.count)
+        actions.shares = td_probabilities(
+            &l->policy, l->learners.methods.items->weights->w + step.next, l->width, l->shares);
+    return td_learn_step(&l->learners, step, transition->ending == TD_CUT, &actions, &(double){0},
+                         error);
 }
 
 td_status td_learner_values(td_learner *l, double *values, td_error *error) {
-    TRY(td_team_solve(&l->team, error));
-    l->team.members->kernels->read(l->team.members, 1, l->states * l->width, values);
+    TRY(td_solve_batches(&l->learners, error));
+    for (size_t i = 0; i < l->states * l->width; i++)
+        values[i] = td_first_value(&l->learners, 1 + i);
     return TD_OK;
 }
 

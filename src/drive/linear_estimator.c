@@ -1,108 +1,101 @@
-/* A table or linear features: a team of one. */
+/* A table or linear features, for each of a job's settings. */
 #include "drive/estimator.h"
-#include "learn/team.h"
-#include "learn/update.h"
 
 typedef struct {
     td_estimator base;
-    td_team team;
-    size_t from;
-} table;
+    td_learners learners;
+    td_start start;
+    uint32_t x;
+} linear;
 
-static td_status find_key(const td_estimator *self, const void *state, size_t *key,
+static td_status find_key(const td_estimator *self, const void *input, uint32_t *key,
                           td_error *error) {
-    const size_t number = self->world->number(self->data, state);
-    *key = number + 1;
-    if (number < self->setup->keys - 1) return TD_OK;
+    if (!self->encoding.number) {
+        *key = *(const uint32_t *)input;
+        return TD_OK;
+    }
+    const size_t number = self->encoding.number(self->encoding.data, input),
+                 states = self->job->setup->keys - 1;
+    *key = (uint32_t)number + 1;
+    if (number < states) return TD_OK;
     return td_fail(error, "%s: state %zu is out of range; it declares %zu states",
-                   self->plan->task.env->name, number, self->setup->keys - 1);
-}
-
-static void read_keys(const table *t, size_t first, size_t count, double *values) {
-    t->team.members->kernels->read(t->team.members, first, count, values);
+                   self->job->plan->task.env->name, number, states);
 }
 
 static void start_run(td_estimator *self, uint64_t run) {
-    table *t = (table *)self;
-    const td_saved *saved = self->plan->task.saved;
-    td_team_reset(&t->team, self->setup->initial);
-    if (saved && saved->visits.count && t->team.members->visits)
-        memcpy(t->team.members->visits, saved->visits.items, saved->visits.count * sizeof(double));
+    td_reset_learners(self->learners, &((linear *)self)->start);
 }
 
-static td_status evaluate(td_estimator *self, const void *states, size_t count, double *outputs,
+static void set_alpha(td_estimator *self, double alpha) { td_set_alpha(self->learners, alpha); }
+
+static td_status evaluate(td_estimator *self, const void *inputs, size_t count, double *outputs,
                           td_error *error) {
-    const size_t together =
-        self->setup->values == TD_ACTION_VALUES ? count : 1; /* a state's pairs are neighbours */
-    for (size_t i = 0; i < count; i += together) {
-        size_t key = 0;
-        TRY(find_key(self, (const char *)states + i * self->world->state_size, &key, error));
-        read_keys((table *)self, key, together, outputs + i);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t key = 0;
+        TRY(find_key(self, (const char *)inputs + i * self->encoding.size, &key, error));
+        outputs[i] = td_first_value(self->learners, key);
     }
     return TD_OK;
 }
 
-static td_status visit(td_estimator *self, const void *state, bool learning, td_error *error) {
-    table *t = (table *)self;
-    TRY(find_key(self, state, &t->from, error));
-    atomic_bool *visited = self->setup->visited;
-    if (visited && !atomic_load_explicit(&visited[t->from], memory_order_relaxed))
-        visited[t->from] = true;
+static td_status visit(td_estimator *self, const void *input, bool learning, td_error *error) {
+    linear *l = (linear *)self;
+    TRY(find_key(self, input, &l->x, error));
+    atomic_bool *visited = self->job->setup->visited;
+    if (visited && !atomic_load_explicit(&visited[l->x], memory_order_relaxed))
+        visited[l->x] = true;
     return TD_OK;
 }
 
-static td_status learn(td_estimator *self, const double *reward, const void *next, bool ended,
-                       double *delta, td_error *error) {
-    table *t = (table *)self;
-    size_t to = TD_END;
-    if (next) TRY(find_key(self, next, &to, error));
-    if (self->wants_delta) {
-        double value = 0, next_value = 0;
-        read_keys(t, t->from, 1, &value);
-        read_keys(t, to, 1, &next_value);
-        *delta = TD_TARGET(*reward, self->gamma[0], next_value) - value;
-    }
-    t->team.members->alpha[0] = self->alpha;
-    return td_team_step(&t->team, t->from, *reward, to, ended, error);
+static td_status learn(td_estimator *self, const td_sequel *sequel, double *delta,
+                       td_error *error) {
+    linear *l = (linear *)self;
+    td_step step = {l->x, TD_END, *sequel->reward};
+    if (sequel->actions && sequel->actions->count) step.next = l->x; /* any key but the end's */
+    if (sequel->next) TRY(find_key(self, sequel->next, &step.next, error));
+    if (self->wants_delta && !l->learners.at_once) *delta = td_one_step_error(&l->learners, step);
+    return td_learn_step(&l->learners, step, sequel->stops && step.next != TD_END, sequel->actions,
+                         delta, error);
 }
 
-static void cut(td_estimator *self, bool episode_over, bool learning) {
-    td_team_learn(&((table *)self)->team, 0, true);
+static td_status cut(td_estimator *self, bool episode_over, bool learning, td_error *error) {
+    return td_learn_steps(self->learners, NULL, 0, true, NULL, error);
 }
 
 static td_status observe(td_estimator *self, bool rms, double *out, td_error *error) {
-    table *t = (table *)self;
-    TRY(td_team_solve(&t->team, error));
-    if (rms)
-        td_team_measure(&t->team, out, 1);
-    else
-        read_keys(t, 0, self->setup->keys, out);
+    const size_t stride = self->job->plan->record_length;
+    if (td_setting_of(self->job)->update == TD_BATCH) {
+        TRY(td_solve_batches(self->learners, error));
+        TRY(td_tick(self->job->progress, 0, error));
+    }
+    if (rms) td_measure_errors(self->learners, out, stride);
+    for (size_t key = 0; !rms && key < self->job->setup->keys; key++)
+        td_read_values_of(self->learners, key, out + key, stride);
     return TD_OK;
 }
 
 static td_status save(td_estimator *self, td_arena *arena, td_saved *saved, td_error *error) {
-    td_member member = *((table *)self)->team.members;
-    const size_t count = self->setup->weight_count;
-    RESERVE(arena, saved->weights, count);
-    saved->weights.count = count;
-    member.features = NULL; /* so that it reads the weights themselves */
-    member.kernels->read(&member, 0, count, saved->weights.items);
-    if (member.visits) saved->visits = (td_doubles){member.visits, count, count};
+    const td_weights *weights = self->learners->methods.items->weights;
+    const td_method_type *method = td_method_of(td_setting_of(self->job));
+    const size_t count = weights->shape.count;
+    for (size_t i = 0; i < count; i++) PUSH(arena, saved->weights, td_weight(weights, 0, i));
+    if (weights->visits) saved->visits = (td_doubles){weights->visits, count, count};
+    saved->vector_count = weights->shape.own_vectors;
+    for (size_t i = 0; i < saved->vector_count; i++)
+        saved->vectors[i] =
+            (td_named_vector){method->own_vectors[i], {weights->own[i], count, count}};
     return TD_OK;
 }
 
-td_status td_table_estimator(td_estimator base, td_estimator **estimator, td_error *error) {
-    static const td_estimator_type type = {start_run, evaluate, visit, learn, cut, observe, save};
-    const td_setup *setup = base.setup;
-    table *t = NULL;
-    ALLOCATE(base.arena, t, 1);
-    t->base = base;
-    t->base.type = &type;
-    t->base.gamma[0] = base.plan->task.gamma;
-    *estimator = &t->base;
-    return td_team_create(
-        base.arena,
-        (td_team_plan){base.setting, 1, t->base.gamma[0], setup->keys, setup->features,
-                       base.plan->measure == TD_MEASURE_RMS ? &setup->truth : NULL},
-        &t->team, error);
+td_status td_linear_estimator(td_estimator base, td_estimator **estimator, td_error *error) {
+    static const td_estimator_type type = {start_run, set_alpha, evaluate, visit,
+                                           learn,     cut,       observe,  save};
+    linear *l = NULL;
+    ALLOCATE(base.arena, l, 1);
+    *l = (linear){base, .start = td_start_of(base.job)};
+    l->base.type = &type;
+    l->base.gamma[0] = base.job->plan->task.gamma;
+    l->base.learners = &l->learners;
+    *estimator = &l->base;
+    return td_create_learners(base.arena, td_learning_of(base.job), &l->learners, error);
 }

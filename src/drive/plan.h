@@ -1,13 +1,61 @@
-/* A checked request to predict, control or play, with every default filled in. */
+/* A checked request to predict, control or play, with every default filled in. experiment/ makes it
+ * from the options, and nothing after that reads them. */
 #ifndef TD_DRIVE_PLAN_H
 #define TD_DRIVE_PLAN_H
 
-#include "experiment/options.h"
-#include "experiment/settings.h"
-#include "experiment/setup.h"
+#include "drive/progress.h"
+#include "drive/step.h"
+#include "io/saved.h"
+#include "methods/setting.h"
+#include "model/chain.h"
 #include "policy/choose.h"
+#include "values/net/shape.h"
 
-/* A match's record, which the environment's statistics follow. */
+typedef enum { TD_PREDICT, TD_SOLVE, TD_FIT, TD_CONTROL, TD_PLAY } td_command;
+
+/* A problem, with its discount and the learner that was loaded for it. */
+typedef struct {
+    const td_env *env;
+    td_model model; /* empty for a world */
+    double gamma;
+    const td_saved *saved; /* or NULL */
+} td_task;
+
+static inline bool td_is_world(const td_env *env) { return env->world.start; }
+static inline bool td_is_game(const td_env *env) { return env->world.player; }
+static inline bool td_lists_outcomes(const td_task *task) { return task->model.edges; }
+
+/* What is to be valued, and how the values are held. Settings with the same policy and the same
+ * kind of values share one. It is worked out before any run, and is then only read. */
+typedef struct {
+    td_values values;
+    double epsilon;
+    size_t keys; /* with key 0 */
+
+    /* Where the policy is fixed. */
+    double *policy;  /* [pairs] */
+    bool *reachable; /* [states]; NULL if the outcomes are not listed */
+    td_chain chain;
+    td_successors next_actions; /* by key, for action values */
+
+    td_truth truth; /* empty unless asked for */
+
+    const td_features *features;
+    const td_shape *shape; /* of a network */
+    size_t state_inputs;   /* of a network on numbered states; the actions' inputs follow */
+    size_t weight_count;
+    double *initial; /* [weight_count]; NULL for a fresh network */
+
+    double scale;         /* of the rewards and initial values, for telling divergence */
+    atomic_bool *visited; /* [keys], where nothing else tells which keys are real */
+} td_setup;
+
+/* The state that a key of a numbered environment belongs to. */
+static inline size_t td_state_of_key(const td_model *model, td_values values, size_t key) {
+    return values == TD_ACTION_VALUES ? model->state_of[key - 1] : key - 1;
+}
+
+/* A played episode's record, which the environment's statistics follow. */
 enum {
     TD_PLAYED_RETURN,
     TD_PLAYED_LENGTH,
@@ -22,29 +70,37 @@ typedef struct {
     td_task task;
     td_settings settings;
     const td_setup **setup_of; /* [settings] */
-    td_policy policy;          /* by which values are followed; the default for the world's own */
-    bool follows_values;       /* and not a fixed policy */
-    td_report report;
-    td_measure measure; /* the default if the record is of values */
+
+    /* Acting. */
+    bool follows_values; /* and not a fixed policy */
+    td_policy policy;    /* by which values are followed; the default for a world's own */
+    td_player own_policy;
+    double temperature;
+    td_numbers alpha_schedule, epsilon_schedule, temperature_schedule;
+    const char *opponent; /* its name, in a game */
+    td_player own_opponent;
+    uint64_t test_games; /* behind each point of a strength curve */
 
     /* Time is counted in steps or in episodes. In `play`, each episode is a run of its own. */
     bool by_steps;
     uint64_t budget, max_steps, runs, seed;
-    uint64_t trained; /* before this command */
+    uint64_t trained;     /* before this command */
+    bool cuts_by_default; /* nobody asked for `max_steps` */
+    uint64_t threads;     /* 0 for all the cores */
+    td_listener listener;
+
+    const char *save_path; /* or NULL */
+    td_saved to_save;      /* all but the weights, and how long they have trained */
 
     /* Each run gives a record: at each mark in time, the measure or the value of every key. */
+    td_report report;
+    td_measure measure; /* the default if the record is of values */
     size_t mark_count;
     uint64_t every, first_mark;
     td_numbers at;
     size_t record_length;
     size_t statistic_count;
 } td_plan;
-
-td_status td_make_plan(td_arena *arena, td_command command, const td_env *env,
-                       const td_options *options, td_plan *plan, td_error *error);
-
-/* Refuses the options that do nothing in this plan, or contradict it. */
-td_status td_check_plan(const td_plan *plan, td_error *error);
 
 static inline uint64_t td_mark(const td_plan *plan, size_t index) {
     if (plan->at.count) return (uint64_t)plan->at.items[index];
@@ -62,14 +118,13 @@ static inline bool td_shows_steps(const td_plan *plan) {
 }
 
 static inline bool td_is_single_run(const td_plan *plan) {
-    return td_shows_steps(plan) || plan->report == TD_REPORT_POLICY || plan->task.options->save;
+    return td_shows_steps(plan) || plan->report == TD_REPORT_POLICY || plan->save_path;
 }
 
-static inline bool td_anneals(const td_options *o) {
-    return o->anneal_alpha.count || o->anneal_epsilon.count || o->anneal_temperature.count;
+static inline bool td_anneals(const td_plan *plan) {
+    return plan->alpha_schedule.count || plan->epsilon_schedule.count ||
+           plan->temperature_schedule.count;
 }
-
-static inline bool td_is_game(const td_env *env) { return env->world.player; }
 
 /* A resumed learner must not see its first episodes again. */
 static inline td_rng td_run_rng(const td_plan *plan, uint64_t run) {
@@ -78,17 +133,16 @@ static inline td_rng td_run_rng(const td_plan *plan, uint64_t run) {
 
 /* The step size and the policy at a time in this command. */
 static inline double td_alpha_at(const td_plan *plan, const td_setting *setting, uint64_t time) {
-    return td_scheduled(plan->task.options->anneal_alpha, (double)(plan->trained + time),
-                        setting->alpha.size);
+    return td_scheduled(plan->alpha_schedule, (double)(plan->trained + time),
+                        td_first_alpha(setting));
 }
 
 static inline td_chooser td_chooser_at(const td_plan *plan, const td_setting *setting,
                                        uint64_t time) {
-    const td_options *o = plan->task.options;
     const double now = (double)(plan->trained + time);
-    return td_make_chooser(plan->policy, td_scheduled(o->anneal_epsilon, now, setting->epsilon),
-                           td_scheduled(o->anneal_temperature, now,
-                                        o->temperature.count ? o->temperature.items[0] : 1));
+    return td_make_chooser(plan->policy,
+                           td_scheduled(plan->epsilon_schedule, now, setting->epsilon),
+                           td_scheduled(plan->temperature_schedule, now, plan->temperature));
 }
 
 #endif

@@ -1,104 +1,95 @@
-/* Prediction from a chain: steps are sampled a stretch at a time, and feed a whole team. */
-#include "base/simd.h"
-#include "drive/job.h"
+/* Prediction from a chain. The steps do not depend on the values, so they are sampled a stretch at
+ * a time, and each stretch feeds all the job's settings. */
+#include "drive/agent.h"
 
-enum { STRETCH = 1024, STEPS_PER_TICK = 1 << 16 };
+enum { STRETCH = TD_MOST_SHARED_RETURNS };
 
 typedef struct {
-    const td_job *job;
-    td_team team;
+    td_agent agent;
     td_walker walker;
-    const td_slot *ahead; /* drawn a step early, as SARSA needs the next action */
-    uint64_t time, length;
-    uint64_t unticked_steps, unticked_time;
-} run;
+    bool leaps;
+} sampler;
 
-/* Samples up to `most` steps, and stops after one that terminates. */
-INLINE size_t sample(run *r, td_step *steps, size_t most, bool by_pair) {
-    const td_chain chain = r->job->setup->chain;
-    td_walker walker = r->walker;
-    const td_slot *slot = r->ahead;
-    size_t count = 0;
-    for (bool running = true; running && count < most; count++) {
-        const td_slot *next = td_walk(&chain, &walker);
-        running = slot->to != TD_END;
-        steps[count].reward = slot->reward;
-        steps[count].from = by_pair ? chain.origins[slot - chain.slots].pair + 1 : slot->from;
-        steps[count].to =
-            by_pair && running ? chain.origins[next - chain.slots].pair + 1 : slot->to;
-        slot = next;
+static void restart(td_agent *a) {
+    sampler *s = (sampler *)a;
+    const td_chain *chain = &a->setup->chain;
+    s->leaps = chain->leaps && !a->plan->max_steps;
+    s->walker = (td_walker){
+        .rng = a->rng, .ahead = s->leaps ? chain->leaps + td_leap_length(chain) - 1 : chain->slots};
+    s->leaps ? td_leap(chain, &s->walker) : td_walk(chain, &s->walker);
+}
+
+/* Samples up to `most` steps, or until `episodes` have ended, and counts those down. An ending is
+ * no branch: the step after it is simply the next episode's first. */
+INLINE size_t sample(sampler *s, td_step *steps, size_t most, uint64_t *episodes, bool even,
+                     bool leaps) {
+    td_chain chain = s->agent.setup->chain;
+    td_walker walker = s->walker;
+    uint64_t left = *episodes;
+    td_step *step = steps;
+    chain.even = even;
+    for (; left && step < steps + most; step++) {
+        const td_slot *slot = walker.ahead;
+        *step =
+            (td_step){td_key_of(slot),
+                      td_key_reached(leaps ? td_leap(&chain, &walker) : td_walk(&chain, &walker)),
+                      slot->reward};
+        left -= step->next == TD_END;
     }
-    r->walker = walker;
-    r->ahead = slot;
-    return count;
+    s->walker = walker;
+    *episodes = left;
+    return (size_t)(step - steps);
 }
 
-static void start_afresh(run *r) {
-    r->walker.row = r->job->setup->chain.start;
-    r->ahead = td_walk(&r->job->setup->chain, &r->walker);
+/* The steps since an episode last ended, given those before this stretch. */
+static uint64_t running_length(const td_step *steps, size_t count, uint64_t before) {
+    size_t length = 0;
+    while (length < count && steps[count - 1 - length].next != TD_END) length++;
+    return length == count ? before + length : length;
 }
 
-static td_status advance(run *r, uint64_t mark, td_error *error) {
-    const td_plan *plan = r->job->plan;
-    size_t most = plan->by_steps ? td_least(STRETCH, mark - r->time) : STRETCH;
-    if (plan->max_steps) most = td_least(most, plan->max_steps - r->length);
-    TRY(td_team_make_room(&r->team, most, error));
-    td_step *steps = td_team_next_step(&r->team);
-    const size_t count = r->job->setup->values == TD_ACTION_VALUES ? sample(r, steps, most, true)
-                                                                   : sample(r, steps, most, false);
+static td_status advance(td_agent *a, uint64_t until, td_error *error) {
+    sampler *s = (sampler *)a;
+    const td_plan *plan = a->plan;
+    const bool anneals = td_anneals(plan);
+    while (a->time < until) {
+        if (anneals) td_follow_schedules(a);
+        const uint64_t time = anneals ? 1 : until - a->time,
+                       wanted = plan->by_steps ? STRETCH : time;
+        size_t most = plan->by_steps ? td_least(STRETCH, time) : STRETCH;
+        if (plan->max_steps) most = td_least(most, plan->max_steps - a->length);
 
-    r->length += count;
-    const bool terminated = steps[count - 1].to == TD_END,
-               ended = terminated || r->length == plan->max_steps;
-    td_team_learn(&r->team, count, ended);
-    if (ended && !terminated) start_afresh(r);
-    if (ended) r->length = 0;
-    if (r->length > TD_LONGEST_EPISODE && !plan->by_steps && !plan->max_steps)
-        return td_episode_too_long(r->job, TD_LONGEST_EPISODE, error);
+        td_step steps[STRETCH];
+        uint64_t left = wanted;
+        const size_t count = s->leaps               ? sample(s, steps, most, &left, true, true)
+                             : a->setup->chain.even ? sample(s, steps, most, &left, true, false)
+                                                    : sample(s, steps, most, &left, false, false);
+        a->length = running_length(steps, count, a->length);
+        const bool cut = a->length && a->length == plan->max_steps;
+        TRY(td_learn_steps(a->estimator->learners, steps, count, cut, &a->setup->next_actions,
+                           error));
+        if (cut) {
+            td_walk_afresh(&a->setup->chain, &s->walker);
+            a->length = 0;
+        }
+        if (a->length > a->longest) return td_episode_too_long(a->job, a->longest, error);
 
-    const uint64_t passed = plan->by_steps ? count : ended;
-    r->time += passed;
-    r->unticked_time += passed;
-    r->unticked_steps += count;
-    if (r->unticked_steps < STEPS_PER_TICK) return TD_OK;
-    const uint64_t done = r->unticked_time * r->job->settings;
-    r->unticked_steps = r->unticked_time = 0;
-    return td_tick(r->job->watch, done, error);
-}
-
-static td_status observe(run *r, double *records, size_t mark, td_error *error) {
-    const td_plan *plan = r->job->plan;
-    const size_t keys = r->job->setup->keys;
-    if (plan->task.options->update == TD_BATCH) {
-        TRY(td_team_solve(&r->team, error));
-        TRY(td_tick(r->job->watch, 0, error));
+        for (size_t t = 0; td_measures_rewards(plan) && t < count; t++)
+            a->window.rewards += steps[t].reward;
+        a->window.steps += count;
+        a->window.episodes += wanted - left + cut;
+        a->time += plan->by_steps ? count : wanted - left + cut;
+        a->unticked_steps += count;
+        if (a->unticked_steps >= a->steps_per_tick) TRY(td_tick_and_save(a, error));
     }
-    if (plan->measure) td_team_measure(&r->team, records + mark, plan->record_length);
-    for (size_t key = 0; !plan->measure && key < keys; key++)
-        td_team_read(&r->team, key, records + mark * keys + key, plan->record_length);
     return TD_OK;
 }
 
-td_status td_run_sampled(const td_job *job, td_error *error) {
+td_status td_drive_samples(const td_job *job, td_error *error) {
+    static const td_agent_type type = {restart, advance, NULL};
     SCOPED_ARENA(arena);
-    const td_plan *plan = job->plan;
-    const td_setup *setup = job->setup;
-    run r = {.job = job};
-    TRY(td_team_create(&arena,
-                       (td_team_plan){plan->settings.items + job->first_setting, job->settings,
-                                      plan->task.gamma, setup->keys, setup->features,
-                                      plan->measure ? &setup->truth : NULL},
-                       &r.team, error));
-    for (size_t k = 0; k < job->runs; k++) {
-        td_team_reset(&r.team, setup->initial);
-        r.walker = (td_walker){.rng = td_run_rng(plan, job->first_run + k)};
-        r.time = r.length = 0;
-        start_afresh(&r);
-        for (size_t mark = 0; mark < plan->mark_count; mark++) {
-            const uint64_t until = td_mark(plan, mark);
-            while (r.time < until) TRY(advance(&r, until, error));
-            TRY(observe(&r, job->records + k * job->settings * plan->record_length, mark, error));
-        }
-    }
-    return td_tick(job->watch, r.unticked_time * job->settings, error);
+    sampler s;
+    TRY(td_open_agent(&arena, job, &type, (td_encoding){.size = sizeof(uint32_t)}, &s.agent,
+                      error));
+    return td_run_agent(&s.agent, NULL, error);
 }

@@ -1,4 +1,4 @@
-/* The built-in environments. A new one is a file here, and a row in builtin.c. */
+/* The built-in environments. A new one is a file here, and a row in experiment/problem.c. */
 #ifndef TD_ENV_BUILTIN_H
 #define TD_ENV_BUILTIN_H
 

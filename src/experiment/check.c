@@ -1,6 +1,7 @@
 /* Options that have no effect on this problem or report, and combinations that make no sense. */
 #include "base/number.h"
-#include "drive/plan.h"
+#include "experiment/plan.h"
+#include "experiment/settings.h"
 #include "io/replace.h"
 
 #include <math.h>
@@ -21,8 +22,7 @@ static td_status check_schedule(td_numbers schedule, const char *name, double le
     return TD_OK;
 }
 
-static td_status check_policy(const td_plan *plan, td_error *error) {
-    const td_options *o = plan->task.options;
+static td_status check_policy(const td_plan *plan, const td_options *o, td_error *error) {
     const bool world = td_is_world(plan->task.env);
     REFUSE_IF(o->own_policy.choose && (o->policy || !(plan->follows_values || world)),
               "a policy callback needs control or a loaded learner, and no other policy");
@@ -48,22 +48,24 @@ static td_status check_policy(const td_plan *plan, td_error *error) {
                           error);
 }
 
-static td_status check_setting(const td_plan *plan, const td_setting *s, const td_setup *setup,
-                               td_error *error) {
-    const td_options *o = plan->task.options;
-    const td_method_facts *method = &td_methods[s->method];
-    const char *name = td_method_names[s->method];
-    REFUSE_IF(s->update == TD_BATCH &&
-                  (method->looks_at_all_actions || o->save || o->load || td_shows_steps(plan) ||
-                   plan->measure == TD_MEASURE_TD_ERROR),
+static td_status check_setting(const td_plan *plan, const td_options *o, const td_setting *s,
+                               const td_setup *setup, td_error *error) {
+    const td_method_type *method = td_method_of(s);
+    const td_env *env = plan->task.env;
+    REFUSE_IF(s->update == TD_BATCH && (o->save || o->load || td_shows_steps(plan) ||
+                                        plan->measure == TD_MEASURE_TD_ERROR),
               "a batch fixed point is of all the episodes of one fixed policy, so it has no steps "
               "to show, save or act on; use --update online");
-    REFUSE_IF(
-        s->method == TD_EXPECTED_SARSA && (o->own_policy.choose || !plan->policy),
-        "expected-sarsa needs the policy's probabilities, and a callback gives none; use sarsa");
-    REFUSE_IF(method->looks_at_all_actions && plan->task.env->world.rewards > 1,
-              "%s takes a single reward, and %s gives several; use td or sarsa", name,
-              plan->task.env->name);
+    REFUSE_IF(method->needs_probabilities && (o->own_policy.choose || !plan->policy),
+              "%s needs the policy's probabilities, and a callback gives none; use sarsa",
+              method->name);
+    REFUSE_IF(method->target == TD_NEXT_ACTIONS && env->world.rewards > 1,
+              "%s takes a single reward, and %s gives several; use td or sarsa", method->name,
+              env->name);
+    REFUSE_IF((td_own_vector_count(method) || method->needs_coin) &&
+                  setup->values != TD_ACTION_VALUES,
+              "%s needs numbered actions, and %s has after-states; use q-learning", method->name,
+              env->name);
     REFUSE_IF(td_records_values(plan) && setup->values != plan->setup_of[0]->values,
               "state values and action values have different rows; run the methods apart, or add "
               "--values action");
@@ -75,16 +77,17 @@ static td_status check_setting(const td_plan *plan, const td_setting *s, const t
               "--alpha '1/(n+K)' to count its values as K visits, or a constant step",
               o->load);
     if (!setup->shape) return TD_OK;
-    REFUSE_IF(method->rule != TD_RULE_TD0 || s->n_step > 1,
-              "a network learns by TD(lambda); for Monte Carlo use --lambda 1 --update episode");
+    REFUSE_IF(!method->on_networks,
+              "a network cannot learn by %s; use td or sarsa, and for Monte Carlo --lambda 1 "
+              "--update episode",
+              method->name);
     REFUSE_IF(
         s->trace != TD_ACCUMULATING || s->alpha.averages || s->update == TD_BATCH,
         "a network takes accumulating traces, a number for alpha, and online or episode updates");
     return TD_OK;
 }
 
-static td_status check_measure(const td_plan *plan, td_error *error) {
-    const td_options *o = plan->task.options;
+static td_status check_measure(const td_plan *plan, const td_options *o, td_error *error) {
     const td_measure measure = plan->measure;
     const bool game = td_is_game(plan->task.env),
                has_opponent = o->opponent || o->own_opponent.choose;
@@ -106,8 +109,7 @@ static td_status check_measure(const td_plan *plan, td_error *error) {
     return TD_OK;
 }
 
-static td_status check_report(const td_plan *plan, td_error *error) {
-    const td_options *o = plan->task.options;
+static td_status check_report(const td_plan *plan, const td_options *o, td_error *error) {
     const td_report report = plan->report;
     const bool greedy = report == TD_REPORT_POLICY || report == TD_REPORT_ROUTES,
                single = td_is_single_run(plan);
@@ -135,32 +137,24 @@ static td_status check_report(const td_plan *plan, td_error *error) {
     return TD_OK;
 }
 
-static td_status check_save(const td_plan *plan, td_error *error) {
-    const td_task *task = &plan->task;
-    const td_options *o = task->options;
-    const td_setup *setup = plan->setup_of[0];
-    const td_saved *loaded = task->saved;
+static td_status check_save(const td_plan *plan, const td_options *o, td_error *error) {
+    td_saved next = plan->to_save;
     bool resumes = false;
-    if (loaded) TRY(td_same_file(o->load, o->save, &resumes, error));
+    if (plan->task.saved) TRY(td_same_file(o->load, o->save, &resumes, error));
     /* A learner may be saved back to its own file even after its problem's file was renamed. */
-    const td_saved next = {.problem = resumes ? loaded->problem : task->env->name,
-                           .fingerprint = td_fingerprint(task, setup),
-                           .values = setup->values,
-                           .features = loaded ? loaded->features : o->features,
-                           .groups = loaded ? loaded->groups : o->groups,
-                           .net = setup->shape ? setup->shape->text : ""};
+    if (resumes) next.problem = plan->task.saved->problem;
     return td_check_save_path(o->save, &next, error);
 }
 
-td_status td_check_plan(const td_plan *plan, td_error *error) {
-    TRY(check_policy(plan, error));
-    TRY(check_measure(plan, error));
-    TRY(check_report(plan, error));
+td_status td_check_plan(const td_plan *plan, const td_options *o, td_error *error) {
+    TRY(check_policy(plan, o, error));
+    TRY(check_measure(plan, o, error));
+    TRY(check_report(plan, o, error));
     for (size_t i = 0; i < plan->settings.count; i++)
-        TRY(check_setting(plan, &plan->settings.items[i], plan->setup_of[i], error));
+        TRY(check_setting(plan, o, &plan->settings.items[i], plan->setup_of[i], error));
     REFUSE_IF((double)plan->runs * (double)plan->budget * (double)plan->settings.count > MOST_WORK,
               "runs x episodes x settings is more than " TD_NUMBER
               ", which would take years; use fewer",
               MOST_WORK);
-    return plan->task.options->save ? check_save(plan, error) : TD_OK;
+    return o->save ? check_save(plan, o, error) : TD_OK;
 }

@@ -1,7 +1,9 @@
-/* predict, control and play: plan, sweep, report. */
+/* predict, control and play: plan, run, report. */
 #include "base/number.h"
-#include "drive/job.h"
-#include "games/match.h"
+#include "experiment/jobs.h"
+#include "experiment/options.h"
+#include "experiment/plan.h"
+#include "experiment/settings.h"
 #include "report/policy_report.h"
 #include "report/reports.h"
 
@@ -10,6 +12,7 @@
 
 typedef struct {
     td_plan plan;
+    td_presentation presentation;
     td_moments *moments; /* [settings] */
     double *times;       /* [marks] */
     double first_error;
@@ -51,18 +54,18 @@ static td_status report_policy(const experiment *x, td_table *table, td_error *e
 
 static td_status report(const experiment *x, td_table *table, td_error *error) {
     const td_plan *plan = &x->plan;
-    td_results results = {plan->task.options, &plan->settings, x->moments, 0, plan->measure, NULL,
-                          plan->by_steps,     x->first_error};
+    td_results results = {x->presentation, &plan->settings, x->moments, 0, plan->measure, NULL,
+                          plan->by_steps,  x->first_error};
     /* Where the scale is not known in advance, the agent has watched it and left NaN. */
     for (size_t i = 0; i < plan->settings.count; i++)
         results.limit = fmax(results.limit, TD_DIVERGED * plan->setup_of[i]->scale);
     if (!td_lists_outcomes(&plan->task) || plan->measure > TD_MEASURE_RMS) results.limit = 1e300;
     if (plan->measure == TD_MEASURE_STRENGTH)
         NEED(results.y_label =
-                 td_format(&table->arena, "points per game against %s", td_opponent_name(plan)));
+                 td_format(&table->arena, "points per game against %s", plan->opponent));
 
     if (plan->command == TD_PLAY && !td_records_values(plan) &&
-        td_mean(x->moments, TD_PLAYED_CUT) > 0 && !plan->task.options->max_steps)
+        td_mean(x->moments, TD_PLAYED_CUT) > 0 && plan->cuts_by_default)
         NEED(table->note = td_format(&table->arena,
                                      "%.0f of %" PRIu64 " episodes were cut after %" PRIu64
                                      " steps; the policy may loop, or need a larger --max-steps",
@@ -86,7 +89,7 @@ static td_status run(td_command command, const td_env *env, const td_options *op
                      td_table **result, td_error *error) {
     USE_C_LOCALE;
     SCOPED_ARENA(arena);
-    experiment x = {0};
+    experiment x = {.presentation = {options->se, options->best, options->score}};
     const td_plan *plan = &x.plan;
     td_table *table = NULL;
     *result = NULL;
@@ -106,7 +109,7 @@ static td_status run(td_command command, const td_env *env, const td_options *op
         TRY(td_moments_start(&arena, &x.moments[i], length, options->se || command == TD_PLAY,
                              error));
 
-    TRY(td_sweep(plan, table, fold, &x, error));
+    TRY(td_run_jobs(plan, table, fold, &x, error));
     for (size_t mark = 0; mark < plan->mark_count; mark++) x.times[mark] += (double)plan->trained;
     TRY(report(&x, table, error));
     TRY(td_table_set_title(table, plan->task.env->name, error));

@@ -1,9 +1,10 @@
 /* fit: values from a log. */
 #include "base/number.h"
-#include "drive/from_log.h"
 #include "experiment/options.h"
+#include "experiment/settings.h"
 #include "experiment/setup.h"
 #include "model/exact.h"
+#include "report/fit_report.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -11,8 +12,8 @@
 /* Without --every. Each row of a batch curve solves the whole system anew. */
 enum { MOST_ROWS = 2000, MOST_SOLVED_ROWS = 200 };
 
-static td_status list_settings(td_fitting *r, td_report report, td_error *error) {
-    const td_options *o = r->options;
+static td_status list_settings(td_fitting *r, const td_options *o, td_report report,
+                               td_error *error) {
     const td_setting defaults = {.method = o->values == TD_ACTION_VALUES ? TD_SARSA : TD_TD,
                                  .alpha.size = TD_DEFAULT_ALPHA,
                                  .update = o->alpha_count || o->update ? o->update : TD_BATCH};
@@ -23,17 +24,20 @@ static td_status list_settings(td_fitting *r, td_report report, td_error *error)
     REFUSE_IF(report == TD_REPORT_STEPS && r->settings.count > 1,
               "this report is for one setting; give single values in place of lists");
     r->by_pair =
-        o->values == TD_ACTION_VALUES || td_methods[r->settings.items->method].learns_actions;
+        o->values == TD_ACTION_VALUES || td_named_method(r->settings.items->method)->learns_actions;
     for (const td_setting *s = r->settings.items; s < r->settings.items + r->settings.count; s++) {
         REFUSE_IF(
             o->values != TD_ACTION_VALUES &&
-                (td_methods[s->method].learns_actions != r->by_pair || (o->values && r->by_pair)),
+                (td_named_method(s->method)->learns_actions != r->by_pair ||
+                 (o->values && r->by_pair)),
             "state values and action values have different rows; run the methods apart, or add "
             "--values action");
-        REFUSE_IF(o->exact_env &&
-                      (s->method == TD_Q_LEARNING) != (r->settings.items->method == TD_Q_LEARNING),
-                  "q-learning has other true values than the other methods; run it apart");
-        r->lists_transitions |= s->method == TD_Q_LEARNING && s->update == TD_BATCH;
+        REFUSE_IF(o->exact_env && td_method_of(s)->learns_optimal !=
+                                      td_method_of(r->settings.items)->learns_optimal,
+                  "%s has other true values than the other methods; run it apart",
+                  td_method_of(td_method_of(s)->learns_optimal ? s : r->settings.items)->name);
+        r->lists_transitions |=
+            td_method_of(s)->batch == TD_BATCH_OF_MODEL && s->update == TD_BATCH;
     }
     REFUSE_IF(r->lists_transitions &&
                   (r->settings.count > 1 || report != TD_REPORT_VALUES || o->init),
@@ -44,16 +48,16 @@ static td_status list_settings(td_fitting *r, td_report report, td_error *error)
     return TD_OK;
 }
 
-static td_status list_true_values(td_fitting *r, td_entries_file *entries, td_error *error) {
-    const td_options *o = r->options;
+static td_status list_true_values(td_fitting *r, const td_options *o, td_entries_file *entries,
+                                  td_error *error) {
     const td_options asked = {
         .gamma = {&r->gamma, 1}, .policy = o->policy, .policy_file = o->policy_file};
     td_task task;
     TRY(td_open_task(r->arena, o->exact_env, &asked, &task, error));
     td_setup setup = td_bare_setup(&task, r->by_pair ? TD_ACTION_VALUES : TD_STATE_VALUES,
                                    td_default_epsilon(o->policy));
-    if (r->settings.items->method != TD_Q_LEARNING && td_lists_outcomes(&task))
-        TRY(td_fix_policy(r->arena, &task, &setup, error));
+    if (!td_method_of(r->settings.items)->learns_optimal && td_lists_outcomes(&task))
+        TRY(td_fix_policy(r->arena, &task, &asked, &setup, error));
     TRY(td_find_truth(r->arena, &task, &setup, error));
     *entries = (td_entries_file){.source = task.env->name};
     for (size_t i = 0; i < setup.truth.count; i++) {
@@ -76,11 +80,11 @@ typedef struct {
     td_entries_file initial, truth;
 } given_values;
 
-static td_status read_given_values(td_fitting *r, given_values *given, td_error *error) {
-    const td_options *o = r->options;
+static td_status read_given_values(td_fitting *r, const td_options *o, given_values *given,
+                                   td_error *error) {
     FILE *file = NULL;
     if (o->exact_env) {
-        TRY(list_true_values(r, &given->truth, error));
+        TRY(list_true_values(r, o, &given->truth, error));
     } else if (o->exact_file) {
         TRY(td_open_file(r->arena, o->exact_file, &file, error));
         TRY(td_read_values(r->arena, file, o->exact_file, &given->truth, error));
@@ -145,8 +149,9 @@ static td_status check_given_names(const td_log *log, const td_entries_file *ent
 static td_status check_log_serves(const td_fitting *r, const given_values *given, td_error *error) {
     for (size_t i = 0; i < r->settings.count; i++) {
         const td_setting *s = &r->settings.items[i];
-        const bool is_one_step = td_rule_of(s) == TD_RULE_TD0;
-        if (!is_one_step || (r->by_pair && s->method != TD_Q_LEARNING))
+        const bool is_one_step =
+            td_method_of(s)->target <= TD_NEXT_ACTIONS && !td_method_of(s)->has_traces;
+        if (!is_one_step || (r->by_pair && td_method_of(s)->target != TD_NEXT_ACTIONS))
             TRY(td_need_whole_paths(r->log, r->settings.names[i], !is_one_step, error));
     }
     if (r->gamma == 1) TRY(td_need_endings(r->log, error));
@@ -197,9 +202,6 @@ static td_status solve_listed(td_fitting *r, td_error *error) {
         key_of_row[i] =
             1 + (uint32_t)td_find_name(&r->pairs, (uint32_t[]){rows[i].state, rows[i].action},
                                        2 * sizeof(uint32_t));
-        r->keys.items[key_of_row[i]].visits += rows[i].probability;
-    }
-    for (size_t i = 0; i < listing->rows.count; i++) {
         rows[i].reward /= rows[i].probability;
         rows[i].probability /= r->keys.items[key_of_row[i]].visits;
     }
@@ -217,7 +219,7 @@ static td_status solve_listed(td_fitting *r, td_error *error) {
     TRY(td_find_optimal(&model, r->gamma, NULL, v, policy, error));
     /* The rows are now in the order of the model's edges, and `line` is where each was before. */
     for (size_t pair = 0; pair < model.pairs; pair++)
-        r->teams->members->weights[key_of_row[rows[model.first_edge[pair]].line]] =
+        r->learners->methods.items->weights->w[key_of_row[rows[model.first_edge[pair]].line]] =
             td_action_value(&model, pair, r->gamma, v);
     return TD_OK;
 }
@@ -244,7 +246,10 @@ td_status td_fit(FILE *file, const char *name, const td_options *o, td_table **r
                                                              : TD_REPORT_VALUES;
     SCOPED_ARENA(learners);
     td_log log;
-    td_fitting r = {.arena = &arena, .options = o, .log = &log};
+    td_fitting r = {.arena = &arena,
+                    .listener = {o->progress, o->progress_data},
+                    .log = &log,
+                    .has_truth = o->exact_env || o->exact_file};
     given_values given = {0};
     td_table *table = NULL;
     *result = NULL;
@@ -256,8 +261,8 @@ td_status td_fit(FILE *file, const char *name, const td_options *o, td_table **r
                       : o->exact_env && o->exact_env->gamma != 0 ? o->exact_env->gamma
                                                                  : 1,
                       &r.gamma, error));
-    TRY(list_settings(&r, report, error));
-    TRY(read_given_values(&r, &given, error));
+    TRY(list_settings(&r, o, report, error));
+    TRY(read_given_values(&r, o, &given, error));
     if (!o->every && r.settings.items->update == TD_BATCH)
         r.most_rows = MOST_SOLVED_ROWS;
     else if (!o->every && report == TD_REPORT_CURVE)
@@ -275,14 +280,16 @@ td_status td_fit(FILE *file, const char *name, const td_options *o, td_table **r
     td_status status = learn(&r, &given, &learners, error);
     if (status == TD_OK && r.lists_transitions) status = solve_listed(&r, error);
     if (status == TD_OK && !r.rows)
-        status = r.every ? td_report_fitted_error(&r, report, table, error)
+        status = r.every ? td_report_fitted_error(&r, report,
+                                                  (td_presentation){o->se, o->best, o->score},
+                                                  table, error)
                          : td_report_fitted_values(&r, table, error);
-    for (size_t i = 0; r.teams && i < r.settings.count; i++)
-        if (r.teams[i].endless != SIZE_MAX && r.teams[i].endless != TD_END)
+    for (size_t i = 0; r.learners && i < r.settings.count; i++)
+        if (r.learners[i].endless != SIZE_MAX && r.learners[i].endless != TD_END)
             return td_fail(error,
                            "in %s no episode ends after state '%s', so at gamma 1 it has no value; "
                            "use a --gamma below 1",
-                           name, td_name(&log.states, r.keys.items[r.teams[i].endless].state));
+                           name, td_name(&log.states, r.keys.items[r.learners[i].endless].state));
     TRY(status);
     if (r.unusable)
         NEED(table->note = td_format(&table->arena,

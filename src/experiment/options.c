@@ -15,7 +15,7 @@ enum {
     C = 1 << TD_CONTROL,
     Y = 1 << TD_PLAY,
     LEARNERS = P | F | C,
-    RUNNERS = P | C | Y,
+    ACTORS = P | C | Y,
 };
 
 #define TAKES(what, field) .kind = TD_TAKES_##what, .offset = offsetof(td_options, field)
@@ -28,20 +28,15 @@ enum {
     "this policy would ignore the learned values; use --policy greedy, egreedy, softmax or linear"
 
 const td_option td_option_table[] = {
-    {"column", "ROLE=HEADING", RUNNERS | S | F,
+    {"column", "ROLE=HEADING", ACTORS | S | F,
      "what a column of the log or table holds; repeatable", TAKES(TEXTS, reading.columns)},
-    {"layout", "KIND", RUNNERS | S | F, "how a file with no header is laid out",
+    {"layout", "KIND", ACTORS | S | F, "how a file with no header is laid out",
      TAKES(CHOICE, reading.layout), .names = td_layout_names,
-     EXCEPT({TD_LAYOUT_BOOK, RUNNERS | S, "--layout book is for logs; use it with fit"})},
+     EXCEPT({TD_LAYOUT_BOOK, ACTORS | S, "--layout book is for logs; use it with fit"})},
     {"gamma", "X", P | S | F | C, "the discount; the default is the problem's",
      TAKES(NUMBER, gamma), WITHIN(0, 1)},
     {"method", "LIST", LEARNERS, "default td, or sarsa in control", TAKES(METHODS, methods),
-     .names = td_method_names,
-     EXCEPT({TD_Q_LEARNING, P,
-             "q-learning learns the optimal values, not a fixed policy's; use it with control"},
-            {TD_EXPECTED_SARSA, F,
-             "expected-sarsa needs the policy's probabilities, and a log has none; use sarsa or "
-             "q-learning"})},
+     .names = td_method_names},
     {"alpha", "LIST", LEARNERS,
      "step size, 1/n or 1/(n+K); default 0.1, or in fit the batch fixed point",
      TAKES(ALPHAS, alphas), WITHIN(0, TD_MAX_ALPHA)},
@@ -68,15 +63,15 @@ const td_option td_option_table[] = {
     {"hidden", "N,...", P | C, "a network with hidden layers of these sizes",
      TAKES(NUMBERS, hidden), WITHIN(1, 1e6)},
     {"net", "FILE", P | C, "a network described in a file", TAKES(INPUT, net)},
-    {"policy", "POLICY", RUNNERS | S | F, "default uniform, egreedy in control, greedy in play",
+    {"policy", "POLICY", ACTORS | S | F, "default uniform, egreedy in control, greedy in play",
      TAKES(CHOICE, policy), .names = td_policy_names,
      EXCEPT({TD_SOFTMAX, P | S | F, NEEDS_LEARNED_VALUES("softmax")},
             {TD_LINEAR, P | S | F, NEEDS_LEARNED_VALUES("linear")},
             {TD_OPTIMAL, C, IGNORES_LEARNED_VALUES})},
     {"policy", "FILE", P | S | F | Y, "a fixed policy from a state,action file",
      TAKES(INPUT, policy_file), .why = IGNORES_LEARNED_VALUES},
-    {"own_policy", NULL, RUNNERS, NULL, TAKES(PLAYER, own_policy)},
-    {"epsilon", "LIST", RUNNERS | S, "the chance of a random action; default 0.1 for egreedy",
+    {"own_policy", NULL, ACTORS, NULL, TAKES(PLAYER, own_policy)},
+    {"epsilon", "LIST", ACTORS | S, "the chance of a random action; default 0.1 for egreedy",
      TAKES(NUMBERS, epsilon), WITHIN(0, 1)},
     {"temperature", "X", C | Y, "of softmax; default 1", TAKES(NUMBER, temperature)},
     {"anneal", "alpha=T:X,...", P | C, "a schedule: the step size is X at time T",
@@ -93,18 +88,18 @@ const td_option td_option_table[] = {
     {"exact", "FILE", F, "true values for the RMS error, from a state,value file",
      TAKES(INPUT, exact_file)},
     {"exact", "PROBLEM", F, "the same, by solving a problem", TAKES(PROBLEM, exact_env)},
-    {"episodes", "N", RUNNERS, "default 100", TAKES(COUNT, episodes), WITHIN(1, 1e12)},
+    {"episodes", "N", ACTORS, "default 100", TAKES(COUNT, episodes), WITHIN(1, 1e12)},
     {"steps", "N", P | C, "run for steps in place of episodes", TAKES(COUNT, steps),
      WITHIN(1, 1e13)},
-    {"max-steps", "N", RUNNERS, "cut each episode after N steps", TAKES(COUNT, max_steps),
+    {"max-steps", "N", ACTORS, "cut each episode after N steps", TAKES(COUNT, max_steps),
      WITHIN(1, 1e13)},
     {"runs", "N", P | C, "runs to average; default 100, or 1 to save or show steps",
      TAKES(COUNT, runs), WITHIN(1, 1e10)},
-    {"seed", "N", RUNNERS, "default 0", TAKES(COUNT, seed)},
-    {"threads", "N", RUNNERS, "default all cores; never changes a result", TAKES(COUNT, threads),
+    {"seed", "N", ACTORS, "default 0", TAKES(COUNT, seed)},
+    {"threads", "N", ACTORS, "default all cores; never changes a result", TAKES(COUNT, threads),
      WITHIN(1, 1024)},
     {"save", "FILE", P | C, "keep the learner, also as it goes and on Ctrl-C", TAKES(TEXT, save)},
-    {"load", "FILE", RUNNERS, "start from a saved learner", TAKES(TEXT, load)},
+    {"load", "FILE", ACTORS, "start from a saved learner", TAKES(TEXT, load)},
     {"opponent", "WHO", C | Y, "random, a saved learner, novice, pubeval:FILE or gnubg",
      TAKES(INPUT, opponent)},
     {"opponent", "human", Y, "you, at the keyboard", TAKES(WORD, opponent),
@@ -112,7 +107,7 @@ const td_option td_option_table[] = {
     {"own_opponent", NULL, C | Y, NULL, TAKES(PLAYER, own_opponent)},
     {"test-games", "N", C, "games behind each point of a strength curve", TAKES(COUNT, test_games),
      WITHIN(1, 1e9)},
-    {"report", "KIND", RUNNERS | S | F, "what to print", TAKES(CHOICE, report),
+    {"report", "KIND", ACTORS | S | F, "what to print", TAKES(CHOICE, report),
      .names = td_report_names,
      EXCEPT({TD_REPORT_CURVE, Y, NULL}, {TD_REPORT_STEPS, S, NULL},
             {TD_REPORT_CHOICES, P | S | F, NULL}, {TD_REPORT_POLICY, P | F, NULL},
@@ -167,6 +162,15 @@ td_status td_check_applies(const td_option *option, unsigned command, const char
     return td_offer(takers.names, error);
 }
 
+/* What a method needs says which commands can run it. The reason follows its name. */
+static const char *why_not_method(const td_method_type *method, unsigned command) {
+    if (command == TD_PREDICT && method->learns_optimal)
+        return "learns the optimal values, not a fixed policy's; use it with control";
+    if (command == TD_FIT && method->needs_probabilities)
+        return "needs the policy's probabilities, and a log has none; use sarsa or q-learning";
+    return NULL;
+}
+
 static const td_exclusion *find_exclusion(const td_option *option, unsigned command,
                                           unsigned choice) {
     for (const td_exclusion *e = option->exclusions; e && e->commands; e++)
@@ -176,8 +180,12 @@ static const td_exclusion *find_exclusion(const td_option *option, unsigned comm
 
 td_choices td_choices_of(const td_option *option, unsigned command) {
     td_choices choices = {0};
-    for (unsigned i = 0; option->names && option->names[i]; i++)
-        choices.names[i] = find_exclusion(option, command, i) ? "" : option->names[i];
+    for (unsigned i = 0; option->names && option->names[i]; i++) {
+        const bool is_refused = option->kind == TD_TAKES_METHODS
+                                    ? why_not_method(td_named_method(i), command) != NULL
+                                    : find_exclusion(option, command, i) != NULL;
+        choices.names[i] = is_refused ? "" : option->names[i];
+    }
     return choices;
 }
 
@@ -187,6 +195,8 @@ static td_status check_choice(const td_option *option, td_command command, unsig
     const td_exclusion *exclusion = find_exclusion(option, command, choice);
     REFUSE_IF(choice >= COUNT_OF(choices.names) || !choices.names[choice],
               "the %s is not one of those in the headers", option->name);
+    REFUSE_IF(option->kind == TD_TAKES_METHODS && !*choices.names[choice], "%s %s",
+              option->names[choice], why_not_method(td_named_method(choice), command));
     if (!exclusion) return TD_OK;
     REFUSE_IF(exclusion->why, "%s", exclusion->why);
     td_set_message(error, "%s has no %s %s; use one of:", COMMAND_NAMES[command],

@@ -4,11 +4,7 @@
 #ifndef TD_EXPERIMENT_OPTIONS_H
 #define TD_EXPERIMENT_OPTIONS_H
 
-#include "base/status.h"
-
-#include <tdpredict/experiment.h>
-
-typedef enum { TD_PREDICT, TD_SOLVE, TD_FIT, TD_CONTROL, TD_PLAY } td_command;
+#include "drive/plan.h"
 
 /* What an option takes, and so the type of its field. */
 typedef enum {

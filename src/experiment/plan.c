@@ -1,6 +1,8 @@
-#include "drive/plan.h"
+#include "experiment/plan.h"
 
 #include "base/number.h"
+#include "experiment/settings.h"
+#include "experiment/setup.h"
 #include "model/reach.h"
 
 #include <math.h>
@@ -13,11 +15,13 @@ enum {
     MOST_DEFAULT_ROWS = 100000,
     STRENGTH_ROWS = 20,
     SHORTEST_PLAY_CUT = 10000,
+    FEWEST_TEST_GAMES = 20,
+    GAMES_PER_TEST_GAME = 40,
+    RECOUNTS_PER_UPDATE = 4, /* keys whose errors are added up in the time that one is tracked */
     MOST_RECORDED = 20000000,
 };
 
-static void choose_policy(td_plan *plan) {
-    const td_options *o = plan->task.options;
+static void choose_policy(td_plan *plan, const td_options *o) {
     const td_env *env = plan->task.env;
     const bool fixed = plan->command == TD_PREDICT || (plan->command == TD_PLAY && !o->load);
     plan->follows_values = !fixed;
@@ -33,32 +37,33 @@ static void choose_policy(td_plan *plan) {
         plan->policy = plan->command == TD_PLAY || env->world.greedy ? TD_GREEDY : TD_EGREEDY;
 }
 
-static td_values asked_values(const td_task *task) {
-    const td_values values = task->options->values ? task->options->values
-                             : task->saved         ? task->saved->values
-                                                   : TD_DEFAULT_VALUES;
+static td_values asked_values(const td_task *task, const td_options *o) {
+    const td_values values = o->values     ? o->values
+                             : task->saved ? task->saved->values
+                                           : TD_DEFAULT_VALUES;
     return values == TD_ACTION_VALUES && td_is_world(task->env) ? TD_AFTERSTATE_VALUES : values;
 }
 
-static td_status list_settings(td_arena *arena, td_plan *plan, td_error *error) {
-    const td_values values = asked_values(&plan->task);
+static td_status list_settings(td_arena *arena, td_plan *plan, const td_options *o,
+                               td_error *error) {
+    const td_values values = asked_values(&plan->task, o);
     const bool on_actions = values ? values == TD_ACTION_VALUES
                                    : plan->command == TD_CONTROL && !td_is_world(plan->task.env);
     const td_setting defaults = {.method = on_actions ? TD_SARSA : TD_TD,
                                  .alpha.size = TD_DEFAULT_ALPHA,
-                                 .update = plan->task.options->update,
+                                 .update = o->update,
                                  .epsilon = td_default_epsilon(plan->policy)};
-    return td_list_settings(arena, plan->task.options, defaults, &plan->settings, error);
+    return td_list_settings(arena, o, defaults, &plan->settings, error);
 }
 
-static td_status find_values(const td_plan *plan, const td_setting *setting, td_values *values,
-                             td_error *error) {
+static td_status find_values(const td_plan *plan, const td_options *o, const td_setting *setting,
+                             td_values *values, td_error *error) {
     const td_task *task = &plan->task;
     const td_env *env = task->env;
-    const bool learns_actions = td_methods[setting->method].learns_actions;
-    *values = asked_values(task);
-    REFUSE_IF(task->saved && task->options->values && *values != task->saved->values,
-              "%s holds %s values; leave out --values", task->options->load,
+    const bool learns_actions = td_named_method(setting->method)->learns_actions;
+    *values = asked_values(task, o);
+    REFUSE_IF(task->saved && o->values && *values != task->saved->values,
+              "%s holds %s values; leave out --values", o->load,
               td_values_names[task->saved->values]);
     REFUSE_IF(learns_actions && *values == TD_STATE_VALUES,
               "%s learns action values, and these are state values; use --method td",
@@ -84,8 +89,7 @@ static td_status find_values(const td_plan *plan, const td_setting *setting, td_
     return TD_OK;
 }
 
-static void choose_report(td_plan *plan) {
-    const td_options *o = plan->task.options;
+static void choose_report(td_plan *plan, const td_options *o) {
     const bool world = td_is_world(plan->task.env), exact = td_lists_outcomes(&plan->task);
     plan->report = o->report;
     if (!o->report) {
@@ -119,47 +123,47 @@ static td_status find_trap(const td_plan *plan, const td_setup *setup, size_t *t
     return td_find_trap(model, setup->policy, reachable, trap, error);
 }
 
-static td_status build_setup(td_arena *arena, const td_plan *plan, td_setup *setup,
-                             td_error *error) {
+static td_status build_setup(td_arena *arena, const td_plan *plan, const td_options *o,
+                             td_setup *setup, td_error *error) {
     const td_task *task = &plan->task;
     const bool fixed = !plan->follows_values && !td_is_world(task->env);
-    if (fixed) TRY(td_fix_policy(arena, task, setup, error));
-    if (fixed && td_lists_outcomes(task))
-        TRY(td_build_chain(arena, &task->model, setup->policy, &setup->chain, error));
+    if (fixed) TRY(td_fix_policy(arena, task, o, setup, error));
+    if (fixed && td_lists_outcomes(task)) TRY(td_ready_sampling(arena, task, setup, error));
     if (plan->measure == TD_MEASURE_RMS || (plan->command == TD_PREDICT && td_lists_outcomes(task)))
         TRY(td_find_truth(arena, task, setup, error));
     return plan->command == TD_PLAY && !task->saved
                ? TD_OK
-               : td_represent_values(arena, task, setup, error);
+               : td_represent_values(arena, task, o, setup, error);
 }
 
-static td_status build_setups(td_arena *arena, td_plan *plan, size_t *trap, td_error *error) {
+typedef VECTOR(td_setup *) setup_list;
+
+static td_status build_setups(td_arena *arena, td_plan *plan, const td_options *o,
+                              setup_list *setups, size_t *trap, td_error *error) {
     ALLOCATE(arena, plan->setup_of, plan->settings.count);
-    VECTOR(td_setup *) setups = {0};
     for (size_t i = 0; i < plan->settings.count; i++) {
         const td_setting *setting = &plan->settings.items[i];
         const double epsilon = plan->follows_values ? 0 : setting->epsilon;
         td_values values = TD_DEFAULT_VALUES;
-        TRY(find_values(plan, setting, &values, error));
-        for (size_t g = 0; g < setups.count; g++)
-            if (setups.items[g]->values == values && setups.items[g]->epsilon == epsilon)
-                plan->setup_of[i] = setups.items[g];
+        TRY(find_values(plan, o, setting, &values, error));
+        for (size_t g = 0; g < setups->count; g++)
+            if (setups->items[g]->values == values && setups->items[g]->epsilon == epsilon)
+                plan->setup_of[i] = setups->items[g];
         if (plan->setup_of[i]) continue;
 
         td_setup *setup = NULL;
         ALLOCATE(arena, setup, 1);
         *setup = td_bare_setup(&plan->task, values, epsilon);
-        TRY(build_setup(arena, plan, setup, error));
+        TRY(build_setup(arena, plan, o, setup, error));
         TRY(find_trap(plan, setup, trap, error));
-        PUSH(arena, setups, setup);
+        PUSH(arena, *setups, setup);
         plan->setup_of[i] = setup;
     }
     return TD_OK;
 }
 
 /* A task that may never end is run for a number of steps. */
-static td_status set_clock(td_plan *plan, size_t trap, td_error *error) {
-    const td_options *o = plan->task.options;
+static td_status set_clock(td_plan *plan, const td_options *o, size_t trap, td_error *error) {
     const bool single = td_is_single_run(plan);
     plan->seed = o->seed;
     plan->max_steps = o->max_steps;
@@ -169,6 +173,7 @@ static td_status set_clock(td_plan *plan, size_t trap, td_error *error) {
                      : single || o->own_opponent.choose ? 1
                                                         : DEFAULT_EPISODES;
         plan->budget = !td_records_values(plan);
+        plan->cuts_by_default = !o->max_steps;
         if (!o->max_steps)
             plan->max_steps = td_most(SHORTEST_PLAY_CUT, 2 * plan->task.model.states);
         return TD_OK;
@@ -214,8 +219,7 @@ static uint64_t default_spacing(const td_plan *plan) {
     return every;
 }
 
-static td_status set_marks(td_plan *plan, td_error *error) {
-    const td_options *o = plan->task.options;
+static td_status set_marks(td_plan *plan, const td_options *o, td_error *error) {
     plan->at = o->at;
     for (size_t i = 0; i < o->at.count; i++) {
         const double time = o->at.items[i];
@@ -254,16 +258,64 @@ static td_status set_marks(td_plan *plan, td_error *error) {
     return TD_OK;
 }
 
-td_status td_make_plan(td_arena *arena, td_command command, const td_env *env,
-                       const td_options *options, td_plan *plan, td_error *error) {
-    *plan = (td_plan){.command = command};
+/* A setup's error is tracked from step to step, unless its marks are far enough apart to add it up
+ * anew. The drivers all follow this choice, as the two round differently. */
+static void choose_tracking(const td_plan *plan, td_setup *setup) {
+    double length = setup->chain.slots ? td_typical_length(&setup->chain) : (double)setup->keys;
+    if (plan->max_steps) length = fmin(length, (double)plan->max_steps);
+    setup->truth.tracked = (double)plan->every * (plan->by_steps ? 1 : length) <
+                           RECOUNTS_PER_UPDATE * (double)setup->keys;
+}
+
+static void choose_opponent(td_plan *plan, const td_options *o) {
+    const char *const *own = plan->task.env->world.opponents;
+    plan->opponent = o->opponent                               ? o->opponent
+                     : own && *own && plan->command != TD_PLAY ? *own
+                                                               : "random";
+    plan->test_games = o->test_games
+                           ? o->test_games
+                           : td_most(FEWEST_TEST_GAMES, plan->every / GAMES_PER_TEST_GAME);
+}
+
+static td_saved describe_learner(const td_plan *plan, const td_options *o) {
+    const td_task *task = &plan->task;
+    const td_setup *setup = plan->setup_of[0];
+    return (td_saved){.problem = task->env->name,
+                      .fingerprint = td_fingerprint(task, setup),
+                      .settings = task->env->settings,
+                      .values = setup->values,
+                      .gamma = task->gamma,
+                      .by_steps = plan->by_steps,
+                      .features = task->saved ? task->saved->features : o->features,
+                      .groups = task->saved ? task->saved->groups : o->groups,
+                      .net = setup->shape ? setup->shape->text : ""};
+}
+
+td_status td_make_plan(td_arena *arena, td_command command, const td_env *env, const td_options *o,
+                       td_plan *plan, td_error *error) {
+    *plan = (td_plan){.command = command,
+                      .own_policy = o->own_policy,
+                      .temperature = o->temperature.count ? o->temperature.items[0] : 1,
+                      .alpha_schedule = o->anneal_alpha,
+                      .epsilon_schedule = o->anneal_epsilon,
+                      .temperature_schedule = o->anneal_temperature,
+                      .own_opponent = o->own_opponent,
+                      .threads = o->threads,
+                      .listener = {o->progress, o->progress_data},
+                      .save_path = o->save};
+    setup_list setups = {0};
     size_t trap = SIZE_MAX;
-    TRY(td_open_task(arena, env, options, &plan->task, error));
-    choose_policy(plan);
-    choose_report(plan);
-    TRY(list_settings(arena, plan, error));
-    TRY(build_setups(arena, plan, &trap, error));
-    TRY(set_clock(plan, trap, error));
-    TRY(td_check_plan(plan, error));
-    return set_marks(plan, error);
+    TRY(td_open_task(arena, env, o, &plan->task, error));
+    choose_policy(plan, o);
+    choose_report(plan, o);
+    TRY(list_settings(arena, plan, o, error));
+    TRY(build_setups(arena, plan, o, &setups, &trap, error));
+    TRY(set_clock(plan, o, trap, error));
+    if (o->save) plan->to_save = describe_learner(plan, o);
+    TRY(td_check_plan(plan, o, error));
+    TRY(set_marks(plan, o, error));
+    choose_opponent(plan, o);
+    for (size_t i = 0; plan->measure == TD_MEASURE_RMS && i < setups.count; i++)
+        choose_tracking(plan, setups.items[i]);
+    return TD_OK;
 }

@@ -13,6 +13,13 @@
 #include <strings.h>
 #include <unistd.h>
 
+static const td_env_type *const BUILTINS[] = {
+    &td_randomwalk, &td_trashgrid, &td_cliff, &td_windy, &td_bandit, &td_tictactoe, &td_backgammon};
+
+const td_env_type *td_builtin(size_t index) {
+    return index < COUNT_OF(BUILTINS) ? BUILTINS[index] : NULL;
+}
+
 enum { MOST_PARAMETERS = 64, LONGEST_SETTING = 4096 };
 
 struct td_problem {

@@ -36,9 +36,8 @@ uint64_t td_fingerprint(const td_task *task, const td_setup *setup) {
     return hash;
 }
 
-static td_status read_asked_net(td_arena *arena, const td_task *task, size_t inputs, size_t outputs,
-                                td_shape *shape, td_error *error) {
-    const td_options *o = task->options;
+static td_status read_asked_net(td_arena *arena, const td_task *task, const td_options *o,
+                                size_t inputs, size_t outputs, td_shape *shape, td_error *error) {
     REFUSE_IF(o->net && o->hidden.count, "--net and --hidden both describe the network; use one");
     if (o->net) {
         FILE *file = NULL;
@@ -53,18 +52,18 @@ static td_status read_asked_net(td_arena *arena, const td_task *task, size_t inp
                          error);
 }
 
-static td_status other_problem(const td_task *task, td_error *error) {
+static td_status other_problem(const td_task *task, const td_options *o, td_error *error) {
     const char *trained = task->saved->problem;
     return td_fail(error,
                    "%s was trained on %s%s and does not fit this %s; use the problem and settings "
                    "that it was saved with",
-                   task->options->load, strcmp(trained, task->env->name) ? "" : "a different ",
-                   trained, task->env->name);
+                   o->load, strcmp(trained, task->env->name) ? "" : "a different ", trained,
+                   task->env->name);
 }
 
-static td_status shape_net(td_arena *arena, const td_task *task, td_setup *setup, td_error *error) {
+static td_status shape_net(td_arena *arena, const td_task *task, const td_options *o,
+                           td_setup *setup, td_error *error) {
     const td_env *env = task->env;
-    const td_options *o = task->options;
     REFUSE_IF(o->init || o->features || o->groups,
               "--init, --features and --groups have no effect on a network; leave them out");
     REFUSE_IF(td_is_world(env) && (!env->world.encode || !env->feature_count),
@@ -78,13 +77,13 @@ static td_status shape_net(td_arena *arena, const td_task *task, td_setup *setup
     td_shape *shape = NULL;
     ALLOCATE(arena, shape, 1);
     if (o->net || o->hidden.count) {
-        TRY(read_asked_net(arena, task, inputs, outputs, shape, error));
+        TRY(read_asked_net(arena, task, o, inputs, outputs, shape, error));
         REFUSE_IF(task->saved && strcmp(shape->text, task->saved->net) != 0,
                   "%s holds another kind of learner; leave out --hidden and --net", o->load);
     } else {
         const td_status status =
             td_read_net_text(arena, task->saved->net, inputs, outputs, shape, error);
-        TRY(status == TD_USAGE ? other_problem(task, error) : status);
+        TRY(status == TD_USAGE ? other_problem(task, o, error) : status);
     }
     setup->shape = shape;
     setup->weight_count = td_net_weight_count(shape);
@@ -92,9 +91,8 @@ static td_status shape_net(td_arena *arena, const td_task *task, td_setup *setup
     return TD_OK;
 }
 
-static td_status shape_linear(td_arena *arena, const td_task *task, td_setup *setup,
-                              td_error *error) {
-    const td_options *o = task->options;
+static td_status shape_linear(td_arena *arena, const td_task *task, const td_options *o,
+                              td_setup *setup, td_error *error) {
     const td_saved *saved = task->saved;
     const bool features = saved ? saved->features : o->features;
     const size_t groups = saved ? saved->groups : o->groups;
@@ -103,7 +101,7 @@ static td_status shape_linear(td_arena *arena, const td_task *task, td_setup *se
               "%s holds another kind of learner; leave out --features and --groups", o->load);
     if (td_is_world(task->env) &&
         (features || groups || !task->env->world.number || task->env->world.rewards > 1)) {
-        if (saved) return other_problem(task, error);
+        if (saved) return other_problem(task, o, error);
         return td_misuse(error, "%s needs a network; add one such as --hidden 40", task->env->name);
     }
     setup->weight_count = setup->keys;
@@ -113,7 +111,7 @@ static td_status shape_linear(td_arena *arena, const td_task *task, td_setup *se
     ALLOCATE(arena, matrix, 1);
     const td_status status = td_build_features(arena, &task->model, groups,
                                                setup->values == TD_ACTION_VALUES, matrix, error);
-    TRY(saved && status == TD_USAGE ? other_problem(task, error) : status);
+    TRY(saved && status == TD_USAGE ? other_problem(task, o, error) : status);
     REFUSE_IF(o->update == TD_BATCH && matrix->columns > TD_MAX_BATCH_FEATURES + 1,
               "a batch fixed point takes at most %d features; use fewer", TD_MAX_BATCH_FEATURES);
     setup->features = matrix;
@@ -121,10 +119,10 @@ static td_status shape_linear(td_arena *arena, const td_task *task, td_setup *se
     return TD_OK;
 }
 
-static td_status set_initial_values(td_arena *arena, const td_task *task, td_setup *setup,
-                                    td_error *error) {
-    const char *init = task->options->init;
-    double level = task->options->features ? 0 : task->env->initial_value;
+static td_status set_initial_values(td_arena *arena, const td_task *task, const td_options *o,
+                                    td_setup *setup, td_error *error) {
+    const char *init = o->init;
+    double level = o->features ? 0 : task->env->initial_value;
     const bool is_level = !init || td_read_number(init, &level);
     REFUSE_IF(!is_level && (setup->features || td_is_world(task->env)),
               "--init '%.60s' must be a finite number here, as the weights are not named states",
@@ -146,26 +144,26 @@ static td_status set_initial_values(td_arena *arena, const td_task *task, td_set
     return TD_OK;
 }
 
-static td_status take_saved_weights(const td_task *task, td_setup *setup, td_error *error) {
+static td_status take_saved_weights(const td_task *task, const td_options *o, td_setup *setup,
+                                    td_error *error) {
     const td_saved *saved = task->saved;
-    REFUSE_IF(task->options->init, "--init and --load both give the first values; use one");
+    REFUSE_IF(o->init, "--init and --load both give the first values; use one");
     if (saved->fingerprint != td_fingerprint(task, setup) ||
         saved->weights.count != setup->weight_count ||
         (saved->visits.count && saved->visits.count != setup->weight_count))
-        return other_problem(task, error);
+        return other_problem(task, o, error);
     setup->initial = saved->weights.items;
     return TD_OK;
 }
 
-td_status td_represent_values(td_arena *arena, const td_task *task, td_setup *setup,
-                              td_error *error) {
-    const td_options *o = task->options;
+td_status td_represent_values(td_arena *arena, const td_task *task, const td_options *o,
+                              td_setup *setup, td_error *error) {
     const bool is_net = o->net || o->hidden.count || (task->saved && *task->saved->net);
-    TRY((is_net ? shape_net : shape_linear)(arena, task, setup, error));
+    TRY((is_net ? shape_net : shape_linear)(arena, task, o, setup, error));
     if (task->saved)
-        TRY(take_saved_weights(task, setup, error));
+        TRY(take_saved_weights(task, o, setup, error));
     else if (!is_net)
-        TRY(set_initial_values(arena, task, setup, error));
+        TRY(set_initial_values(arena, task, o, setup, error));
 
     for (size_t i = 0; setup->initial && i < setup->weight_count; i++)
         setup->scale = fmax(setup->scale, fabs(setup->initial[i]));

@@ -44,16 +44,9 @@ static td_status make_setting(const td_options *o, size_t number, td_setting *s,
     if (o->lambda.count) s->lambda = o->lambda.items[take_digit(&number, o->lambda.count)];
     if (o->method_count) s->method = o->methods[number];
     s->trace = o->trace;
-    TRY(td_check_setting(s, error));
-
-    const td_method_facts *method = &td_methods[s->method];
-    REFUSE_IF(o->lambda.count && !method->takes_lambda,
-              "%s has no lambda; use --lambda with td, sarsa or lambda-return",
-              td_method_names[s->method]);
-    REFUSE_IF(o->n_step.count && !method->takes_n, "%s has no n; use --n-step with td or sarsa",
-              td_method_names[s->method]);
-    REFUSE_IF(s->method == TD_LAMBDA_RETURN && !o->lambda.count,
-              "lambda-return needs a lambda; add --lambda 0.9");
+    TRY(td_check_setting(s, o->lambda.count, o->n_step.count, error));
+    REFUSE_IF(td_method_of(s)->target == TD_LAMBDA_WEIGHTED && !o->lambda.count,
+              "%s needs a lambda; add --lambda 0.9", td_method_names[s->method]);
     return TD_OK;
 }
 
@@ -65,7 +58,12 @@ td_status td_list_settings(td_arena *arena, const td_options *o, td_setting defa
               "--trace has no effect without traces; add --lambda 0.9");
     const size_t counts[] = {o->method_count, o->alpha_count, o->lambda.count, o->n_step.count,
                              o->epsilon.count};
-    settings->count = 1;
+    *settings = (td_settings){.count = 1,
+                              .alphas = o->alpha_count,
+                              .lambdas = o->lambda.count,
+                              .n_steps = o->n_step.count,
+                              .epsilons = o->epsilon.count,
+                              .anneals_alpha = o->anneal_alpha.count};
     for (size_t i = 0; i < COUNT_OF(counts); i++) {
         REFUSE_IF(counts[i] > TD_MAX_SETTINGS / settings->count,
                   "there are more than %d settings; use shorter lists", TD_MAX_SETTINGS);

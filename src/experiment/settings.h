@@ -12,12 +12,6 @@ enum { TD_MAX_SETTINGS = 10000 };
 extern const char *const td_policy_names[], *const td_report_names[], *const td_measure_names[],
                                                                           *const td_score_names[];
 
-typedef struct {
-    td_setting *items;
-    const char **names; /* such as "td alpha=0.1" */
-    size_t count;
-} td_settings;
-
 /* Lists every combination, with alpha varying fastest. `defaults` fills in what is not given. */
 td_status td_list_settings(td_arena *arena, const td_options *options, td_setting defaults,
                            td_settings *settings, td_error *error);
@@ -32,11 +26,5 @@ static inline bool td_follows_optimal(td_policy policy) {
 }
 
 td_status td_check_ranking(const td_options *options, td_report report, td_error *error);
-
-/* Refuses an option that can have no effect, and says why. */
-#define REFUSE_IF(condition, ...)                                                                  \
-    do {                                                                                           \
-        if (condition) return td_misuse(error, __VA_ARGS__);                                       \
-    } while (0)
 
 #endif

@@ -1,4 +1,4 @@
-/* The problem's side of a setup: its policy and true values. */
+/* The problem's side of a setup: its policy, its chain and its true values. */
 #include "experiment/setup.h"
 
 #include "experiment/settings.h"
@@ -28,7 +28,7 @@ td_status td_open_task(td_arena *arena, const td_env *env, const td_options *opt
     ALLOCATE(arena, named, 1);
     *named = *env;
     if (!named->name) named->name = "the environment";
-    *task = (td_task){.env = named, .options = options};
+    *task = (td_task){.env = named};
     if (options->load) {
         td_saved *saved = NULL;
         ALLOCATE(arena, saved, 1);
@@ -68,19 +68,20 @@ static td_status find_optimal(td_arena *arena, const td_task *task, bool **withi
     return td_find_optimal(model, task->gamma, *within, *v, *policy, error);
 }
 
-static td_status read_policy_file(td_arena *arena, const td_task *task, double **policy,
-                                  td_error *error) {
+static td_status read_policy_file(td_arena *arena, const td_task *task, const td_options *o,
+                                  double **policy, td_error *error) {
     const td_model *model = &task->model;
     FILE *file = NULL;
     ALLOCATE(arena, *policy, model->pairs);
-    TRY(td_open_file(arena, task->options->policy_file, &file, error));
-    TRY(td_read_policy(file, task->options->policy_file, model, *policy, error));
+    TRY(td_open_file(arena, o->policy_file, &file, error));
+    TRY(td_read_policy(file, o->policy_file, model, *policy, error));
     for (size_t state = 0; state < model->states; state++)
         if (td_action_count(model, state) == 1) (*policy)[model->first_pair[state]] = 1;
     return TD_OK;
 }
 
-static td_status check_policy_covers(const td_task *task, const td_setup *setup, td_error *error) {
+static td_status check_policy_covers(const td_task *task, const td_options *o,
+                                     const td_setup *setup, td_error *error) {
     const td_model *model = &task->model;
     for (size_t state = 0; state < model->states; state++) {
         double total = 0;
@@ -89,13 +90,13 @@ static td_status check_policy_covers(const td_task *task, const td_setup *setup,
         if (setup->reachable && setup->reachable[state] && total < 1 - 1e-9)
             return td_fail(error,
                            "%s has no action for state '%s', which episodes reach; add a row",
-                           task->options->policy_file, td_state_label(task->env, state).text);
+                           o->policy_file, td_state_label(task->env, state).text);
     }
     return TD_OK;
 }
 
-td_status td_fix_policy(td_arena *arena, const td_task *task, td_setup *setup, td_error *error) {
-    const td_options *o = task->options;
+td_status td_fix_policy(td_arena *arena, const td_task *task, const td_options *o, td_setup *setup,
+                        td_error *error) {
     const bool optimal = td_follows_optimal(o->policy);
     REFUSE_IF(o->policy == TD_SOFTMAX || o->policy == TD_LINEAR,
               "--policy %s follows learned values; use it with control or play",
@@ -105,7 +106,7 @@ td_status td_fix_policy(td_arena *arena, const td_task *task, td_setup *setup, t
         "--epsilon has no effect on the uniform policy; add --policy optimal or a policy file");
     double *base = NULL;
     if (o->policy_file) {
-        TRY(read_policy_file(arena, task, &base, error));
+        TRY(read_policy_file(arena, task, o, &base, error));
     } else if (optimal) {
         double *v = NULL;
         TRY(need_outcomes(task, "an optimal policy", error));
@@ -114,7 +115,7 @@ td_status td_fix_policy(td_arena *arena, const td_task *task, td_setup *setup, t
     TRY(td_soften_policy(arena, &task->model, base, setup->epsilon, &setup->policy, error));
     if (td_lists_outcomes(task))
         TRY(td_find_reachable(arena, &task->model, setup->policy, &setup->reachable, error));
-    return check_policy_covers(task, setup, error);
+    return check_policy_covers(task, o, setup, error);
 }
 
 td_status td_find_truth(td_arena *arena, const td_task *task, td_setup *setup, td_error *error) {
@@ -143,5 +144,26 @@ td_status td_find_truth(td_arena *arena, const td_task *task, td_setup *setup, t
         keys[setup->truth.count++] = key;
         setup->scale = fmax(setup->scale, fabs(exact[key]));
     }
+    return TD_OK;
+}
+
+td_status td_ready_sampling(td_arena *arena, const td_task *task, td_setup *setup,
+                            td_error *error) {
+    const td_model *model = &task->model;
+    TRY(td_build_chain(arena, model, setup->policy, setup->values == TD_ACTION_VALUES,
+                       &setup->chain, error));
+    if (setup->values != TD_ACTION_VALUES) return TD_OK;
+    td_span *actions = NULL;
+    double *shares = NULL;
+    ALLOCATE(arena, actions, setup->keys);
+    ALLOCATE(arena, shares, setup->keys);
+    for (size_t pair = 0; pair < model->pairs; pair++) {
+        const size_t state = model->state_of[pair];
+        actions[1 + pair] =
+            (td_span){1 + model->first_pair[state], (uint32_t)td_action_count(model, state)};
+        shares[1 + pair] = setup->policy[pair];
+    }
+    actions[TD_END] = (td_span){TD_END, 1};
+    setup->next_actions = (td_successors){.shares = shares, .actions_beside = actions};
     return TD_OK;
 }

@@ -1,8 +1,8 @@
 /* solve: exact values, and the sweeps of dynamic programming that lead to them. */
 #include "base/number.h"
-#include "drive/progress.h"
 #include "experiment/options.h"
-#include "learn/update.h"
+#include "experiment/settings.h"
+#include "experiment/setup.h"
 #include "model/exact.h"
 #include "model/reach.h"
 #include "policy/fixed.h"
@@ -15,6 +15,7 @@ enum { DEFAULT_SWEEPS = 100, MOST_SWEEPS = 10000000, MOST_SNAPSHOT_VALUES = 2000
 
 typedef struct {
     td_arena *arena;
+    const td_options *options;
     td_task task;
     td_setup setup;
     td_report report;
@@ -27,7 +28,7 @@ typedef struct {
 static td_status find_values(solution *s, td_error *error) {
     const td_model *model = &s->task.model;
     td_setup *setup = &s->setup;
-    const td_options *o = s->task.options;
+    const td_options *o = s->options;
     ALLOCATE(s->arena, s->v, model->states);
     if (s->optimal || td_follows_optimal(o->policy)) {
         ALLOCATE(s->arena, setup->policy, model->pairs);
@@ -36,7 +37,7 @@ static td_status find_values(solution *s, td_error *error) {
         TRY(td_soften_policy(s->arena, model, setup->policy, setup->epsilon, &setup->policy,
                              error));
     } else {
-        TRY(td_fix_policy(s->arena, &s->task, setup, error));
+        TRY(td_fix_policy(s->arena, &s->task, o, setup, error));
     }
     double total = 0, live = 0;
     for (size_t pair = 0; pair < model->pairs; pair++) total += setup->policy[pair];
@@ -65,11 +66,11 @@ static td_status put_curve_row(const solution *s, uint64_t sweep, const double *
 
 /* Sweeps from the initial values. It writes the curve, or keeps [at][states] snapshots. */
 static td_status sweep(solution *s, td_numbers at, double **snapshots, td_error *error) {
-    const td_options *o = s->task.options;
+    const td_options *o = s->options;
     const td_model *model = &s->task.model;
     td_setup start = td_bare_setup(&s->task, TD_STATE_VALUES, 0);
-    td_progress watch = {
-        .options = o, .total = at.items[at.count - 1], .reporting = ATOMIC_FLAG_INIT};
+    td_progress progress =
+        TD_PROGRESS(((td_listener){o->progress, o->progress_data}), at.items[at.count - 1]);
     for (size_t i = 0; i < at.count; i++)
         REFUSE_IF(!(at.items[i] >= 0 &&
                     at.items[i] <=
@@ -81,7 +82,7 @@ static td_status sweep(solution *s, td_numbers at, double **snapshots, td_error 
     REFUSE_IF(at.count > MOST_SNAPSHOT_VALUES / model->states,
               "the result would have more than %d numbers; use fewer snapshots",
               MOST_SNAPSHOT_VALUES);
-    TRY(td_represent_values(s->arena, &s->task, &start, error));
+    TRY(td_represent_values(s->arena, &s->task, o, &start, error));
     double *v = start.initial + 1, *before = NULL;
     ALLOCATE(s->arena, before, model->states);
     ALLOCATE(s->arena, *snapshots, at.count * model->states);
@@ -93,7 +94,7 @@ static td_status sweep(solution *s, td_numbers at, double **snapshots, td_error 
         if (s->report == TD_REPORT_CURVE) TRY(put_curve_row(s, k, v, before, error));
         if ((double)k == at.items[taken])
             memcpy(*snapshots + taken++ * model->states, v, model->states * sizeof *v);
-        TRY(td_tick(&watch, 1, error));
+        TRY(td_tick(&progress, 1, error));
     }
     return TD_OK;
 }
@@ -138,7 +139,7 @@ static td_status report_values(solution *s, td_numbers at, td_error *error) {
 }
 
 static td_status report(solution *s, td_error *error) {
-    const td_options *o = s->task.options;
+    const td_options *o = s->options;
     const td_model *model = &s->task.model;
     const td_numbers last = TD_NUMBERS(o->sweeps ? (double)o->sweeps : DEFAULT_SWEEPS);
     td_routes routes = {.arena = s->arena};
@@ -189,7 +190,7 @@ static td_status note_unreachable_goal(const solution *s, td_error *error) {
 }
 
 static td_status check(const solution *s, td_error *error) {
-    const td_options *o = s->task.options;
+    const td_options *o = s->options;
     REFUSE_IF(!td_lists_outcomes(&s->task),
               "%s does not list its outcomes, so it cannot be solved; use predict or control",
               s->task.env->name);
@@ -213,8 +214,10 @@ static td_status check(const solution *s, td_error *error) {
 td_status td_solve(const td_env *env, const td_options *o, td_table **table, td_error *error) {
     USE_C_LOCALE;
     SCOPED_ARENA(arena);
-    solution s = {
-        .arena = &arena, .report = o->report ? o->report : TD_REPORT_VALUES, .optimal = o->optimal};
+    solution s = {.arena = &arena,
+                  .options = o,
+                  .report = o->report ? o->report : TD_REPORT_VALUES,
+                  .optimal = o->optimal};
     s.on_show = o->sweeps || o->at.count || s.report == TD_REPORT_CURVE;
     *table = NULL;
     TRY(td_check_options(TD_SOLVE, o, error));

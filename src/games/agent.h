@@ -1,75 +1,69 @@
-/* An agent in a world, one step at a time.
+/* An agent that moves by picking an after-state: in a game, or in any other world.
  *
- * With state values it learns v(state) from the whole step. With action or after-state values it
- * learns w(after-state) from the world's half of the step and its own next pick.
+ * With state values it learns v(state) from the whole step. With after-state values it learns
+ * w(after-state) from the world's half of the step and its own next pick.
  */
 #ifndef TD_GAMES_AGENT_H
 #define TD_GAMES_AGENT_H
 
-#include "drive/estimator.h"
-#include "games/successors.h"
-#include "io/step_rows.h"
-#include "io/table.h"
+#include "drive/agent.h"
+#include "drive/inputs.h"
 
 /* An after-state, and what picking it does at once. */
 typedef struct {
     void *after;
     double reward[TD_MAX_REWARDS];
     td_ending ending;
-    const double
-        *estimate; /* of that reward and all that follows, until the next choice; or NULL */
+    /* Of that reward and all that follows, until the next choice; or NULL. */
+    const double *estimate;
     bool deferred; /* there was nothing to pick, and `after` is the state itself */
 } td_pick;
 
 typedef struct {
-    td_arena *arena;
-    const td_plan *plan;
-    const td_setting *setting;
-    const td_setup *setup;
+    td_agent agent;
     const td_world *world;
-    void *data;
-    td_adaptor adaptor;
-    td_estimator *estimator; /* NULL when playing without a learner */
+    void *data;           /* for the world's callbacks */
+    td_numbered numbered; /* is that data, for a problem with numbered states */
     size_t outputs;
-
-    /* How it acts. */
-    td_rng rng;
-    td_chooser chooser;
     td_player own; /* a callback in place of the chooser */
-    bool learning;
-    const td_player *opponent; /* NULL in self-play */
-    int side;                  /* the player that is not the opponent */
+    int side;      /* the player that is not the opponent */
 
     /* The choice at hand. */
     td_list list;
     bool deferred;
     td_doubles estimates, values, work;
 
-    /* The episode. */
+    /* The step being taken. */
     void *state, *next;
     td_pick picks[2], *pick, *next_pick;
-    bool in_episode, has_pick;
-    uint64_t episode, length;
-    td_ending ending;
-    double reward, reward_sum; /* the last step's worth, and the episode's */
-    double delta, scale;
-    bool diverged;
+    bool has_pick;
+} td_world_agent;
 
-    td_table *rows; /* for the steps and choices reports */
-    td_step_rows *step_rows;
-} td_agent;
+/* The driver for worlds, and for control by the values of numbered states. */
+td_driver td_drive_afterstates;
 
-td_status td_agent_create(td_arena *arena, const td_plan *plan, size_t setting, td_agent *agent,
-                          td_error *error);
+/* The agent must not move afterwards. */
+td_status td_open_world_agent(td_arena *arena, const td_job *job, td_world_agent *agent,
+                              td_error *error);
 /* Takes a step, beginning an episode if need be. */
-td_status td_agent_step(td_agent *agent, td_error *error);
-/* Lists the choices at a state, and with `scored` fills in their values. */
-td_status td_agent_consider(td_agent *agent, const void *state, bool scored, td_error *error);
-/* What a reward vector is worth to player 0. */
-double td_agent_worth(const td_agent *agent, const double *rewards);
+td_status td_step_in_world(td_agent *agent, td_error *error);
 
-static inline const void *td_agent_candidate(const td_agent *agent, size_t index) {
+/* games/choices.c. Lists the after-states of a state; and then fills in their values. */
+td_status td_list_choices(td_world_agent *agent, const void *state, td_error *error);
+td_status td_value_choices(td_world_agent *agent, const void *state, td_error *error);
+/* What a reward vector is worth to player 0. */
+double td_worth(const td_world_agent *agent, const double *rewards);
+
+static inline const void *td_choice_at(const td_world_agent *agent, size_t index) {
     return (const char *)agent->list.items + index * agent->world->state_size;
+}
+
+static inline int td_player_at(const td_world_agent *agent, const void *state) {
+    return agent->world->player ? agent->world->player(agent->data, state) : 0;
+}
+
+static inline bool td_learns_afterstates(const td_world_agent *agent) {
+    return agent->agent.setup->values != TD_STATE_VALUES;
 }
 
 #endif

@@ -4,13 +4,11 @@
 
 #include "games/agent.h"
 
-/* The opponent that the options name, or else the default. `arena` closes it. */
-td_status td_open_opponent(td_arena *arena, const td_plan *plan, const td_player **opponent,
-                           td_error *error);
-const char *td_opponent_name(const td_plan *plan);
+/* A world agent's `play`: see td_agent_type. */
+td_status td_play_game(td_agent *agent, double *record, td_error *error);
 
-/* Plays episode `number` of a match, and writes a record; see TD_PLAYED_RETURN. */
-td_status td_play_episode(td_agent *agent, td_rng rng, uint64_t number, double *record,
-                          td_error *error);
+/* A player that is greedy on the learner that `plan` has loaded. The plan must outlast it. */
+td_status td_open_learned_player(td_arena *arena, const td_plan *plan, td_player *player,
+                                 td_error *error);
 
 #endif

@@ -13,7 +13,9 @@
 #include <sys/stat.h>
 
 #define MAGIC "tdpredict-learner"
-enum { VERSION = 1, MOST_HEADER_LINES = 2000, MOST_EMPTY_LINES = 1000, LONGEST_LINE = 4200 };
+/* Format 2 adds a method's own vectors, and is written only when there are some. */
+enum { FIRST_FORMAT = 1, LAST_FORMAT = 2 };
+enum { MOST_HEADER_LINES = 2000, MOST_EMPTY_LINES = 1000, LONGEST_LINE = 4200 };
 
 const char *const td_values_names[] = {"", "state", "action", "afterstate", NULL};
 
@@ -30,11 +32,12 @@ enum {
     NET,
     WEIGHTS,
     VISITS,
+    OWN_VECTOR,
     CHECKSUM
 };
-static const char *const KEYWORDS[] = {"problem", "fingerprint", "set",      "values", "gamma",
-                                       "trained", "by-steps",    "features", "groups", "net",
-                                       "weights", "visits",      "checksum", NULL};
+static const char *const KEYWORDS[] = {"problem", "fingerprint", "set",      "values",   "gamma",
+                                       "trained", "by-steps",    "features", "groups",   "net",
+                                       "weights", "visits",      "vector",   "checksum", NULL};
 
 /* The reader of records is not used here, as its advice is for people's CSV files. */
 typedef struct {
@@ -87,6 +90,15 @@ static td_status read_numbers(reader *r, size_t count, td_doubles *numbers, td_e
     return TD_OK;
 }
 
+/* A method's own vector is as long as the weights, which come before it. */
+static td_status read_vector(reader *r, const char *name, td_saved *saved, td_error *error) {
+    if (saved->vector_count == TD_MOST_OWN_VECTORS || !saved->weights.count)
+        return damaged(r, error);
+    td_named_vector *vector = &saved->vectors[saved->vector_count++];
+    NEED(vector->name = td_format(r->arena, "%s", name));
+    return read_numbers(r, saved->weights.count, &vector->numbers, error);
+}
+
 static td_status read_entry(reader *r, size_t keyword, const char *text, td_saved *saved,
                             td_error *error) {
     static const double most[CHECKSUM] = {[GAMMA] = 1,
@@ -111,6 +123,7 @@ static td_status read_entry(reader *r, size_t keyword, const char *text, td_save
     case BY_STEPS: saved->by_steps = true; break;
     case FEATURES: saved->features = true; break;
     case GROUPS: saved->groups = (size_t)number; break;
+    case OWN_VECTOR: return read_vector(r, text, saved, error);
     case VALUES:
         if (td_look_up("", text, td_values_names, &index, error) != TD_OK) return damaged(r, error);
         saved->values = (td_values)index;
@@ -131,10 +144,11 @@ td_status td_read_saved(td_arena *arena, FILE *file, const char *name, td_saved 
                    ? td_fail(error, "cannot read '%s': %s", name, strerror(errno))
                    : td_fail(error, "%s is not a saved learner; give a file that --save wrote",
                              name);
-    if (strtol(r.line + sizeof MAGIC, NULL, 10) != VERSION)
-        return td_fail(error,
-                       "%s has format %.20s and this tdpredict reads %d; use a newer tdpredict",
-                       name, r.line + sizeof MAGIC, VERSION);
+    const long format = strtol(r.line + sizeof MAGIC, NULL, 10);
+    if (format < FIRST_FORMAT || format > LAST_FORMAT)
+        return td_fail(
+            error, "%s has format %.20s and this tdpredict reads up to %d; use a newer tdpredict",
+            name, r.line + sizeof MAGIC, LAST_FORMAT);
 
     for (size_t lines = 0; lines < MOST_HEADER_LINES; lines++) {
         size_t keyword = 0;
@@ -189,15 +203,19 @@ static void write_lines(writer *w, size_t keyword, const char *lines) {
     }
 }
 
-static void write_numbers(writer *w, size_t keyword, td_doubles numbers) {
-    if (numbers.count) write_line(w, "%s %zu", KEYWORDS[keyword], numbers.count);
+static void write_numbers(writer *w, td_doubles numbers) {
     for (size_t i = 0; i < numbers.count; i++) write_line(w, "%.17g", numbers.items[i]);
+}
+
+static void write_counted(writer *w, size_t keyword, td_doubles numbers) {
+    if (numbers.count) write_line(w, "%s %zu", KEYWORDS[keyword], numbers.count);
+    write_numbers(w, numbers);
 }
 
 static void write_saved(FILE *file, void *data) {
     const td_saved *saved = data;
     writer w = {.file = file};
-    write_line(&w, MAGIC " %d", VERSION);
+    write_line(&w, MAGIC " %d", saved->vector_count ? LAST_FORMAT : FIRST_FORMAT);
     write_line(&w, "%s %s", KEYWORDS[PROBLEM], saved->problem);
     write_line(&w, "%s %016" PRIx64, KEYWORDS[FINGERPRINT], saved->fingerprint);
     write_lines(&w, SET, saved->settings);
@@ -208,8 +226,12 @@ static void write_saved(FILE *file, void *data) {
     if (saved->features) write_line(&w, "%s", KEYWORDS[FEATURES]);
     if (saved->groups) write_line(&w, "%s %zu", KEYWORDS[GROUPS], saved->groups);
     write_lines(&w, NET, saved->net);
-    write_numbers(&w, WEIGHTS, saved->weights);
-    write_numbers(&w, VISITS, saved->visits);
+    write_counted(&w, WEIGHTS, saved->weights);
+    write_counted(&w, VISITS, saved->visits);
+    for (size_t i = 0; i < saved->vector_count; i++) {
+        write_line(&w, "%s %s", KEYWORDS[OWN_VECTOR], saved->vectors[i].name);
+        write_numbers(&w, saved->vectors[i].numbers);
+    }
     write_line(&w, "%s %016" PRIx64, KEYWORDS[CHECKSUM], w.checksum);
 }
 

@@ -2,12 +2,18 @@
 #ifndef TD_IO_SAVED_H
 #define TD_IO_SAVED_H
 
-#include "base/arena.h"
+#include "values/weights.h"
 
 #include <stdio.h>
 #include <tdpredict/world.h>
 
 typedef VECTOR(double) td_doubles;
+
+/* One that a method keeps beside its weights. */
+typedef struct {
+    const char *name;
+    td_doubles numbers;
+} td_named_vector;
 
 typedef struct {
     const char *problem;
@@ -20,6 +26,8 @@ typedef struct {
     size_t groups;
     const char *net; /* lines in the format of --net; empty for a table */
     td_doubles weights, visits;
+    td_named_vector vectors[TD_MOST_OWN_VECTORS];
+    size_t vector_count;
 } td_saved;
 
 extern const char *const td_values_names[];

@@ -95,3 +95,21 @@ td_status td_release_step_rows(td_step_rows *rows, bool all, td_error *error) {
     rows->released = 0;
     return TD_OK;
 }
+
+td_status td_start_choice_rows(td_table *table, td_error *error) {
+    return td_add_columns(table,
+                          (const char *[]){"episode", "step", "state", "choice", "next_state",
+                                           "value", "chosen", NULL},
+                          error);
+}
+
+td_status td_put_choice_row(td_table *table, const td_choice_row *row, td_error *error) {
+    TRY(td_put_number(table, (double)row->episode, error));
+    TRY(td_put_number(table, (double)row->step, error));
+    TRY(td_put_text(table, row->state.text, error));
+    TRY(td_put_text(table, row->choice.text, error));
+    TRY(td_put_text(table, row->next_state.text, error));
+    TRY(td_put_number(table, row->value, error));
+    TRY(td_put_number(table, row->is_chosen, error));
+    return td_flush_rows(table, false, error);
+}

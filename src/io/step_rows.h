@@ -1,8 +1,9 @@
-/* The steps report. */
+/* The steps and choices reports. */
 #ifndef TD_IO_STEP_ROWS_H
 #define TD_IO_STEP_ROWS_H
 
 #include "io/table.h"
+#include "model/model.h"
 
 #include <tdpredict/learner.h>
 
@@ -33,5 +34,16 @@ td_status td_hold_step_row(td_step_rows *rows, td_step_row row, const void *lear
                            td_error *error);
 /* Prints the rows whose updates have been made; with `all`, when an episode or a run is over. */
 td_status td_release_step_rows(td_step_rows *rows, bool all, td_error *error);
+
+/* One of the choices at a step. */
+typedef struct {
+    uint64_t episode, step;
+    td_label state, choice, next_state;
+    double value;
+    bool is_chosen;
+} td_choice_row;
+
+td_status td_start_choice_rows(td_table *table, td_error *error);
+td_status td_put_choice_row(td_table *table, const td_choice_row *row, td_error *error);
 
 #endif

@@ -4,39 +4,15 @@
 
 #include <stdio.h>
 
-const char *const td_method_names[] = {
-    "td", "mc", "first-visit-mc", "lambda-return", "sarsa", "expected-sarsa", "q-learning", NULL};
 const char *const td_trace_names[] = {"accumulating", "replacing", "true-online", NULL};
 const char *const td_update_names[] = {"online", "episode", "batch", NULL};
 
-const td_method_facts td_methods[] = {
-    [TD_TD] = {TD_RULE_TD0, .takes_lambda = true, .takes_n = true,
-               .summary = "TD(0); TD(lambda) with --lambda; n-step TD with --n-step"},
-    [TD_MC] = {TD_RULE_MC, .summary = "Monte Carlo, every visit"},
-    [TD_FIRST_VISIT_MC] = {TD_RULE_FIRST_VISIT_MC, .summary = "Monte Carlo, first visit"},
-    [TD_LAMBDA_RETURN] = {TD_RULE_LAMBDA_RETURN, .takes_lambda = true,
-                          .summary = "the off-line lambda-return algorithm"},
-    [TD_SARSA] = {TD_RULE_TD0, .takes_lambda = true, .takes_n = true, .learns_actions = true,
-                  .summary = "TD on action values; takes --lambda and --n-step"},
-    [TD_EXPECTED_SARSA] = {TD_RULE_TD0, .learns_actions = true, .looks_at_all_actions = true,
-                           .summary = "one step to the policy's mean next action value"},
-    [TD_Q_LEARNING] = {TD_RULE_TD0, .learns_actions = true, .looks_at_all_actions = true,
-                       .summary = "one step to the best next action value"},
-};
-
-td_rule td_rule_of(const td_setting *setting) {
-    const td_rule rule = td_methods[setting->method].rule;
-    if (rule != TD_RULE_TD0) return rule;
-    if (setting->lambda > 0) return TD_RULE_TRACES;
-    return setting->n_step > 1 ? TD_RULE_N_STEP : TD_RULE_TD0;
-}
-
 bool td_waits_for_ending(const td_setting *setting) {
-    return td_methods[setting->method].rule != TD_RULE_TD0 || setting->update == TD_PER_EPISODE;
+    return td_method_of(setting)->target >= TD_RETURN || setting->update == TD_PER_EPISODE;
 }
 
 static td_status check_ranges(const td_setting *s, td_error *error) {
-    if ((size_t)s->method >= COUNT_OF(td_methods) || (size_t)s->trace > TD_TRUE_ONLINE ||
+    if ((size_t)s->method >= TD_NAMED_METHOD_COUNT || (size_t)s->trace > TD_TRUE_ONLINE ||
         (size_t)s->update > TD_BATCH)
         return td_misuse(error, "the method, trace or update is not one of those in learner.h");
     const double alpha = s->alpha.averages ? s->alpha.prior : s->alpha.size;
@@ -50,27 +26,41 @@ static td_status check_ranges(const td_setting *s, td_error *error) {
     return TD_OK;
 }
 
-td_status td_check_setting(const td_setting *s, td_error *error) {
+/* Ends a message with the names of the methods that `take` an option. */
+static td_status offer_methods(bool (*take)(const td_method_type *), td_error *error) {
+    const char *names[TD_NAMED_METHOD_COUNT + 1] = {0};
+    for (td_method m = 0; td_method_names[m]; m++)
+        names[m] = take(td_named_method(m)) ? td_method_names[m] : "";
+    return td_offer(names, error);
+}
+
+static bool looks_further(const td_method_type *method) { return method->looks_further; }
+
+td_status td_check_setting(const td_setting *s, bool has_lambda, bool has_n, td_error *error) {
     TRY(check_ranges(s, error));
-    const td_method_facts *method = &td_methods[s->method];
-    const char *name = td_method_names[s->method];
-    if (s->lambda > 0 && !method->takes_lambda)
-        return td_misuse(error, "%s has no lambda; use --lambda with td, sarsa or lambda-return",
-                         name);
-    if (s->n_step > 1 && !method->takes_n)
-        return td_misuse(error, "%s has no n; use --n-step with td or sarsa", name);
-    if (s->lambda > 0 && s->n_step > 1)
-        return td_misuse(error,
-                         "--lambda and --n-step are two ways to look further ahead; use one");
-    if (s->trace != TD_ACCUMULATING && !(method->takes_lambda && method->rule == TD_RULE_TD0))
-        return td_misuse(error, "%s keeps no traces; use --trace with td or sarsa", name);
-    if (s->trace == TD_TRUE_ONLINE && (s->update != TD_ONLINE || s->alpha.averages))
-        return td_misuse(error, "true-online traces are defined for online updates with a constant "
-                                "alpha; use another --trace");
-    if (s->alpha.averages && s->update == TD_PER_EPISODE)
-        return td_misuse(
-            error,
-            "steps of 1/n summed over an episode overshoot the average; use --update online");
+    const td_method_type *named = td_named_method(s->method), *method = td_method_of(s);
+    const struct {
+        bool is_given, (*is_taken)(const td_method_type *);
+        const char *what, *option;
+    } parameters[] = {{has_lambda || s->lambda > 0, td_takes_lambda, "lambda", "lambda"},
+                      {has_n || s->n_step > 1, looks_further, "n", "n-step"},
+                      {s->trace != TD_ACCUMULATING, looks_further, "traces", "trace"}};
+    for (size_t i = 0; i < COUNT_OF(parameters); i++) {
+        if (!parameters[i].is_given || parameters[i].is_taken(named)) continue;
+        td_set_message(error, "%s has no %s; use --%s with", named->name, parameters[i].what,
+                       parameters[i].option);
+        return offer_methods(parameters[i].is_taken, error);
+    }
+    REFUSE_IF(s->lambda > 0 && s->n_step > 1,
+              "--lambda and --n-step are two ways to look further ahead; use one");
+    REFUSE_IF(!method->in_any_schedule && (s->update != TD_ONLINE || s->alpha.averages),
+              "%s is defined for online updates with a constant step; use one such as --alpha 0.1",
+              method->name);
+    REFUSE_IF(s->update == TD_BATCH && !method->batch,
+              "%s has no batch fixed point; update online, with a step such as --alpha 0.1",
+              method->name);
+    REFUSE_IF(s->alpha.averages && s->update == TD_PER_EPISODE,
+              "steps of 1/n summed over an episode overshoot the average; use --update online");
     return TD_OK;
 }
 

@@ -9,52 +9,91 @@ typedef struct {
     uint32_t first, mask;
 } td_row;
 
+/* One step. A key is a state or a pair, plus one. */
 typedef struct {
     double reward;
-    td_row next;       /* after an ending, the row of all first steps */
-    uint32_t from, to; /* states plus one; `to` is 0 at an ending */
+    /* The low half is the step's key. The high half is the key that the step before it reached:
+     * the same, or 0 if that step ended an episode. */
+    uint64_t keys;
+    td_row next; /* after an ending, the row of all first steps */
     uint32_t threshold, alias;
 } td_slot;
+
+static inline uint32_t td_key_of(const td_slot *slot) { return (uint32_t)slot->keys; }
+static inline uint32_t td_key_reached(const td_slot *slot) { return (uint32_t)(slot->keys >> 32); }
 
 typedef struct {
     uint32_t pair, edge;
 } td_slot_origin;
 
+enum { TD_LEAP_BITS = 4 };
+
 typedef struct {
-    td_slot *slots;
+    td_slot *slots;          /* slot 0 is a step from nowhere to the start */
     td_slot_origin *origins; /* beside the slots */
     size_t slot_count;
     td_row start;
     /* When every slot is as likely as its neighbours, one random word serves several steps. */
     bool even;
     unsigned bits_per_step; /* a power of two */
+    /* Where a step takes fewer than TD_LEAP_BITS, the same chain a leap at a time; or NULL. A leap
+     * is as many neighbouring slots as those bits draw steps, and the last one's row is a row of
+     * leaps. */
+    td_slot *leaps;
 } td_chain;
 
-/* `policy` has a probability for each pair. */
-td_status td_build_chain(td_arena *arena, const td_model *model, const double *policy,
+/* `policy` has a probability for each pair. With `by_pair`, keys are pairs and not states. */
+td_status td_build_chain(td_arena *arena, const td_model *model, const double *policy, bool by_pair,
                          td_chain *chain, td_error *error);
 
 typedef struct {
     td_rng rng;
     uint64_t word;
-    unsigned bits_used; /* modulo 64 */
-    td_row row;
+    unsigned bits_used;   /* modulo 64 */
+    const td_slot *ahead; /* the step about to be taken */
 } td_walker;
 
-static inline const td_slot *td_settle_slot(const td_slot *slots, size_t column, uint64_t word) {
-    const size_t alias = slots[column].alias;
-    return &slots[word >> 32 < slots[column].threshold ? column : alias];
+/* The place of a step from `row`. The low bits of `bits` pick a column; where the chain is not
+ * `even`, the high half then picks between that column and its alias. */
+static inline size_t td_draw_column(const td_slot *slots, td_row row, uint64_t bits, bool even) {
+    const uint32_t column = row.first + ((uint32_t)bits & row.mask);
+    if (even) return column;
+    const uint32_t alias = slots[column].alias;
+    /* With no branch, as none could be predicted. */
+    return column ^ ((column ^ alias) & -(uint32_t)(bits >> 32 >= slots[column].threshold));
 }
 
+/* Moves `ahead` on by a step, and returns it. */
 static inline const td_slot *td_walk(const td_chain *chain, td_walker *walker) {
     if (!walker->bits_used) walker->word = td_random_bits(&walker->rng);
-    const size_t column =
-        walker->row.first + (walker->word >> walker->bits_used & walker->row.mask);
-    const td_slot *slot =
-        chain->even ? &chain->slots[column] : td_settle_slot(chain->slots, column, walker->word);
+    walker->ahead = chain->slots + td_draw_column(chain->slots, walker->ahead->next,
+                                                  walker->word >> walker->bits_used, chain->even);
     walker->bits_used = (walker->bits_used + chain->bits_per_step) % 64;
-    walker->row = slot->next;
-    return slot;
+    return walker->ahead;
 }
+
+static inline size_t td_leap_length(const td_chain *chain) {
+    return TD_LEAP_BITS / chain->bits_per_step;
+}
+
+/* td_walk, for a walker that is among the leaps. It gives the same steps, with fewer waits. */
+static inline const td_slot *td_leap(const td_chain *chain, td_walker *walker) {
+    const unsigned used = walker->bits_used;
+    walker->bits_used = (used + chain->bits_per_step) % 64;
+    if (used % TD_LEAP_BITS) return ++walker->ahead;
+    if (!used) walker->word = td_random_bits(&walker->rng);
+    return walker->ahead =
+               chain->leaps + td_leap_length(chain) * td_draw_column(NULL, walker->ahead->next,
+                                                                     walker->word >> used, true);
+}
+
+/* Draws an episode's first step, as a run begins or after a cut. */
+static inline void td_walk_afresh(const td_chain *chain, td_walker *walker) {
+    walker->ahead = chain->slots;
+    td_walk(chain, walker);
+}
+
+/* A rough mean length of episodes, from a short walk that is the same every time. */
+double td_typical_length(const td_chain *chain);
 
 #endif

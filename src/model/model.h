@@ -50,6 +50,10 @@ typedef struct {
 } td_label;
 
 td_label td_state_label(const td_env *env, size_t state);
+/* Empty for the state after an ending that leads nowhere. */
+static inline td_label td_next_state_label(const td_env *env, size_t state) {
+    return state < env->states ? td_state_label(env, state) : (td_label){""};
+}
 td_label td_action_label(const td_env *env, size_t state, size_t action);
 
 static inline size_t td_action_count(const td_model *model, size_t state) {
@@ -69,10 +73,15 @@ static inline size_t td_draw_start(const td_model *model, td_rng *rng) {
     return td_draw_edge(model->starts, model->start_count, td_random_bits(rng))->next;
 }
 
-static inline const td_edge *td_draw_outcome(const td_model *model, size_t pair, td_rng *rng) {
-    if (model->deterministic) return &model->edges[pair];
+/* The outcome of a pair that a random word picks. */
+static inline const td_edge *td_pick_outcome(const td_model *model, size_t pair, uint64_t word) {
     return td_draw_edge(td_edges_begin(model, pair),
-                        model->first_edge[pair + 1] - model->first_edge[pair], td_random_bits(rng));
+                        model->first_edge[pair + 1] - model->first_edge[pair], word);
+}
+
+static inline const td_edge *td_draw_outcome(const td_model *model, size_t pair, td_rng *rng) {
+    return model->deterministic ? &model->edges[pair]
+                                : td_pick_outcome(model, pair, td_random_bits(rng));
 }
 
 #endif

@@ -1,5 +1,7 @@
 #include "policy/choose.h"
 
+#include "base/simd.h"
+
 #include <math.h>
 
 static double best_of(const double *values, size_t count) {
@@ -31,33 +33,25 @@ size_t td_draw_weighted(const double *weights, size_t count, double total, uint6
     return chosen;
 }
 
-/* Exploring takes any choice, the best included. Ties are broken fairly. */
-static size_t choose_egreedy(const td_chooser *chooser, const double *values, size_t count,
-                             uint64_t bits) {
-    const double bar = bits >> 32 < chooser->explore_below ? -INFINITY : best_of(values, count);
-    size_t open = 0, chosen = 0;
-    for (size_t i = 0; i < count; i++) open += values[i] >= bar;
-    const size_t rank = (bits & UINT32_MAX) * open >> 32;
-    for (size_t i = 0, passed = 0; i + 1 < count; i++)
-        chosen += (passed += values[i] >= bar) <= rank;
-    return chosen;
-}
-
-size_t td_choose(const td_chooser *chooser, const double *values, size_t count, uint64_t bits,
-                 double *work) {
-    if (chooser->policy == TD_EGREEDY) return choose_egreedy(chooser, values, count, bits);
+size_t td_choose_by_weight(const td_chooser *chooser, const double *values, size_t count,
+                           uint64_t bits, double *work) {
     return td_draw_weighted(work, count, weigh(chooser, values, count, work), bits);
 }
 
-double td_expect(const td_chooser *chooser, const double *values, size_t count, double *work) {
-    double sum = 0;
-    if (chooser->policy == TD_EGREEDY) {
-        for (size_t i = 0; i < count; i++) sum += values[i];
-        return TD_EGREEDY_MEAN(chooser->epsilon, best_of(values, count), sum, (double)count);
+const double *td_probabilities(const td_chooser *chooser, const double *values, size_t count,
+                               double *shares) {
+    if (chooser->policy != TD_EGREEDY) {
+        const double total = weigh(chooser, values, count, shares);
+        for (size_t i = 0; i < count; i++) shares[i] /= total;
+        return shares;
     }
-    const double total = weigh(chooser, values, count, work);
-    for (size_t i = 0; i < count; i++) sum += work[i] * values[i];
-    return sum / total;
+    const double best = best_of(values, count);
+    double ties = 0;
+    for (size_t i = 0; i < count; i++) ties += values[i] >= best;
+    const double exploring = chooser->epsilon / (double)count,
+                 greedy = (1 - chooser->epsilon) / ties;
+    for (size_t i = 0; i < count; i++) shares[i] = exploring + kept_if(values[i] >= best, greedy);
+    return shares;
 }
 
 double td_scheduled(td_numbers schedule, double time, double fallback) {

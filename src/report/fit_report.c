@@ -1,7 +1,4 @@
-/* The reports of fit. */
-#include "drive/from_log.h"
-#include "learn/update.h"
-#include "report/reports.h"
+#include "report/fit_report.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -21,8 +18,7 @@ static td_status put_value_row(const td_fitting *r, td_table *table, size_t key,
     TRY(td_put_text(table, td_name(&r->log->states, facts->state), error));
     if (r->by_pair) TRY(td_put_text(table, td_name(&r->log->actions, facts->action), error));
     for (size_t i = 0; i < r->settings.count; i++) {
-        double value = 0;
-        td_team_read(&r->teams[i], key, &value, 1);
+        const double value = td_first_value(&r->learners[i], key);
         const bool sane = fabs(value) <= TD_DIVERGED * r->scale;
         diverged[i] |= !sane;
         TRY(td_put_number(table, facts->visits > 0 && sane ? value : NAN, error));
@@ -40,7 +36,7 @@ td_status td_report_fitted_values(td_fitting *r, td_table *table, td_error *erro
     TRY(td_rank_names(r->arena, &r->log->actions, &action_order, &action_rank, error));
     TRY(td_start_value_rows(table, r->by_pair, error));
     for (size_t i = 0; i < r->settings.count; i++) {
-        TRY(td_team_solve(&r->teams[i], error));
+        TRY(td_solve_batches(&r->learners[i], error));
         TRY(td_add_column(table, r->settings.count > 1 ? r->settings.names[i] : "value", error));
     }
     table->chart.y_column = table->columns.count - 1;
@@ -87,8 +83,8 @@ static td_status leave_out_terminals(td_fitting *r, td_error *error) {
     return TD_OK;
 }
 
-td_status td_report_fitted_error(td_fitting *r, td_report report, td_table *table,
-                                 td_error *error) {
+td_status td_report_fitted_error(td_fitting *r, td_report report, td_presentation asked,
+                                 td_table *table, td_error *error) {
     const size_t width = 1 + r->settings.count, rows = r->curve.count / width;
     double *times = NULL, *curve = NULL, summary[TD_SUMMARY_LENGTH];
     td_moments *moments = NULL;
@@ -103,11 +99,11 @@ td_status td_report_fitted_error(td_fitting *r, td_report report, td_table *tabl
         }
         td_summarise(times, curve, rows, summary);
         TRY(td_moments_start(r->arena, &moments[i],
-                             report == TD_REPORT_CURVE ? rows : TD_SUMMARY_LENGTH, r->options->se,
+                             report == TD_REPORT_CURVE ? rows : TD_SUMMARY_LENGTH, asked.se,
                              error));
         td_moments_add(&moments[i], report == TD_REPORT_CURVE ? curve : summary);
     }
-    const td_results results = {r->options,     &r->settings, moments,     TD_DIVERGED * r->scale,
+    const td_results results = {asked,          &r->settings, moments,     TD_DIVERGED * r->scale,
                                 TD_MEASURE_RMS, NULL,         r->by_steps, r->curve.items[1]};
     return report == TD_REPORT_CURVE ? td_report_curve(table, &results, times, error)
                                      : td_report_summary(table, &results, error);

@@ -2,7 +2,7 @@
 #ifndef TD_REPORT_GREEDY_H
 #define TD_REPORT_GREEDY_H
 
-#include "experiment/setup.h"
+#include "drive/plan.h"
 
 /* A policy with its state values. */
 typedef struct {

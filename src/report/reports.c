@@ -32,7 +32,7 @@ td_status td_note_divergence(td_table *table, const td_settings *settings, const
 td_status td_add_measured_column(td_table *table, const td_results *r, const char *heading,
                                  td_error *error) {
     TRY(td_add_column(table, heading, error));
-    return r->options->se
+    return r->asked.se
                ? td_add_error_column(table, td_format(&table->arena, "%s se", heading), error)
                : TD_OK;
 }
@@ -45,7 +45,7 @@ td_status td_put_mean(td_table *table, const td_results *r, size_t setting, size
                       bool known, td_error *error) {
     const double unknown = r->measure == TD_MEASURE_RMS ? INFINITY : NAN;
     TRY(td_put_number(table, known ? td_mean(&r->moments[setting], index) : unknown, error));
-    return r->options->se
+    return r->asked.se
                ? td_put_number(table, known ? td_standard_error(&r->moments[setting], index) : NAN,
                                error)
                : TD_OK;
@@ -102,12 +102,12 @@ void td_summarise(const double *times, const double *curve, size_t count,
 }
 
 static size_t score_index(const td_results *r) {
-    return r->options->score == TD_SCORE_FINAL ? TD_SUMMARY_FINAL : TD_SUMMARY_MEAN;
+    return r->asked.score == TD_SCORE_FINAL ? TD_SUMMARY_FINAL : TD_SUMMARY_MEAN;
 }
 
 /* Of a setting's neighbours that differ only in alpha. */
 static size_t best_alpha(const td_results *r, size_t setting) {
-    const size_t alphas = td_most(r->options->alpha_count, 1), first = setting - setting % alphas;
+    const size_t alphas = td_most(r->settings->alphas, 1), first = setting - setting % alphas;
     const double sign = r->measure == TD_MEASURE_RMS || r->measure == TD_MEASURE_LENGTH ||
                                 r->measure == TD_MEASURE_TD_ERROR
                             ? -1
@@ -121,9 +121,9 @@ static size_t best_alpha(const td_results *r, size_t setting) {
     return best;
 }
 
-static td_status put_alpha(td_table *table, const td_options *o, const td_setting *s,
+static td_status put_alpha(td_table *table, const td_settings *lists, const td_setting *s,
                            td_error *error) {
-    if (s->update == TD_BATCH || o->anneal_alpha.count)
+    if (s->update == TD_BATCH || lists->anneals_alpha)
         return td_put_text(table, s->update == TD_BATCH ? "batch" : "annealed", error);
     return s->alpha.averages ? td_put_text(table, td_alpha_label(s->alpha).text, error)
                              : td_put_number(table, s->alpha.size, error);
@@ -131,37 +131,37 @@ static td_status put_alpha(td_table *table, const td_options *o, const td_settin
 
 static td_status put_summary_row(td_table *table, const td_results *r, size_t i, bool known,
                                  td_error *error) {
-    const td_options *o = r->options;
+    const td_settings *lists = r->settings;
     const td_setting *s = &r->settings->items[i];
     TRY(td_put_text(table, td_method_names[s->method], error));
-    if (!o->best) TRY(put_alpha(table, o, s, error));
-    if (o->lambda.count) TRY(td_put_number(table, s->lambda, error));
-    if (o->n_step.count) TRY(td_put_number(table, (double)s->n_step, error));
-    if (o->epsilon.count) TRY(td_put_number(table, s->epsilon, error));
-    if (o->best) TRY(put_alpha(table, o, s, error));
+    if (!r->asked.best) TRY(put_alpha(table, lists, s, error));
+    if (lists->lambdas) TRY(td_put_number(table, s->lambda, error));
+    if (lists->n_steps) TRY(td_put_number(table, (double)s->n_step, error));
+    if (lists->epsilons) TRY(td_put_number(table, s->epsilon, error));
+    if (r->asked.best) TRY(put_alpha(table, lists, s, error));
     TRY(td_put_mean(table, r, i, TD_SUMMARY_MEAN, known, error));
     return td_put_mean(table, r, i, TD_SUMMARY_FINAL, known, error);
 }
 
 td_status td_report_summary(td_table *table, const td_results *r, td_error *error) {
     SCOPED_ARENA(scratch);
-    const td_options *o = r->options;
+    const td_settings *lists = r->settings;
     bool *diverged = NULL;
     ALLOCATE(&scratch, diverged, r->settings->count);
-    const char *const parameters[] = {
-        "method", o->best ? NULL : "alpha", o->lambda.count ? "lambda" : NULL,
-        o->n_step.count ? "n" : NULL, o->epsilon.count ? "epsilon" : NULL};
+    const char *const parameters[] = {"method", r->asked.best ? NULL : "alpha",
+                                      lists->lambdas ? "lambda" : NULL, lists->n_steps ? "n" : NULL,
+                                      lists->epsilons ? "epsilon" : NULL};
     for (size_t i = 0; i < COUNT_OF(parameters); i++)
         if (parameters[i]) TRY(td_add_column(table, parameters[i], error));
     table->chart.label_columns = table->columns.count;
-    if (o->best) TRY(td_add_column(table, "best_alpha", error));
-    table->chart.y_column = table->columns.count + score_index(r) * (1 + o->se);
+    if (r->asked.best) TRY(td_add_column(table, "best_alpha", error));
+    table->chart.y_column = table->columns.count + score_index(r) * (1 + r->asked.se);
     TRY(td_add_measured_column(table, r, "mean", error));
     TRY(td_add_measured_column(table, r, "final", error));
 
     double lowest = INFINITY, highest = 0;
     for (size_t i = 0; i < r->settings->count; i++) {
-        if (o->best && best_alpha(r, i) != i) continue;
+        if (r->asked.best && best_alpha(r, i) != i) continue;
         diverged[i] =
             td_has_diverged(r, i, TD_SUMMARY_MEAN) || td_has_diverged(r, i, TD_SUMMARY_FINAL);
         lowest = fmin(lowest, td_mean(&r->moments[i], score_index(r)));
@@ -170,7 +170,7 @@ td_status td_report_summary(td_table *table, const td_results *r, td_error *erro
     }
     start_chart(table, r, TD_SWEEP_CHART, highest, fmax(2 * r->first_error, 4 * lowest));
     NEED(table->chart.y_label =
-             td_format(&table->arena, "%s %s", td_score_names[TD_SCORE_MEAN + score_index(r)],
+             td_format(&table->arena, "%s %s", r->asked.score == TD_SCORE_FINAL ? "final" : "mean",
                        table->chart.y_label));
     return td_note_divergence(table, r->settings, diverged, error);
 }

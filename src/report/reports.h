@@ -6,8 +6,14 @@
 #include "drive/plan.h"
 #include "io/table.h"
 
+/* The options --se, --best and --score. */
 typedef struct {
-    const td_options *options;
+    bool se, best;
+    td_score score;
+} td_presentation;
+
+typedef struct {
+    td_presentation asked;
     const td_settings *settings;
     const td_moments *moments; /* [settings]: the curve, or the summary's two numbers */
     double limit;              /* a mean beyond this has diverged */

@@ -77,7 +77,7 @@ static td_status add_value_columns(td_table *table, const td_plan *plan, const t
         if ((has_exact[i] = shows_exact(plan, i)))
             TRY(td_add_column(
                 table,
-                r->options->epsilon.count > 1
+                r->settings->epsilons > 1
                     ? td_format(&table->arena, "exact epsilon=%g", plan->setup_of[i]->epsilon)
                     : "exact",
                 error));

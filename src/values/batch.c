@@ -11,6 +11,8 @@ typedef struct {
 
 struct td_batch {
     td_arena *arena;
+    double gamma, lambda;
+    bool replaces;
     VECTOR(tally) tallies;   /* [keys] */
     VECTOR(uint32_t) active; /* the keys with a trace */
     uint32_t last_key;
@@ -23,9 +25,10 @@ struct td_batch {
 
 static void free_links(void *object) { td_arena_clear(&((td_batch *)object)->link_arena); }
 
-td_status td_batch_create(td_arena *arena, td_batch **batch, td_error *error) {
+td_status td_create_batch(td_arena *arena, double gamma, double lambda, bool replaces,
+                          td_batch **batch, td_error *error) {
     ALLOCATE(arena, *batch, 1);
-    (*batch)->arena = arena;
+    **batch = (td_batch){arena, gamma, lambda, .replaces = replaces};
     return td_on_clear(arena, free_links, *batch, error);
 }
 
@@ -39,8 +42,8 @@ void td_batch_forget(td_batch *batch) {
     free_links(batch);
     memset(batch->tallies.items, 0, batch->tallies.room * sizeof(tally));
     batch->active.count = 0;
-    *batch = (td_batch){
-        .arena = batch->arena, .tallies = batch->tallies, .active = batch->active, .solved = true};
+    *batch = (td_batch){batch->arena,   batch->gamma,  batch->lambda, batch->replaces,
+                        batch->tallies, batch->active, .repeats = 1,  .solved = true};
 }
 
 void td_batch_weigh(td_batch *batch, double weight) { batch->repeats = weight; }
@@ -91,22 +94,20 @@ static void spend_traces(td_batch *batch, double reward, double gamma, double st
     batch->active.count = kept;
 }
 
-void td_batch_traces(td_member *member, const td_path *path) {
-    td_batch *batch = member->batch;
-    for (; member->cursor < path->count; member->cursor++) {
-        const td_step step = path->steps[member->cursor];
-        double *z = &batch->tallies.items[step.from].trace;
-        if (*z == 0) batch->active.items[batch->active.count++] = step.from;
-        *z = member->setting.trace == TD_REPLACING ? 1 : *z + 1;
-        spend_traces(batch, step.reward, member->gamma, 1 - member->setting.lambda, step.to);
-        batch->last_key = step.to;
-    }
-    if (path->ended) spend_traces(batch, 0, 1, 1, batch->last_key);
+void td_batch_trace(td_batch *batch, size_t from, double reward, size_t to) {
+    double *z = &batch->tallies.items[from].trace;
+    if (*z == 0) batch->active.items[batch->active.count++] = (uint32_t)from;
+    *z = batch->replaces ? 1 : *z + 1;
+    spend_traces(batch, reward, batch->gamma, 1 - batch->lambda, to);
+    batch->last_key = (uint32_t)to;
 }
 
-td_status td_batch_solve(td_member *member, size_t keys, size_t *endless, td_error *error) {
+void td_batch_end_episode(td_batch *batch) { spend_traces(batch, 0, 1, 1, batch->last_key); }
+
+td_status td_batch_solve(td_batch *batch, td_weights *weights, size_t keys, size_t *endless,
+                         td_error *error) {
     SCOPED_ARENA(arena);
-    td_batch *batch = member->batch;
+    const td_features *features = weights->shape.features;
     *endless = SIZE_MAX;
     NEED(!batch->out_of_memory);
     if (batch->solved) return TD_OK;
@@ -124,14 +125,14 @@ td_status td_batch_solve(td_member *member, size_t keys, size_t *endless, td_err
     }
     for (size_t key = 0; key < keys; key++) {
         const tally row = batch->tallies.items[key];
-        const bool keeps_its_value = !row.seen && !member->features;
-        system.reward[key] = keeps_its_value ? member->weights[key] : row.reward;
+        const bool keeps_its_value = !row.seen && !features;
+        system.reward[key] = keeps_its_value ? weights->w[key] : row.reward;
         system.leak[key] = keeps_its_value ? 1 : row.leak;
     }
-    if (member->features)
-        TRY(td_fit_weights(&system, member->features, member->weights, error));
+    if (features)
+        TRY(td_fit_weights(&system, features, weights->w, error));
     else
-        TRY(td_solve_system(&system, member->weights, endless, error));
+        TRY(td_solve_system(&system, weights->w, endless, error));
     batch->solved = true;
     return TD_OK;
 }

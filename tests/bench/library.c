@@ -82,8 +82,9 @@ static void time_feeding(td_setting setting, const char *name, size_t states) {
     td_rng rng = {0};
     td_transition step = {0};
     setting.alpha.size = 0.01;
-    must(td_learner_create(&setting, states, td_methods[setting.method].learns_actions ? 4 : 0,
-                           0.95, 0, &learner, &error));
+    must(td_learner_create(&setting, states,
+                           td_named_method(setting.method)->learns_actions ? 4 : 0, 0.95, 0,
+                           &learner, &error));
     const double began = seconds();
     for (size_t t = 1; t <= STEPS; t++) {
         step = (td_transition){step.next_state,

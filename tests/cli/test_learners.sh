@@ -42,7 +42,7 @@ refused 2 'go on with --steps' control cliff --load steps.td --episodes 10
 cp cliff.td good.td
 head -c 900 cliff.td >short.td
 sed '20s/[1-8]/9/' cliff.td >changed.td
-sed '1s/1/2/' cliff.td >future.td
+sed '1s/1/9/' cliff.td >future.td
 refused 1 'short.td is damaged' play cliff --load short.td
 refused 1 'changed.td is damaged' play cliff --load changed.td
 refused 1 'newer tdpredict' play cliff --load future.td

@@ -18,7 +18,7 @@ done
 quietly randomwalk --save walk.td
 spares walk.td 'a different randomwalk' randomwalk --set states=7 --save walk.td
 spares cliff.td 'holds a learner of cliff' randomwalk --load walk.td --save cliff.td
-sed '1s/1/2/' cliff.td >future.td
+sed '1s/1/9/' cliff.td >future.td
 spares future.td 'newer tdpredict' control cliff --save future.td
 holds quietly control cliff --method q-learning --episodes 7 --save cliff.td
 holds quietly control cliff --episodes 2 --load cliff.td --save ./cliff.td

@@ -1,7 +1,9 @@
 #include "unit/support.h"
 
-#include "drive/job.h"
+#include "experiment/jobs.h"
+#include "experiment/plan.h"
 #include "experiment/problem.h"
+#include "games/agent.h"
 #include "io/records.h"
 
 #include <stdlib.h>
@@ -26,14 +28,14 @@ const td_table *run(library_call *call, const td_env *env, td_options options) {
     return table;
 }
 
-runner_kind runner_of(library_call *call, const td_env *env, td_options options) {
+driver_kind driver_of(library_call *call, const td_env *env, td_options options) {
     SCOPED_ARENA(arena);
     td_plan plan;
     assert_ok(td_make_plan(&arena, call == td_control ? TD_CONTROL : TD_PREDICT, env, &options,
                            &plan, &test_error));
-    td_runner *chosen = td_choose_runner(&plan, 0);
-    if (chosen == td_run_agent) return AGENT_RUNNER;
-    return chosen == td_run_sampled ? SAMPLED_RUNNER : LOCKSTEP_RUNNER;
+    td_driver *chosen = td_choose_driver(&plan, 0);
+    if (chosen == td_drive_actions || chosen == td_drive_afterstates) return AGENT_DRIVER;
+    return chosen == td_drive_samples ? SAMPLES_DRIVER : LANES_DRIVER;
 }
 
 const td_env *problem(const char *name, const char *setting) {

@@ -54,9 +54,9 @@ const td_env *problem(const char *name, const char *setting);
 FILE *file_of(const char *text);
 const char *scratch_path(void);
 
-/* The runner that a call of td_predict or td_control gives its first setting to. */
-typedef enum { AGENT_RUNNER, SAMPLED_RUNNER, LOCKSTEP_RUNNER, RUNNER_COUNT } runner_kind;
-runner_kind runner_of(library_call *call, const td_env *env, td_options options);
+/* The driver that a call of td_predict or td_control gives its first setting to. */
+typedef enum { AGENT_DRIVER, SAMPLES_DRIVER, LANES_DRIVER, DRIVER_COUNT } driver_kind;
+driver_kind driver_of(library_call *call, const td_env *env, td_options options);
 
 /* A problem of random outcomes, each of which ends with chance `ending`. With `even`, all outcomes
  * are equally likely. Every state is a start if `anywhere`. */

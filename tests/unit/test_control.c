@@ -176,21 +176,21 @@ static td_options options_of(const textbook_experiment *x, size_t runs) {
 }
 
 static char case_name[100];               /* for a failure's message */
-static size_t reports_from[RUNNER_COUNT]; /* in the present test */
+static size_t reports_from[DRIVER_COUNT]; /* in the present test */
 
 static const td_table *report_of(const textbook_experiment *x, const td_env *env, td_options o) {
     library_call *call = x->policy == TD_UNIFORM ? td_predict : td_control;
-    reports_from[runner_of(call, env, o)]++;
+    reports_from[driver_of(call, env, o)]++;
     return run(call, env, o);
 }
 
-static void assert_runners_were(bool agent, bool sampled, bool lockstep) {
-    assert_int_equal(reports_from[AGENT_RUNNER] > 0, agent);
-    assert_int_equal(reports_from[SAMPLED_RUNNER] > 0, sampled);
-    assert_int_equal(reports_from[LOCKSTEP_RUNNER] > 0, lockstep);
+static void assert_drivers_were(bool agent, bool sampled, bool lanes) {
+    assert_int_equal(reports_from[AGENT_DRIVER] > 0, agent);
+    assert_int_equal(reports_from[SAMPLES_DRIVER] > 0, sampled);
+    assert_int_equal(reports_from[LANES_DRIVER] > 0, lanes);
 }
 
-static int forget_runners(void **unused) {
+static int forget_drivers(void **unused) {
     memset(reports_from, 0, sizeof reports_from);
     return 0;
 }
@@ -286,14 +286,14 @@ TEST(control_with_action_values_is_the_books) {
         const td_env *env = problem_of(shapes[i]);
         check_all(assert_one_run_and_many, experiment_on(env, TD_EGREEDY, TD_ACTION_VALUES), env);
     }
-    assert_runners_were(true, false, true);
+    assert_drivers_were(true, false, true);
 }
 
 TEST(control_with_state_and_afterstate_values_is_the_books) {
     const td_env *env = problem_of((shape){4, 3, 1, 3, false});
     check_all(assert_one_run_and_many, experiment_on(env, TD_EGREEDY, TD_STATE_VALUES), env);
     check_all(assert_one_run_and_many, experiment_on(env, TD_EGREEDY, TD_AFTERSTATE_VALUES), env);
-    assert_runners_were(true, false, false);
+    assert_drivers_were(true, false, false);
 }
 
 /* Rewards are whole numbers here, so values tie often. With a lambda, rounding decides such ties,
@@ -311,15 +311,15 @@ TEST(control_on_the_cliff_is_the_books) {
         snprintf(case_name, sizeof case_name, "method %zu", m);
         assert_one_run_and_many(&x, env);
     }
-    assert_runners_were(true, false, true);
+    assert_drivers_were(true, false, true);
 }
 
 TEST(prediction_is_the_books) {
     const td_env *env = problem_of((shape){5, 2, 4, 2, false});
     check_all(assert_one_run_and_many, experiment_on(env, TD_UNIFORM, TD_ACTION_VALUES), env);
-    assert_runners_were(true, true, false);
+    assert_drivers_were(false, true, true);
     check_all(assert_one_run_and_many, experiment_on(env, TD_UNIFORM, TD_STATE_VALUES), env);
-    assert_runners_were(true, true, true);
+    assert_drivers_were(false, true, true);
 }
 
 TEST(each_step_size_of_a_sweep_is_the_books) {
@@ -344,7 +344,7 @@ TEST(each_step_size_of_a_sweep_is_the_books) {
             assert_values(&x, env, values, td_table_columns(values) - ALPHAS + i, &book);
         }
     }
-    assert_runners_were(true, true, false);
+    assert_drivers_were(false, true, false);
 }
 
 TEST(control_and_an_uneven_policy_in_a_simulator_are_the_books) {
@@ -358,7 +358,7 @@ TEST(control_and_an_uneven_policy_in_a_simulator_are_the_books) {
     x.policy = TD_UNIFORM;
     x.fixed = UNEVEN;
     check_all(assert_one_run_and_many, x, &simulator);
-    assert_runners_were(true, false, false);
+    assert_drivers_were(true, false, false);
 }
 
 typedef struct {
@@ -418,7 +418,7 @@ TEST(an_n_step_return_is_not_rounded_by_a_reward_outside_it) {
         }
 }
 
-#define CASE(name) cmocka_unit_test_setup(name, forget_runners)
+#define CASE(name) cmocka_unit_test_setup(name, forget_drivers)
 
 RUN_TESTS(CASE(control_with_action_values_is_the_books),
           CASE(control_with_state_and_afterstate_values_is_the_books),

@@ -1,0 +1,21 @@
+/* Every method, for one output of a network. */
+#include "values/outputs.h"
+
+#include "every_method.h"
+
+#include "drive/kernels/successors.h"
+
+#define DEFINE_KERNEL(id)                                                                          \
+    static double learn_##id(double here, double next, double reward, double gamma,                \
+                             const td_successors *given, const td_parameters *p) {                 \
+        values w = {.outputs = {here, next}};                                                      \
+        step s = {HERE, NEXT, reward, gamma, .rho = 1};                                            \
+        successors room;                                                                           \
+        if (has_successors(&id##_type)) find_successors(&s, given, &room);                         \
+        id(&w, s, 1, (td_parameters){p->lambda, gamma, p->trace});                                 \
+        return w.error;                                                                            \
+    }
+TD_METHODS(DEFINE_KERNEL)
+
+#define KERNEL_ROW(id) learn_##id,
+td_output_kernel *const td_output_kernels[] = {TD_METHODS(KERNEL_ROW)};

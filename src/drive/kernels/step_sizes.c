@@ -1,0 +1,6 @@
+/* Every method, for twelve step sizes that learn from the same steps. */
+#include "values/lanes/step_sizes.h"
+
+#include "drive/kernels/steps.h"
+
+const td_steps_kernels VARIANT(td_step_size_kernels) = STEPS_KERNELS;

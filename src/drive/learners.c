@@ -1,0 +1,198 @@
+#include "drive/learners.h"
+
+#include "methods/setting.h"
+
+#define EACH_METHOD(m, l)                                                                          \
+    for (td_method_state * (m) = (l)->methods.items;                                               \
+         (m) < (l)->methods.items + (l)->methods.count; (m)++)
+#define EACH_GROUP(g, l)                                                                           \
+    for (td_learner_group * (g) = (l)->groups.items; (g) < (l)->groups.items + (l)->groups.count;  \
+         (g)++)
+
+static bool differs_only_in_alpha(const td_setting *a, const td_setting *b) {
+    return a->method == b->method && a->lambda == b->lambda && a->trace == b->trace &&
+           a->n_step == b->n_step && a->epsilon == b->epsilon;
+}
+
+size_t td_settings_in_lanes(const td_setting *settings, size_t count, bool has_features) {
+    size_t lanes = 0;
+    while (!has_features && lanes < td_least(count, TD_STEP_SIZE_LANES) &&
+           settings[lanes].update == TD_ONLINE && !settings[lanes].alpha.averages &&
+           differs_only_in_alpha(settings, &settings[lanes]))
+        lanes++;
+    return td_most(lanes, 1);
+}
+
+td_weights_shape td_shape_for(const td_setting *s, const td_learning *learning, td_lane_use lanes) {
+    const td_method_type *method = td_method_of(s);
+    return (td_weights_shape){.lanes = lanes,
+                              .count =
+                                  learning->features ? learning->features->columns : learning->keys,
+                              .features = learning->features,
+                              .truth = learning->truth,
+                              .has_traces = method->has_traces && s->update != TD_BATCH,
+                              .waits = s->update == TD_PER_EPISODE,
+                              .averages = s->alpha.averages,
+                              .prior = s->alpha.prior,
+                              .own_vectors = td_own_vector_count(method)};
+}
+
+static void learn_in_group(void *group, const td_steps *steps) {
+    const td_learner_group *g = group;
+    for (const td_method_state *m = g->first; m < g->end; m++) {
+        if (!m->batch) m->learn(m->weights, 0, steps, &m->parameters);
+        for (const td_step *s = steps->steps; m->batch && s < steps->steps + steps->count; s++)
+            if (m->batch_has_traces)
+                td_batch_trace(m->batch, s->x, s->reward, s->next);
+            else if (s->x != TD_END)
+                td_batch_add(m->batch, s->x, s->reward, steps->gamma, s->next);
+    }
+}
+
+static td_status add_method(td_arena *arena, td_learners *l, const td_setting *s, size_t lanes,
+                            td_error *error) {
+    const td_method_type *method = td_method_of(s);
+    const td_steps_kernels *kernels =
+        lanes > 1 ? FASTEST(&td_step_size_kernels) : &td_one_lane_kernels;
+    td_method_state *m = &l->methods.items[l->methods.count++];
+    *m = (td_method_state){.parameters = {s->lambda, l->learning.gamma, s->trace},
+                           .kernels = kernels,
+                           .learn = kernels->learn[method->number],
+                           .settings = lanes};
+    TRY(td_create_weights(
+        arena, td_shape_for(s, &l->learning, lanes > 1 ? TD_STEP_SIZES_IN_LANES : TD_ONE_LANE),
+        &m->weights, error));
+    for (size_t lane = 0; lane < lanes; lane++) m->weights->alpha[lane] = td_first_alpha(&s[lane]);
+    if (m->weights->z || m->weights->pending) m->end_episode = kernels->end_episode;
+
+    td_target target = method->target;
+    if (s->update == TD_BATCH) {
+        /* The lambda-return has the same fixed point as TD(lambda). */
+        m->batch_has_traces = method->has_traces || target == TD_LAMBDA_WEIGHTED;
+        if (m->batch_has_traces) target = TD_NEXT_VALUE;
+        m->weights->tracks_error = false;
+        TRY(td_create_batch(arena, l->learning.gamma, s->lambda, s->trace == TD_REPLACING,
+                            &m->batch, error));
+        TRY(td_batch_reserve(m->batch, l->learning.keys, error));
+    }
+    l->needs_single_episodes |= m->end_episode || m->batch_has_traces ||
+                                target == TD_N_STEP_RETURN || target == TD_LAMBDA_WEIGHTED;
+
+    if (target == TD_N_STEP_RETURN && !l->last_returns) ALLOCATE(arena, l->last_returns, 1);
+    td_learner_group *g = &l->groups.items[l->groups.count - (l->groups.count > 0)];
+    if (l->groups.count && g->returns.target == target && g->returns.n == s->n_step &&
+        g->returns.lambda == s->lambda) {
+        g->end++;
+        return TD_OK;
+    }
+    g = &l->groups.items[l->groups.count++];
+    *g = (td_learner_group){m,
+                            m + 1,
+                            {arena, target, s->n_step, l->learning.gamma, s->lambda,
+                             .sink = {learn_in_group, g}, .shared = l->last_returns},
+                            .has_returns = target > TD_NEXT_ACTIONS};
+    return td_open_returns(&g->returns, l->learning.keys, error);
+}
+
+td_status td_create_learners(td_arena *arena, td_learning learning, td_learners *l,
+                             td_error *error) {
+    *l = (td_learners){.learning = learning, .endless = SIZE_MAX};
+    RESERVE(arena, l->methods, learning.count);
+    RESERVE(arena, l->groups, learning.count);
+    for (size_t first = 0, lanes = 0; first < learning.count; first += lanes) {
+        lanes = td_settings_in_lanes(learning.settings + first, learning.count - first,
+                                     learning.features);
+        TRY(add_method(arena, l, learning.settings + first, lanes, error));
+    }
+    if (learning.count > 1) return TD_OK;
+    td_learner_group *only = l->groups.items;
+    if (!only->has_returns && !only->first->batch)
+        l->at_once = td_step_kernels[td_method_of(learning.settings)->number];
+    if (only->returns.target >= TD_RETURN) l->waiting = &only->returns;
+    return TD_OK;
+}
+
+void td_reset_learners(td_learners *l, const td_start *start) {
+    EACH_METHOD (m, l) {
+        td_reset_run(m->weights, 0, start);
+        if (m->batch) td_batch_forget(m->batch);
+    }
+    EACH_GROUP (g, l) td_reset_returns(&g->returns);
+    l->is_between_episodes = true;
+}
+
+td_status td_add_key(td_learners *l, double value, td_error *error) {
+    const td_method_state *m = l->methods.items;
+    l->learning.keys++;
+    if (m->batch) TRY(td_batch_reserve(m->batch, l->learning.keys, error));
+    TRY(td_reserve_keys(&l->groups.items->returns, l->learning.keys, error));
+    return td_add_weight(m->weights, value, error);
+}
+
+void td_set_alpha(td_learners *l, double alpha) {
+    EACH_METHOD (m, l) *m->weights->alpha = alpha;
+}
+
+void td_weigh_steps(td_learners *l, double weight) {
+    EACH_METHOD (m, l)
+        if (m->batch) td_batch_weigh(m->batch, weight);
+}
+
+static td_status learn_in_all_groups(td_learners *l, td_steps steps, bool cut, td_error *error) {
+    if (l->last_returns) l->last_returns->known = 0;
+    EACH_GROUP (g, l) {
+        if (g->has_returns)
+            TRY(td_take_steps(&g->returns, steps.steps, steps.count, cut, error));
+        else
+            learn_in_group(g, &steps);
+    }
+    l->is_between_episodes = cut || steps.steps[steps.count - 1].next == TD_END;
+    if (!l->is_between_episodes || !l->needs_single_episodes) return TD_OK;
+    EACH_METHOD (m, l) {
+        if (m->end_episode) m->end_episode(m->weights, 0);
+        if (m->batch_has_traces) td_batch_end_episode(m->batch);
+    }
+    return TD_OK;
+}
+
+td_status td_learn_steps(td_learners *l, const td_step *steps, size_t count, bool cut,
+                         const td_successors *successors, td_error *error) {
+    if (!count && (!cut || l->is_between_episodes)) return TD_OK;
+    size_t first = 0;
+    for (size_t t = 0; l->needs_single_episodes && t + 1 < count; t++) {
+        if (steps[t].next != TD_END) continue;
+        TRY(learn_in_all_groups(
+            l, (td_steps){steps + first, t + 1 - first, l->learning.gamma, successors}, false,
+            error));
+        first = t + 1;
+    }
+    return learn_in_all_groups(
+        l, (td_steps){first ? steps + first : steps, count - first, l->learning.gamma, successors},
+        cut, error);
+}
+
+td_status td_solve_batches(td_learners *l, td_error *error) {
+    EACH_METHOD (m, l) {
+        const td_status status =
+            m->batch ? td_batch_solve(m->batch, m->weights, l->learning.keys, &l->endless, error)
+                     : TD_OK;
+        if (l->endless != SIZE_MAX)
+            return td_fail(error, "the episodes so far hold a loop that pays for ever, so at gamma "
+                                  "1 there is no batch fixed point; use a --gamma below 1");
+        TRY(status);
+    }
+    return TD_OK;
+}
+
+void td_read_values_of(const td_learners *l, size_t key, double *out, size_t stride) {
+    EACH_METHOD (m, l)
+        for (size_t lane = 0; lane < m->settings; lane++, out += stride)
+            *out = td_value(m->weights, lane, key);
+}
+
+void td_measure_errors(td_learners *l, double *out, size_t stride) {
+    EACH_METHOD (m, l) {
+        m->kernels->measure(m->weights, m->settings, out, stride);
+        out += m->settings * stride;
+    }
+}

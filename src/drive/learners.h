@@ -1,0 +1,104 @@
+/* Any number of settings that learn from the same steps, in tables or in linear features. */
+#ifndef TD_DRIVE_LEARNERS_H
+#define TD_DRIVE_LEARNERS_H
+
+#include "drive/returns.h"
+#include "values/batch.h"
+
+typedef struct {
+    const td_setting *settings;
+    size_t count;
+    double gamma;
+    size_t keys;                 /* with key 0 */
+    const td_features *features; /* optional */
+    const td_truth *truth;       /* optional */
+} td_learning;
+
+/* One method with its weights. Settings that differ only in alpha share one, a lane each. */
+typedef struct {
+    td_weights *weights;
+    td_parameters parameters;
+    const td_steps_kernels *kernels;
+    td_steps_kernel *learn;
+    void (*end_episode)(td_weights *weights, size_t lane); /* NULL if there is nothing to do then */
+    td_batch *batch;                                       /* in place of those two */
+    bool batch_has_traces;
+    size_t settings;
+} td_method_state;
+
+/* Neighbours that learn from the same returns, which are then worked out once. */
+typedef struct {
+    td_method_state *first, *end;
+    td_returns returns;
+    bool has_returns;
+} td_learner_group;
+
+typedef struct {
+    td_learning learning;
+    VECTOR(td_method_state) methods;
+    VECTOR(td_learner_group) groups;
+    td_last_returns *last_returns; /* if any setting has n-step returns */
+    bool needs_single_episodes;
+    /* Shortcuts for a single setting: its kernel if it learns from each step as that comes, and its
+     * returns if they wait for the episode's end. Otherwise NULL. */
+    td_step_kernel *at_once;
+    td_returns *waiting;
+    bool is_between_episodes;
+    size_t endless; /* see td_batch_solve */
+} td_learners;
+
+/* The weights that a setting needs. */
+td_weights_shape td_shape_for(const td_setting *setting, const td_learning *learning,
+                              td_lane_use lanes);
+/* How many of the settings, from the first on, can share lanes. */
+size_t td_settings_in_lanes(const td_setting *settings, size_t count, bool has_features);
+
+td_status td_create_learners(td_arena *arena, td_learning learning, td_learners *learners,
+                             td_error *error);
+/* Begins a run. */
+void td_reset_learners(td_learners *learners, const td_start *start);
+/* Adds a key to a single setting's table. Its number is the old count of keys. */
+td_status td_add_key(td_learners *learners, double value, td_error *error);
+/* For a schedule, where each setting has weights of its own. */
+void td_set_alpha(td_learners *learners, double alpha);
+/* Makes the steps from now on count this many times in a batch fixed point. */
+void td_weigh_steps(td_learners *learners, double weight);
+
+/* Learns from steps, which may be of several episodes. With `cut`, the episode stops after them,
+ * even if there are none. `successors` is for the methods that look at the next actions. */
+td_status td_learn_steps(td_learners *learners, const td_step *steps, size_t count, bool cut,
+                         const td_successors *successors, td_error *error);
+
+/* The same for one step. `delta` gets the error of its update, if that is made at once. */
+static inline td_status td_learn_step(td_learners *l, td_step step, bool cut,
+                                      const td_successors *successors, double *delta,
+                                      td_error *error) {
+    if (l->waiting && !cut && step.next != TD_END && td_hold_step(l->waiting, step)) {
+        l->is_between_episodes = false;
+        return TD_OK;
+    }
+    if (!l->at_once) return td_learn_steps(l, (td_step[]){step}, 1, cut, successors, error);
+    const td_method_state *m = l->methods.items;
+    *delta = l->at_once(m->weights, step, successors, &m->parameters);
+    l->is_between_episodes = cut || step.next == TD_END;
+    if (m->end_episode && l->is_between_episodes) m->end_episode(m->weights, 0);
+    return TD_OK;
+}
+
+/* The first setting's value of a key, and its one-step TD error on a step. */
+static inline double td_first_value(const td_learners *l, size_t key) {
+    return td_value(l->methods.items->weights, 0, key);
+}
+
+static inline double td_one_step_error(const td_learners *l, td_step step) {
+    return step.reward + l->learning.gamma * td_first_value(l, step.next) -
+           td_first_value(l, step.x);
+}
+
+/* Brings batch fixed points up to date. Call it before reading or measuring. */
+td_status td_solve_batches(td_learners *learners, td_error *error);
+/* These write setting i's value of a key, or its RMS error, to out[i * stride]. */
+void td_read_values_of(const td_learners *learners, size_t key, double *out, size_t stride);
+void td_measure_errors(td_learners *learners, double *out, size_t stride);
+
+#endif

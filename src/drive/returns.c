@@ -1,0 +1,194 @@
+#include "drive/returns.h"
+
+#include <stdlib.h>
+
+enum { STEPS_PER_BATCH = 256 };
+
+static void free_waiting(void *returns) { free(((td_returns *)returns)->waiting); }
+
+td_status td_reserve_keys(td_returns *r, size_t keys, td_error *error) {
+    if (r->target == TD_FIRST_VISIT_RETURN || r->target == TD_LAMBDA_WEIGHTED)
+        RESERVE(r->arena, r->marks, keys);
+    return TD_OK;
+}
+
+td_status td_open_returns(td_returns *r, size_t keys, td_error *error) {
+    r->episode = 1;
+    TRY(td_on_clear(r->arena, free_waiting, r, error));
+    return td_reserve_keys(r, keys, error);
+}
+
+void td_reset_returns(td_returns *r) {
+    r->first = r->count = r->phase = 0;
+    r->in_block = false;
+}
+
+td_status td_raise_powers(td_returns *r, size_t highest, td_error *error) {
+    const double discount = r->target == TD_LAMBDA_WEIGHTED ? r->gamma * r->lambda : r->gamma;
+    while (r->powers.count <= highest)
+        PUSH(r->arena, r->powers,
+             r->powers.count ? td_next_power(r->powers.items[r->powers.count - 1], discount) : 1);
+    return TD_OK;
+}
+
+/* An episode can fill most of the memory, so it grows in place, where an arena would copy it. */
+static td_status hold(td_returns *r, const td_step *steps, size_t count, td_error *error) {
+    if (r->count - r->first > TD_LONGEST_EPISODE)
+        return td_fail(
+            error,
+            "an episode has more than %d steps, and this method must hold it all; use --method td",
+            TD_LONGEST_EPISODE);
+    if (r->first && 2 * r->first >= r->count) {
+        memmove(r->waiting, r->waiting + r->first, (r->count - r->first) * sizeof *steps);
+        r->count -= r->first;
+        r->first = 0;
+    }
+    if (r->count + count >= r->room) {
+        const size_t room = r->count + r->count / 8 + count + STEPS_PER_BATCH;
+        td_step *larger = reallocarray(r->waiting, room, sizeof *larger);
+        NEED(larger);
+        r->waiting = larger;
+        r->room = room;
+    }
+    if (count) memcpy(r->waiting + r->count, steps, count * sizeof *steps);
+    r->count += count;
+    return TD_OK;
+}
+
+static void give(const td_returns *r, const td_step *steps, size_t count, double discount) {
+    if (count) r->sink.learn(r->sink.data, &(td_steps){steps, count, discount, NULL});
+}
+
+static void drop_later_visits(td_returns *r, td_step *steps, size_t count) {
+    uint32_t *visited_in = r->marks.items, episode = r->episode;
+    if (episode > UINT32_MAX - count - 2) {
+        memset(visited_in, 0, r->marks.room * sizeof *visited_in);
+        episode = 1;
+    }
+    for (td_step *step = steps; step < steps + count; step++) {
+        const uint32_t x = step->x;
+        step->x = visited_in[x] == episode ? TD_END : x;
+        visited_in[x] = episode;
+        episode += step->next == TD_END;
+    }
+    r->episode = episode + 1;
+}
+
+/* G(t) = R(t+1) + gamma G(t+1), for whole episodes, of which the last may be cut.          (3.9) */
+static td_status give_whole_returns(td_returns *r, size_t count, td_error *error) {
+    td_step *steps = r->waiting + r->first;
+    const double gamma = r->gamma;
+    const uint32_t cut_at = steps[count - 1].next;
+    size_t ended = count;
+    while (ended && steps[ended - 1].next != TD_END) ended--;
+    if (r->target == TD_FIRST_VISIT_RETURN) drop_later_visits(r, steps, count);
+
+    double g = 0;
+    for (td_step *step = steps + count; step-- > steps;) {
+        g = step->reward + kept_if(step->next != TD_END, gamma) * g;
+        step->next = TD_END;
+        step->reward = kept_if(step->x != TD_END, g);
+    }
+    r->first += count;
+    give(r, steps, ended, gamma);
+    if (ended < count) TRY(td_raise_powers(r, count - ended, error));
+    for (size_t t = ended; t < count; t++)
+        if (steps[t].x != TD_END)
+            give(r, &(td_step){steps[t].x, cut_at, steps[t].reward}, 1, r->powers.items[count - t]);
+    return TD_OK;
+}
+
+/* G(t:t+n) = R(t+1) + ... + gamma^(n-1) R(t+n), for every step that has n to look at.      (7.1)
+ *
+ * Adding up n rewards for each step would be slow, and taking the difference of two longer sums
+ * would lose small rewards beside large ones. So the run's steps are cut into blocks of n. A return
+ * is then the end of one block, a suffix, and the start of the next, a prefix. */
+static td_status give_n_step_returns(td_returns *r, const td_step *steps, size_t due,
+                                     td_error *error) {
+    const size_t n = r->n;
+    TRY(td_raise_powers(r, n, error));
+    RESERVE(r->arena, r->suffixes, n + 1);
+    const double gamma = r->gamma, *powers = r->powers.items;
+    double *suffixes = r->suffixes.items, prefix = r->prefix; /* by the steps left in the block */
+    size_t left = n - r->phase;
+    bool in_block = r->in_block;
+    for (const td_step *step = steps; step < steps + due;) {
+        td_step out[STEPS_PER_BATCH], *o = out;
+        const td_step *end = step + td_least(STEPS_PER_BATCH, (size_t)(steps + due - step));
+        while (step < end) {
+            if (!in_block) {
+                double suffix = step[left - 1].reward;
+                suffixes[1] = suffix;
+                for (size_t k = 2; k <= left; k++)
+                    suffixes[k] = suffix = step[left - k].reward + gamma * suffix;
+                prefix = 0;
+                for (size_t k = left; k < n; k++) prefix += powers[k - left] * step[k].reward;
+                *o++ = (td_step){step->x, step[n - 1].next, suffixes[left] + powers[left] * prefix};
+                step++;
+                left--;
+            }
+            for (const td_step *stop = step + td_least(left, (size_t)(end - step)); step < stop;
+                 step++, left--) {
+                prefix += powers[n - left - 1] * step[n - 1].reward;
+                *o++ = (td_step){step->x, step[n - 1].next, suffixes[left] + powers[left] * prefix};
+            }
+            in_block = left;
+            if (!in_block) left = n;
+        }
+        give(r, out, (size_t)(o - out), powers[n]);
+    }
+    r->prefix = prefix;
+    r->phase = n - left;
+    r->in_block = in_block;
+    return TD_OK;
+}
+
+static void give_last_returns(const td_returns *r, const td_step *end, size_t count) {
+    td_step *out = r->shared->steps + TD_MOST_SHARED_RETURNS;
+    size_t known = r->shared->known;
+    for (double g = known ? (out - known)->reward : 0; known < count;) {
+        const td_step *step = end - ++known;
+        g = step->reward + r->gamma * g;
+        *(out - known) = (td_step){step->x, TD_END, g};
+    }
+    r->shared->known = known;
+    give(r, out - count, count, r->gamma);
+}
+
+static td_status take_n_steps(td_returns *r, const td_step *steps, size_t count, bool stops,
+                              bool cut, td_error *error) {
+    /* With nothing waiting, most of the steps need not be copied, and at an ending none. */
+    const bool is_fresh = r->first == r->count;
+    const size_t unheld = is_fresh && count >= r->n ? count - r->n + 1 : 0;
+    if (unheld) TRY(give_n_step_returns(r, steps, unheld, error));
+    size_t rest = count - unheld;
+    if (is_fresh && stops && !cut && rest <= TD_MOST_SHARED_RETURNS) {
+        give_last_returns(r, steps + count, rest);
+    } else {
+        TRY(hold(r, steps + unheld, rest, error));
+        const size_t due = td_most(r->count - r->first + 1, r->n) - r->n;
+        if (due) TRY(give_n_step_returns(r, r->waiting + r->first, due, error));
+        r->first += due;
+        rest = r->count - r->first;
+        if (stops && rest) TRY(give_whole_returns(r, rest, error));
+    }
+    if (!stops) return TD_OK;
+    r->phase += rest - (r->phase + rest >= r->n ? r->n : 0);
+    r->in_block = false;
+    return TD_OK;
+}
+
+td_status td_take_steps(td_returns *r, const td_step *steps, size_t count, bool cut,
+                        td_error *error) {
+    const bool stops = cut || (count && steps[count - 1].next == TD_END);
+    if (r->target == TD_N_STEP_RETURN) return take_n_steps(r, steps, count, stops, cut, error);
+    TRY(hold(r, steps, count, error));
+    size_t running = stops ? 0 : count; /* the steps since the last ending */
+    for (size_t t = count; running == count && t > 0; t--)
+        if (steps[t - 1].next == TD_END) running = count - t;
+    const size_t whole = r->count - r->first - running;
+    if (!whole || (!stops && running == count)) return TD_OK;
+    if (r->target != TD_LAMBDA_WEIGHTED) return give_whole_returns(r, whole, error);
+    r->first = r->count;
+    return td_give_lambda_returns(r, r->waiting + r->count - whole, whole, error);
+}

@@ -1,0 +1,63 @@
+/* What a method says about itself. Help, checks, saving and the choice of driver all come from
+ * this. Its update is beside it, in its own file: see methods/rule.h. */
+#ifndef TD_METHODS_METHOD_H
+#define TD_METHODS_METHOD_H
+
+#include "values/weights.h"
+
+#include <tdpredict/learner.h>
+
+/* What a method's target is made of, and so what its steps hold. */
+typedef enum {
+    TD_NEXT_VALUE,         /* the reward, and the next state or pair */
+    TD_NEXT_ACTIONS,       /* the reward, and every action of the next state */
+    TD_N_STEP_RETURN,      /* the next n rewards, and the state after them */
+    TD_RETURN,             /* the rest of the episode's rewards */
+    TD_FIRST_VISIT_RETURN, /* the same, but only for an episode's first visit to each state */
+    TD_LAMBDA_WEIGHTED,    /* every later reward and state, weighted by lambda */
+} td_target;
+
+typedef enum {
+    TD_NO_BATCH_FORM,
+    TD_BATCH_OF_TARGETS, /* its updates sum to 0 where a linear system holds */
+    TD_BATCH_OF_MODEL,   /* they do so at the optimal values of the model that the data shows */
+} td_batch_form;
+
+typedef struct {
+    size_t number; /* its row in methods/list.h */
+    const char *name, *summary;
+    td_target target;
+
+    bool learns_actions;
+    bool learns_optimal; /* whatever policy is followed */
+    bool looks_further;  /* with --lambda or --n-step it is TD(lambda) or n-step TD */
+
+    /* What it needs of the values, and of a driver. */
+    bool has_traces;
+    const char *own_vectors[TD_MOST_OWN_VECTORS]; /* their names in a saved learner */
+    bool needs_probabilities;                     /* of the next actions */
+    bool needs_coin;                              /* with each list of next actions */
+
+    /* What it can also be run with. */
+    bool on_networks;
+    bool in_any_schedule; /* steps of 1/n, and updates that wait for the episode's end */
+    td_batch_form batch;
+} td_method_type;
+
+/* What an update may read besides its step and alpha. */
+typedef struct {
+    double lambda, gamma;
+    td_trace trace;
+} td_parameters;
+
+static inline bool td_takes_lambda(const td_method_type *method) {
+    return method->looks_further || method->target == TD_LAMBDA_WEIGHTED;
+}
+
+static inline size_t td_own_vector_count(const td_method_type *method) {
+    size_t count = 0;
+    while (count < TD_MOST_OWN_VECTORS && method->own_vectors[count]) count++;
+    return count;
+}
+
+#endif

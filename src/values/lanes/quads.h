@@ -1,0 +1,18 @@
+/* What the two uses of vector lanes have in common. */
+#ifndef TD_VALUES_LANES_QUADS_H
+#define TD_VALUES_LANES_QUADS_H
+
+#include "base/simd.h"
+#include "values/weights.h"
+
+enum { LANES_IN_PART = 4 };
+
+typedef quad real;
+typedef quad_flags flags;
+
+INLINE real pick(flags which, real if_set, real otherwise) {
+    return quad_select(which, if_set, otherwise);
+}
+INLINE real larger(real a, real b) { return quad_larger(a, b); }
+
+#endif

@@ -1,0 +1,264 @@
+/* What a method can do with a table or linear features. Include it after one of values/lanes/.
+ *
+ * Traces are lazy, after Wiering and Schmidhuber's fast online Q(lambda). Decaying them, and moving
+ * the weights along them, would touch every trace on every step. Instead the real trace is
+ * z[i] * fade and the real weight is w[i] + z[i] * owed, so a step touches only its own keys. Now
+ * and then the debt is settled.
+ */
+#ifndef TD_VALUES_LINEAR_H
+#define TD_VALUES_LINEAR_H
+
+#include <math.h>
+
+/* Settling before `fade` falls below this keeps the rounding error near 1e-11 of a value. */
+static const double FAINTEST_FADE = 0x1p-16;
+static const double NEGLIGIBLE_TRACE = 0x1p-53;
+
+/* One part of a td_weights, as local variables that the compiler can keep in registers. */
+typedef struct {
+    double *w, *own[TD_MOST_OWN_VECTORS], *z, *visits;
+    double *written; /* where updates go: `w`, or what waits for the episode's end */
+    const td_features *features;
+    const double *exact;
+    double prior;
+    bool has_traces, waits, tracks_error, has_gaps; /* gaps in `exact` */
+    real owed, memory, squared_error;
+    run_real fade, unfade;
+} values;
+
+/* What a kernel knows when it is compiled. Whatever is not known is looked up as it runs. */
+typedef struct {
+    bool has_traces;
+    bool is_plain;     /* see td_weights */
+    bool tracks_error; /* if plain */
+} known;
+
+#define LOAD_LANES(type, array, lane) (*(const type *)((array) + (lane)))
+#define STORE_LANES(type, array, lane, number) (*(type *)((array) + (lane)) = (number))
+
+#define EACH_PART(part)                                                                            \
+    UNROLL                                                                                         \
+    for (size_t part = 0; (part) < PARTS; (part)++)
+
+/* The lanes that share `fade` are those of one run. */
+INLINE size_t run_lane(size_t lane) { return LANES_IN_RUN > 1 ? 0 : lane; }
+
+/* Here and below, `lane` is the part's first. */
+INLINE void load_lanes(values *w, const td_weights *ws, size_t lane) {
+    w->owed = LOAD_LANES(real, ws->owed, lane);
+    w->memory = LOAD_LANES(real, ws->memory, lane);
+    w->squared_error = LOAD_LANES(real, ws->squared_error, lane);
+    w->fade = LOAD_LANES(run_real, ws->fade, run_lane(lane));
+    w->unfade = LOAD_LANES(run_real, ws->unfade, run_lane(lane));
+}
+
+INLINE values open_values(const td_weights *ws, size_t lane, known k) {
+    const td_lane_use use = LANE_USE;
+    const bool is_one = use == TD_ONE_LANE, has_runs = use == TD_RUNS_IN_LANES;
+    const size_t offset = has_runs ? 0 : is_one ? lane * ws->lane_stride : lane;
+    values w = {.w = ws->w + offset,
+                .z = k.has_traces ? ws->z + offset : NULL,
+                .visits = k.is_plain || !ws->visits ? NULL : ws->visits + offset,
+                .features = k.is_plain || !is_one ? NULL : ws->shape.features,
+                .prior = ws->shape.prior,
+                .has_traces = k.has_traces,
+                .waits = !k.is_plain && is_one && ws->pending,
+                .has_gaps = !k.is_plain && is_one};
+    load_lanes(&w, ws, lane);
+    for (size_t i = 0; i < TD_MOST_OWN_VECTORS; i++)
+        w.own[i] = ws->own[i] ? ws->own[i] + offset : NULL;
+    w.written = w.waits ? ws->pending : w.w;
+    w.tracks_error = !k.has_traces && !w.waits && (k.is_plain ? k.tracks_error : ws->tracks_error);
+    if (w.tracks_error) w.exact = has_runs ? ws->exact : ws->shape.truth->exact;
+    return w;
+}
+
+INLINE void close_values(td_weights *ws, size_t lane, const values *w) {
+    if (w->tracks_error) STORE_LANES(real, ws->squared_error, lane, w->squared_error);
+    if (!w->has_traces) return;
+    STORE_LANES(real, ws->owed, lane, w->owed);
+    STORE_LANES(real, ws->memory, lane, w->memory);
+    STORE_LANES(run_real, ws->fade, run_lane(lane), w->fade);
+    STORE_LANES(run_real, ws->unfade, run_lane(lane), w->unfade);
+}
+
+/* Goes through x(s). In a table it is a single 1, at the key. */
+typedef struct {
+    key at;
+    double value;
+    size_t next, end;
+} feature;
+
+#ifdef TD_VALUES_LANES_ONE_H
+INLINE feature before_features(const values *w, key x) {
+    return w->features ? (feature){.next = w->features->first[x], .end = w->features->first[x + 1]}
+                       : (feature){x, 1, 0, 1};
+}
+
+INLINE bool next_feature(const values *w, feature *f) {
+    if (f->next == f->end) return false;
+    if (w->features) {
+        f->at = w->features->items[f->next].index;
+        f->value = w->features->items[f->next].value;
+    }
+    f->next++;
+    return true;
+}
+
+INLINE bool is_known(real exact) { return !isnan(exact); }
+#else
+INLINE feature before_features(const values *w, key x) { return (feature){x, 1, 0, 1}; }
+INLINE bool next_feature(const values *w, feature *f) { return f->next++ < f->end; }
+INLINE bool is_known(run_real exact) { return true; }
+#endif
+
+#define EACH_FEATURE(f, w, x) for (feature f = before_features(w, x); next_feature(w, &(f));)
+
+INLINE real dot(const values *w, const double *vector, key x) {
+    real sum = -(real){0}; /* adding to -0 changes nothing, so a table skips it */
+    EACH_FEATURE (f, w, x) sum += f.value * gather(vector, f.at);
+    return sum;
+}
+
+/* v(s) = w . x(s)                                                                       (9.8) */
+INLINE real value(const values *w, key x) {
+    const real sum = dot(w, w->w, x);
+    return w->has_traces && !w->waits ? sum + dot(w, w->z, x) * w->owed : sum;
+}
+
+/* Counts a visit to a weight, and gives the step that makes it an average. */
+INLINE real count_visit(const values *w, key at) {
+    const real visits = gather(w->visits, at) + 1;
+    scatter(w->visits, at, visits);
+    return 1 / (visits + w->prior);
+}
+
+/* w += amount * x(s) */
+INLINE void add(values *w, key x, real amount) {
+    EACH_FEATURE (f, w, x) {
+        const real before = gather(w->written, f.at);
+        const real after = before + (w->visits ? count_visit(w, f.at) * amount : amount) * f.value;
+        if (w->tracks_error) {
+            const run_real exact = gather_for_run(w->exact, f.at);
+            if (!w->has_gaps || is_known(exact))
+                w->squared_error +=
+                    TD_SQUARED_ERROR(after, exact) - TD_SQUARED_ERROR(before, exact);
+        }
+        scatter(w->written, f.at, after);
+    }
+}
+
+/* The same two for a vector that the method owns. */
+INLINE real own_value(const values *w, size_t vector, key x) { return dot(w, w->own[vector], x); }
+
+INLINE void add_to_own(values *w, size_t vector, key x, real amount) {
+    EACH_FEATURE (f, w, x)
+        scatter(w->own[vector], f.at, gather(w->own[vector], f.at) + amount * f.value);
+}
+
+/* z . x(s) */
+INLINE real trace(const values *w, key x) { return dot(w, w->z, x) * w->fade; }
+
+/* Changes a trace, and leaves the real weight as it is. A step of 1/n is carried by the trace. */
+INLINE void raise_traces(values *w, key x, real amount, bool replaces) {
+    EACH_FEATURE (f, w, x) {
+        const real before = gather(w->z, f.at);
+        real rise = amount * w->unfade * f.value;
+        if (w->visits) {
+            const real share = count_visit(w, f.at);
+            rise = replaces ? rise * share : (rise - before) * share;
+        }
+        if (replaces) rise -= before;
+        const real weight = gather(w->written, f.at);
+        scatter(w->z, f.at, before + rise);
+        scatter(w->written, f.at, weight - rise * w->owed);
+    }
+}
+
+#define ONE (1 + (real){0})
+
+/* z += amount * x(s) */
+INLINE void add_to_trace(values *w, key x, real amount) { raise_traces(w, x, amount, false); }
+/* z = x(s), where that is not 0 */
+INLINE void replace_trace(values *w, key x) { raise_traces(w, x, ONE, true); }
+/* w += alpha * error * z */
+INLINE void add_along_traces(values *w, real alpha, real error) {
+    w->owed += alpha * w->fade * error;
+}
+
+/* z *= decay */
+INLINE void decay_traces(values *w, double decay) {
+    w->fade *= decay;
+    w->unfade *= 1 / decay;
+}
+
+/* The rest is for the kernels, which call it round each of a method's steps. */
+
+/* Lists a weight of one run as having a trace. `at` counts from the first run's table. */
+INLINE void list_trace(const td_weights *ws, size_t offset, size_t *count, size_t at,
+                       double unfade) {
+    ws->active[offset + *count] = (uint32_t)(at - offset);
+    *count += !(ws->freshness[at] > 0);
+    ws->freshness[at] = unfade;
+}
+
+INLINE void list_waiting(td_weights *ws, size_t at) {
+    ws->waiting[ws->waiting_count] = (uint32_t)at;
+    ws->waiting_count += !ws->is_waiting[at];
+    ws->is_waiting[at] = true;
+}
+
+/* Those of one run. */
+INLINE void clear_lanes(double *lanes) {
+    if (LANES_IN_RUN == 1) *lanes = 0;
+    EACH_PART (part)
+        if (LANES_IN_RUN > 1) STORE_LANES(real, lanes, part * LANES_IN_PART, (real){0});
+}
+
+/* Pays what one run's weights are owed, multiplies its traces by `fade`, and drops those that are
+ * spent. A weight's error is counted as its trace is dropped. */
+static inline void settle(td_weights *ws, size_t run, double fade) {
+    const size_t offset = LANES_IN_RUN > 1 ? 0 : run * ws->lane_stride,
+                 count = ws->active_count[run];
+    double *restrict w = (ws->pending ? ws->pending : ws->w) + offset, *restrict z = ws->z + offset;
+    double *restrict freshness = ws->freshness + offset, owed[LANES_IN_RUN];
+    uint32_t *active = ws->active + offset;
+    size_t kept = 0;
+    memcpy(owed, ws->owed + run, sizeof owed);
+    for (size_t n = 0; n < count; n++) {
+        const size_t i = active[n];
+        const bool keeps = freshness[i] * fade > NEGLIGIBLE_TRACE;
+        const double scale = fade * keeps;
+#pragma omp simd
+        for (size_t lane = 0; lane < LANES_IN_RUN; lane++) {
+            w[i * LANES_IN_RUN + lane] += z[i * LANES_IN_RUN + lane] * owed[lane];
+            z[i * LANES_IN_RUN + lane] *= scale;
+        }
+        freshness[i] *= scale;
+        active[kept] = (uint32_t)i;
+        kept += keeps;
+        if (!ws->counted || keeps || isnan(ws->shape.truth->exact[i])) continue;
+        double *restrict counted = ws->counted + offset + i * LANES_IN_RUN;
+        const double exact = ws->shape.truth->exact[i];
+#pragma omp simd
+        for (size_t lane = 0; lane < LANES_IN_RUN; lane++) {
+            const double error = TD_SQUARED_ERROR(w[i * LANES_IN_RUN + lane], exact);
+            ws->squared_error[run + lane] += error - counted[lane];
+            counted[lane] = error;
+        }
+    }
+    ws->active_count[run] = kept;
+    clear_lanes(ws->owed + run);
+    ws->fade[run] = ws->unfade[run] = 1;
+}
+
+/* No later reward is credited to what has gone before. */
+static inline void end_episode(td_weights *ws, size_t run) {
+    if (ws->z) {
+        settle(ws, run, 0);
+        clear_lanes(ws->memory + run);
+    }
+    if (ws->pending) td_apply_waiting(ws);
+}
+
+#endif

@@ -1,0 +1,165 @@
+#include "values/weights.h"
+
+#include <math.h>
+
+enum {
+    LINE = 8, /* doubles in a cache line */
+    /* Runs in lanes read a state's action values in twos, a full row at a time. */
+    ROW_SLACK = 40,
+};
+
+/* Weight 1 starts a cache line, so that a state's actions seldom straddle two. */
+static td_status grow_vector(td_weights *ws, double **vector, size_t size, td_error *error) {
+    double *larger = NULL;
+    ALLOCATE(ws->arena, larger, size + LINE);
+    larger += LINE - ws->stride % LINE;
+    if (*vector) {
+        memcpy(larger, *vector, ws->room * sizeof *larger);
+        td_release(ws->arena, *vector - (LINE - ws->stride % LINE));
+    }
+    *vector = larger;
+    return TD_OK;
+}
+
+#define GROW_LIST(ws, list, size)                                                                  \
+    do {                                                                                           \
+        size_t old_room = (ws)->room;                                                              \
+        (list) = td_enlarge((ws)->arena, list, &old_room, size, sizeof *(list));                   \
+        NEED(old_room >= (size));                                                                  \
+    } while (0)
+
+static td_status make_room(td_weights *ws, size_t room, td_error *error) {
+    const td_weights_shape *shape = &ws->shape;
+    const bool has_runs = shape->lanes == TD_RUNS_IN_LANES;
+    /* An odd number of lines apart, the runs' tables fall in different sets of the cache. */
+    if (has_runs) ws->lane_stride = (td_divide_up(room + ROW_SLACK, LINE) | 1) * LINE;
+    const size_t size = ws->lanes * (has_runs ? ws->lane_stride : room),
+                 list_size = has_runs ? size : room;
+    const struct {
+        double **vector;
+        bool wanted;
+    } vectors[] = {{&ws->w, true},
+                   {&ws->z, shape->has_traces},
+                   {&ws->pending, shape->waits},
+                   {&ws->visits, shape->averages},
+                   {&ws->exact, ws->tracks_error && has_runs},
+                   {&ws->counted, ws->tracks_error && shape->has_traces && !shape->waits}};
+    for (size_t i = 0; i < COUNT_OF(vectors); i++)
+        if (vectors[i].wanted) TRY(grow_vector(ws, vectors[i].vector, size, error));
+    for (size_t i = 0; i < shape->own_vectors; i++) TRY(grow_vector(ws, &ws->own[i], size, error));
+    if (shape->has_traces) {
+        GROW_LIST(ws, ws->freshness, list_size);
+        GROW_LIST(ws, ws->active, list_size);
+    }
+    if (shape->waits) {
+        GROW_LIST(ws, ws->is_waiting, list_size);
+        GROW_LIST(ws, ws->waiting, list_size);
+    }
+    ws->room = room;
+    return TD_OK;
+}
+
+td_status td_create_weights(td_arena *arena, td_weights_shape shape, td_weights **weights,
+                            td_error *error) {
+    static const size_t lanes[] = {[TD_ONE_LANE] = 1,
+                                   [TD_STEP_SIZES_IN_LANES] = TD_STEP_SIZE_LANES,
+                                   [TD_RUNS_IN_LANES] = TD_RUN_LANES};
+    const bool has_step_sizes = shape.lanes == TD_STEP_SIZES_IN_LANES;
+    td_weights *ws = NULL;
+    ALLOCATE(arena, ws, 1);
+    *ws = (td_weights){.arena = arena,
+                       .shape = shape,
+                       .tracks_error = shape.truth && shape.truth->tracked && !shape.features,
+                       .lanes = lanes[shape.lanes],
+                       .stride = has_step_sizes ? TD_STEP_SIZE_LANES : 1,
+                       .lane_stride = has_step_sizes};
+    ws->is_plain = !(shape.features || shape.averages || shape.waits ||
+                     (ws->tracks_error && !shape.truth->complete));
+    *weights = ws;
+    /* A list is written one place past its end, to spare a branch. */
+    TRY(make_room(ws, shape.count + 1, error));
+    for (size_t lane = 0; ws->exact && shape.truth && lane < ws->lanes; lane++)
+        memcpy(ws->exact + lane * ws->lane_stride, shape.truth->exact,
+               shape.count * sizeof(double));
+    return TD_OK;
+}
+
+/* With no `numbers`, fills them with 0. */
+static void fill_lanes(const td_weights *ws, double *vector, size_t first, size_t count,
+                       const double *numbers) {
+    if (!vector) return;
+    const size_t weights = ws->shape.count, stride = ws->stride, lane_stride = ws->lane_stride;
+    vector += first * lane_stride;
+    if (!numbers || count == 1) {
+        const size_t size = weights * stride * sizeof *vector;
+        numbers ? memcpy(vector, numbers, size) : memset(vector, 0, size);
+        return;
+    }
+    for (size_t i = 0; i < weights; i++)
+        for (size_t lane = 0; lane < TD_STEP_SIZE_LANES; lane++)
+            vector[i * stride + lane] = numbers[i];
+}
+
+/* The lane whose list of traces this one uses. */
+static size_t run_of(const td_weights *ws, size_t lane) {
+    return ws->shape.lanes == TD_RUNS_IN_LANES ? lane : 0;
+}
+
+void td_reset_run(td_weights *ws, size_t run, const td_start *start) {
+    const size_t lanes = ws->stride, offset = run * ws->lane_stride;
+    fill_lanes(ws, ws->w, run, lanes, start->weights);
+    fill_lanes(ws, ws->pending, run, lanes, start->weights);
+    fill_lanes(ws, ws->visits, run, lanes, start->visits);
+    fill_lanes(ws, ws->z, run, lanes, NULL);
+    for (size_t i = 0; i < ws->shape.own_vectors; i++)
+        fill_lanes(ws, ws->own[i], run, lanes, start->own[i] ? start->own[i] : start->weights);
+    while (ws->active_count[run])
+        ws->freshness[offset + ws->active[offset + --ws->active_count[run]]] = 0;
+    while (ws->waiting_count) ws->is_waiting[ws->waiting[--ws->waiting_count]] = false;
+    for (size_t lane = run; lane < run + lanes; lane++) {
+        ws->owed[lane] = ws->memory[lane] = ws->squared_deltas[lane] = 0;
+        ws->fade[lane] = ws->unfade[lane] = 1;
+        if (ws->tracks_error) td_recount_error(ws, lane);
+    }
+}
+
+td_status td_add_weight(td_weights *ws, double value, td_error *error) {
+    if (ws->shape.count + 1 == ws->room) TRY(make_room(ws, 2 * ws->room, error));
+    const size_t key = ws->shape.count++;
+    ws->w[key] = value;
+    if (ws->pending) ws->pending[key] = value;
+    for (size_t i = 0; i < ws->shape.own_vectors; i++) ws->own[i][key] = value;
+    return TD_OK;
+}
+
+static bool is_owed(const td_weights *ws, size_t lane) {
+    return ws->active_count[run_of(ws, lane)] && !ws->pending;
+}
+
+double td_weight(const td_weights *ws, size_t lane, size_t index) {
+    const size_t at = index * ws->stride + lane * ws->lane_stride;
+    return is_owed(ws, lane) ? ws->w[at] + ws->z[at] * ws->owed[lane] : ws->w[at];
+}
+
+/* v(s) = w . x(s)                                                                       (9.8) */
+double td_value(const td_weights *ws, size_t lane, size_t key) {
+    const td_features *features = ws->shape.features;
+    if (!features) return td_weight(ws, lane, key);
+    double sum = 0;
+    for (size_t i = features->first[key]; i < features->first[key + 1]; i++)
+        sum += features->items[i].value * td_weight(ws, lane, features->items[i].index);
+    return sum;
+}
+
+void td_apply_waiting(td_weights *ws) {
+    for (size_t n = 0; n < ws->waiting_count; n++) {
+        const size_t i = ws->waiting[n];
+        const double exact = ws->tracks_error ? ws->shape.truth->exact[i] : NAN;
+        if (!isnan(exact))
+            *ws->squared_error +=
+                TD_SQUARED_ERROR(ws->pending[i], exact) - TD_SQUARED_ERROR(ws->w[i], exact);
+        ws->w[i] = ws->pending[i];
+        ws->is_waiting[i] = false;
+    }
+    ws->waiting_count = 0;
+}
