@@ -116,7 +116,7 @@ static void count_stop(td_log *log, const td_logged *step, td_ending flagged) {
 
 static td_status read_ahead(td_log *log, td_error *error) {
     td_logged *row = &log->ahead;
-    *row = td_no_row();
+    *row = td_no_row;
     if (log->order) {
         TRY(td_read_ordered_row(log, row, error));
     } else {

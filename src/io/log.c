@@ -6,6 +6,8 @@
 
 #include <math.h>
 
+const td_logged td_no_row = {TD_NOT_FOUND, TD_NOT_FOUND, TD_NOT_FOUND, TD_NOT_FOUND, .weight = 1};
+
 enum {
     REQUIRED_ROLES = TD_BIT(TD_STATE_COLUMN) | TD_BIT(TD_REWARD_COLUMN),
     ORDER_ROLES = TD_BIT(TD_EPISODE_COLUMN) | TD_BIT(TD_STEP_COLUMN) | TD_BIT(TD_START_COLUMN),

@@ -43,7 +43,7 @@ td_status td_start_order(td_log *log, td_error *error) {
 bool td_restart_order(td_log *log) {
     order *o = log->order;
     o->episode.count = o->given = 0;
-    o->last = td_no_row();
+    o->last = td_no_row;
     o->has_open = o->run = false;
     o->episodes = (td_names){0};
     return o->is_sorted;
@@ -122,7 +122,7 @@ static bool counts_anew(double first_time, double last_time, bool last_ended, do
 static td_status read_again(td_log *log, way next, td_logged *row) {
     log->order->way = next;
     log->must_be_read_again = true;
-    *row = td_no_row();
+    *row = td_no_row;
     return TD_OK;
 }
 
@@ -167,7 +167,7 @@ static td_status hold_rows(td_log *log, td_error *error) {
                              td_has(c, TD_STEP_COLUMN) || td_has(c, TD_NEXT_COLUMN);
     size_t episode = 0, comeback = 0; /* its line */
     while (true) {
-        td_logged row = td_no_row();
+        td_logged row = td_no_row;
         td_field id;
         TRY(read_row(log, &row, &id, error));
         if (row.state == TD_NOT_FOUND) break;

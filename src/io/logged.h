@@ -19,9 +19,7 @@ typedef struct {
 } td_logged;
 
 /* This also stands for the end of the file. */
-static inline td_logged td_no_row(void) {
-    return (td_logged){TD_NOT_FOUND, TD_NOT_FOUND, TD_NOT_FOUND, TD_NOT_FOUND, .weight = 1};
-}
+extern const td_logged td_no_row;
 
 /* What the rows show about a state. */
 typedef struct {

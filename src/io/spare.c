@@ -151,7 +151,7 @@ td_status td_start_spares(td_arena *arena, const td_columns *c, bool is_table, t
                         .is_table = is_table,
                         .marks_endings = c->found & TD_TERMINAL_COLUMNS,
                         .has_episodes = !is_table && c->found & (EPISODE | START),
-                        .last = td_no_row()};
+                        .last = td_no_row};
     for (size_t place = 0; place < c->width; place++) {
         spare s = {.place = place, .suspected = open_roles(&spares)};
         read_heading(&s, c->headings[place]);
@@ -351,7 +351,7 @@ td_status td_look_at_spares(td_spares *spares, const td_logged *row, td_error *e
 td_status td_resume_spares(td_spares *spares, size_t episode, bool is_in_order, td_error *error) {
     if (!spares) return TD_OK;
     spares->is_shuffled = !is_in_order;
-    if (episode == spares->paused.count) PUSH(spares->arena, spares->paused, td_no_row());
+    if (episode == spares->paused.count) PUSH(spares->arena, spares->paused, td_no_row);
     spares->paused.items[spares->episode] = spares->last;
     spares->last = spares->paused.items[episode];
     for (spare *s = spares->list.items; s < spares->list.items + spares->list.count; s++) {
