@@ -142,7 +142,7 @@ static bool is_usable(const td_fitting *r, const td_logged *row, bool lists_acti
             (!r->by_pair || lists_actions || row->next_action != TD_NOT_FOUND));
 }
 
-static td_status find_next_key(td_fitting *r, const td_logged *row, uint32_t *key,
+INLINE td_status find_next_key(td_fitting *r, const td_logged *row, uint32_t *key,
                                td_error *error) {
     size_t next = row->ending == TD_TERMINATED ? TD_END : row->next_state + 1;
     if (next != TD_END && r->by_pair)
@@ -198,29 +198,32 @@ static td_status show_step(td_fitting *r, const td_logged *row, size_t key, doub
     return td_release_step_rows(r->rows, row->ending != TD_RUNNING, error);
 }
 
+static td_status learn_row_at_once(td_fitting *r, const td_logged *row, size_t key, bool *is_used,
+                                   td_error *error) {
+    const td_step step = {(uint32_t)key, TD_END, row->reward};
+    const bool coin = td_toss(td_random_bits(&r->rng));
+    double delta = NAN;
+    for (size_t i = 0; i < r->settings.count; i++)
+        TRY(learn_single_step(r, &r->learners[i], row, step, coin, &delta, error));
+    *is_used = is_usable(r, row, r->lists_actions);
+    return r->rows ? show_step(r, row, key, delta, error) : TD_OK;
+}
+
 /* A row that cannot be used cuts the episode before it. */
-static td_status learn_row(td_fitting *r, const td_logged *row, size_t key, bool *is_used,
-                           td_error *error) {
-    td_step step = {(uint32_t)key, TD_END, row->reward};
-    if (r->by_single_steps) {
-        const bool coin = td_toss(td_random_bits(&r->rng));
-        double delta = NAN;
-        for (size_t i = 0; i < r->settings.count; i++)
-            TRY(learn_single_step(r, &r->learners[i], row, step, coin, &delta, error));
-        *is_used = is_usable(r, row, r->lists_actions);
-        return r->rows ? show_step(r, row, key, delta, error) : TD_OK;
-    }
+INLINE td_status add_row_to_stretch(td_fitting *r, const td_logged *row, size_t key, bool *is_used,
+                                    td_error *error) {
     *is_used = is_usable(r, row, false);
     r->unusable += !*is_used;
     if (!*is_used) return learn_stretch(r, true, error);
-    TRY(find_next_key(r, row, &step.next, error));
-    r->stretch[r->waiting++] = step;
+    uint32_t next = TD_END;
+    TRY(find_next_key(r, row, &next, error));
+    r->stretch[r->waiting++] = (td_step){(uint32_t)key, next, row->reward};
     return r->waiting == TD_LOG_STRETCH || row->ending == TD_CUT
                ? learn_stretch(r, row->ending == TD_CUT, error)
                : TD_OK;
 }
 
-static td_status take_step(td_fitting *r, const td_logged *row, td_error *error) {
+INLINE td_status take_step(td_fitting *r, const td_logged *row, td_error *error) {
     if (r->states.count < td_name_count(&r->log->states)) TRY(add_new_states(r, error));
     size_t key = row->state + 1;
     if (r->by_pair && row->action == TD_NOT_FOUND)
@@ -233,7 +236,8 @@ static td_status take_step(td_fitting *r, const td_logged *row, td_error *error)
         for (size_t i = 0; i < r->settings.count; i++) td_weigh_steps(&r->learners[i], r->weight);
     }
     bool is_used = false;
-    TRY(learn_row(r, row, key, &is_used, error));
+    TRY(r->by_single_steps ? learn_row_at_once(r, row, key, &is_used, error)
+                           : add_row_to_stretch(r, row, key, &is_used, error));
     if (is_used) r->keys.items[key].visits += row->weight;
 
     r->scale = fabs(row->reward) > r->scale ? fabs(row->reward) : r->scale;
@@ -271,7 +275,7 @@ typedef struct {
     uint64_t measured_at;
 } log_clock;
 
-static td_status learn_and_measure(td_fitting *r, const td_logged *step, log_clock *p,
+INLINE td_status learn_and_measure(td_fitting *r, const td_logged *step, log_clock *p,
                                    td_error *error) {
     TRY(take_step(r, step, error));
     if (r->every && *p->time == p->measured_at + r->every)

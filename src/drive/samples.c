@@ -15,7 +15,7 @@ static void restart(td_agent *a) {
     const td_chain *chain = &a->setup->chain;
     s->leaps = chain->leaps && !a->plan->max_steps;
     s->walker = (td_walker){
-        .rng = a->rng, .ahead = s->leaps ? chain->leaps + td_leap_length(chain) - 1 : chain->slots};
+        .rng = a->rng, .ahead = s->leaps ? chain->leaps + chain->leap_length - 1 : chain->slots};
     s->leaps ? td_leap(chain, &s->walker) : td_walk(chain, &s->walker);
 }
 

@@ -15,8 +15,8 @@ enum {
     WEIGHT_BUDGET = 1 << 22, /* weights that a job holds, unless one setting has more */
 
     /* Where runs in lanes are faster than one run at a time. */
-    FEWEST_PREDICTION_LANES = 12,
-    FEWEST_CONTROL_LANES = 3,
+    FEWEST_PREDICTION_LANES = 8,
+    FEWEST_CONTROL_LANES = 4,
     MOST_STEP_SIZES = 6, /* more are faster with step sizes in the lanes */
 };
 

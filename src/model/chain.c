@@ -63,12 +63,13 @@ static void fill_row(const builder *b, td_row row, const td_edge *sources, size_
 static td_status list_leaps(td_arena *arena, const builder *b, td_error *error) {
     SCOPED_ARENA(scratch);
     td_chain *chain = b->chain;
-    const size_t length = td_leap_length(chain), rows = 1 + b->model->states,
+    const size_t length = TD_LEAP_BITS / chain->bits_per_step, rows = 1 + b->model->states,
                  width = 1 << TD_LEAP_BITS, count = length * (1 + rows * width);
     if (length < 2 || count * sizeof(td_slot) > MOST_LEAP_BYTES) return TD_OK;
     td_row *leap_row = NULL; /* by the first slot of a row of steps */
     ALLOCATE(&scratch, leap_row, chain->slot_count);
     ALLOCATE(arena, chain->leaps, count);
+    chain->leap_length = length;
     for (size_t row = 0; row < rows; row++)
         leap_row[row ? b->rows[row - 1].first : chain->start.first] =
             (td_row){(uint32_t)(1 + row * width), (uint32_t)width - 1};

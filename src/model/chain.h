@@ -40,6 +40,7 @@ typedef struct {
      * is as many neighbouring slots as those bits draw steps, and the last one's row is a row of
      * leaps. */
     td_slot *leaps;
+    size_t leap_length;
 } td_chain;
 
 /* `policy` has a probability for each pair. With `by_pair`, keys are pairs and not states. */
@@ -72,10 +73,6 @@ static inline const td_slot *td_walk(const td_chain *chain, td_walker *walker) {
     return walker->ahead;
 }
 
-static inline size_t td_leap_length(const td_chain *chain) {
-    return TD_LEAP_BITS / chain->bits_per_step;
-}
-
 /* td_walk, for a walker that is among the leaps. It gives the same steps, with fewer waits. */
 static inline const td_slot *td_leap(const td_chain *chain, td_walker *walker) {
     const unsigned used = walker->bits_used;
@@ -83,8 +80,8 @@ static inline const td_slot *td_leap(const td_chain *chain, td_walker *walker) {
     if (used % TD_LEAP_BITS) return ++walker->ahead;
     if (!used) walker->word = td_random_bits(&walker->rng);
     return walker->ahead =
-               chain->leaps + td_leap_length(chain) * td_draw_column(NULL, walker->ahead->next,
-                                                                     walker->word >> used, true);
+               chain->leaps + chain->leap_length * td_draw_column(NULL, walker->ahead->next,
+                                                                  walker->word >> used, true);
 }
 
 /* Draws an episode's first step, as a run begins or after a cut. */

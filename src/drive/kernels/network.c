@@ -11,7 +11,7 @@
         values w = {.outputs = {here, next}};                                                      \
         step s = {HERE, NEXT, reward, gamma, .rho = 1};                                            \
         successors room;                                                                           \
-        if (has_successors(&id##_type)) find_successors(&s, given, &room);                         \
+        find_successors(&s, &id##_type, given, &room);                                             \
         id(&w, s, 1, (td_parameters){p->lambda, gamma, p->trace});                                 \
         return w.error;                                                                            \
     }

@@ -23,7 +23,7 @@ INLINE double learn_steps(td_weights *ws, size_t lane, td_steps steps, td_parame
     for (const td_step *at = steps.steps; at < steps.steps + steps.count; at++) {
         step s = {at->x, at->next, at->reward, steps.gamma, .rho = 1};
         successors room;
-        if (has_successors(method)) find_successors(&s, steps.successors, &room);
+        find_successors(&s, method, steps.successors, &room);
         EACH_FEATURE (f, w, s.x) {
             if (k.has_traces) list_trace(ws, offset, &active_count, offset + f.at, w->unfade);
             if (w->waits) list_waiting(ws, f.at);
@@ -61,20 +61,33 @@ INLINE double learn_any_steps(td_weights *ws, size_t lane, const td_steps *steps
     return learn_steps(ws, lane, *steps, p, method, update, (known){traces, true, false});
 }
 
-/* Where no error is tracked and no trace is owed anything, all lanes can be added up at once. */
+/* Whether each lane's tracked sum can be taken as it stands. If so, its peak is brought up to date.
+ */
+INLINE bool keeps_its_digits(td_weights *ws) {
+    unsigned lost = 0;
+#pragma omp simd reduction(| : lost)
+    for (size_t lane = 0; lane < LANES_IN_RUN; lane++) {
+        const double sum = ws->squared_error[lane], peak = ws->peak_error[lane];
+        lost |= sum < TD_LOST_DIGITS * peak;
+        ws->peak_error[lane] = sum > peak ? sum : peak;
+    }
+    return !lost;
+}
+
+/* Where no trace is owed anything, all lanes can be measured at once. */
 static void measure(td_weights *ws, size_t count, double *rms, size_t stride) {
-    if (PARTS == 1 || ws->tracks_error || *ws->active_count) {
+    if (PARTS == 1 || *ws->active_count || (ws->tracks_error && !keeps_its_digits(ws))) {
         td_measure_error(ws, 0, count, rms, stride);
         return;
     }
     const td_truth truth = *ws->shape.truth;
     real sums[PARTS] = {0};
-    for (const uint32_t *at = truth.keys; at < truth.keys + truth.count; at++)
+    for (size_t i = 0; !ws->tracks_error && i < truth.count; i++)
         EACH_PART (part)
-            sums[part] +=
-                TD_SQUARED_ERROR(gather(ws->w + part * LANES_IN_PART, *at), truth.exact[*at]);
+            sums[part] += TD_SQUARED_ERROR(gather(ws->w + part * LANES_IN_PART, truth.keys[i]),
+                                           truth.exact[truth.keys[i]]);
     double lanes[LANES_IN_RUN];
-    memcpy(lanes, sums, sizeof lanes);
+    memcpy(lanes, ws->tracks_error ? (const void *)ws->squared_error : sums, sizeof lanes);
 #pragma omp simd
     for (size_t lane = 0; lane < LANES_IN_RUN; lane++)
         lanes[lane] = sqrt(lanes[lane] * (1 / (double)truth.count));

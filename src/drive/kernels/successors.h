@@ -21,9 +21,17 @@ INLINE real successor_value(const values *w, step s, size_t i) {
 INLINE run_real successor_share(step s, size_t i) { return s.successors->shares[i]; }
 
 /* Fills in the step's successors, which `room` holds. With no `given`, the episode has ended. */
-INLINE void find_successors(step *s, const td_successors *given, successors *room) {
+INLINE void find_successors(step *s, const td_method_type *method, const td_successors *given,
+                            successors *room) {
     static const double nothing = 0, certain = 1;
     s->successors = room;
+    if (method->target == TD_LAMBDA_WEIGHTED && given) {
+        if (!given->keys)
+            __builtin_unreachable(); /* which takes the tests out of the method's loop */
+        s->successor_count = given->count;
+        *room = (successors){.keys = given->keys, .shares = given->shares};
+    }
+    if (method->target != TD_NEXT_ACTIONS) return;
     if (given) s->coin = ONE > (given->coin ? 0 : 1);
     if (!given || !(given->count || given->actions_beside)) {
         s->successor_count = 1;
@@ -37,10 +45,6 @@ INLINE void find_successors(step *s, const td_successors *given, successors *roo
         *room = (successors){s->next, given->keys, given->values, given->shares};
         if (given->scale != 0) s->gamma *= given->scale;
     }
-}
-
-INLINE bool has_successors(const td_method_type *method) {
-    return method->target == TD_NEXT_ACTIONS || method->target == TD_LAMBDA_WEIGHTED;
 }
 
 #endif

@@ -220,8 +220,8 @@ INLINE void take_rounds(td_control_lanes *e, form f) {
 void VARIANT(td_take_rounds)(td_control_lanes *e) {
     const bool egreedy = e->choosers->policy == TD_EGREEDY, deterministic = e->model->deterministic;
     const bool is_usual = egreedy && e->actions.width == TD_USUAL_WIDTH &&
-                          e->rounds.quads == TD_QUADS && !e->lanes.method->needs_coin &&
-                          !(e->anneals && e->lanes.plan->by_steps);
+                          !e->lanes.method->needs_coin && !(e->anneals && e->lanes.plan->by_steps);
+    if (is_usual) e->rounds.quads = TD_QUADS; /* idle lanes cost less than skipping them would */
     if (is_usual && deterministic && e->has_full_rows && !e->lanes.weights->z)
         take_rounds(e, (form){TD_USUAL_WIDTH, true, true, true, true});
     else if (is_usual)

@@ -120,7 +120,7 @@ void VARIANT(td_sample_block)(td_sampler *s, td_step_block *b) {
         sample_steps(s, b, (drawing){64, 1, false, false});
     else if (!chain->leaps)
         sample_steps(s, b, (drawing){chain->bits_per_step, 1, true, false});
-    else if (chain->bits_per_step == 1)
+    else if (chain->leap_length == TD_LEAP_BITS)
         sample_leaps(s, b, TD_LEAP_BITS);
     else
         sample_leaps(s, b, TD_LEAP_BITS / 2);
