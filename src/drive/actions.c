@@ -186,7 +186,8 @@ INLINE td_status learn(actor *a, uint32_t key, uint32_t next_state, bool is_usua
     const td_sequel sequel = {&agent->reward, goes_on ? &next : NULL, actions,
                               agent->ending != TD_RUNNING};
     TRY(e->type->learn(e, &sequel, &agent->delta, error));
-    agent->diverged |= !td_is_sane(agent, agent->delta);
+    /* A table of listed outcomes is judged in the report, as it is after the other drivers. */
+    if (!a->weights || !a->model->edges) agent->diverged |= !td_is_sane(agent, agent->delta);
     return TD_OK;
 }
 

@@ -142,11 +142,12 @@ static bool is_usable(const td_fitting *r, const td_logged *row, bool lists_acti
             (!r->by_pair || lists_actions || row->next_action != TD_NOT_FOUND));
 }
 
+/* A pair that has not been taken yet must not count among the next actions of another setting. */
 INLINE td_status find_next_key(td_fitting *r, const td_logged *row, uint32_t *key,
                                td_error *error) {
     size_t next = row->ending == TD_TERMINATED ? TD_END : row->next_state + 1;
     if (next != TD_END && r->by_pair)
-        TRY(find_pair(r, row->next_state, row->next_action, true, &next, error));
+        TRY(find_pair(r, row->next_state, row->next_action, !r->lists_actions, &next, error));
     *key = (uint32_t)next;
     return TD_OK;
 }

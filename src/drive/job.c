@@ -4,6 +4,9 @@
 
 #include <inttypes.h>
 
+/* Lanes use values beyond this to stand for the actions that a state lacks. */
+static const double LARGEST_LANE_SCALE = 1e290;
+
 td_learning td_learning_of(const td_job *job) {
     const td_setup *setup = job->setup;
     return (td_learning){
@@ -55,14 +58,14 @@ static bool fits_in_lanes(const td_plan *plan, size_t setting) {
     const td_setting *s = &plan->settings.items[setting];
     const td_setup *setup = plan->setup_of[setting];
     return !setup->shape && !setup->features && setup->keys <= TD_MOST_LANE_KEYS &&
-           s->update == TD_ONLINE && !td_is_single_run(plan) &&
+           setup->scale < LARGEST_LANE_SCALE && s->update == TD_ONLINE && !td_is_single_run(plan) &&
            gives_measure(plan, td_method_of(s));
 }
 
 bool td_can_predict_in_lanes(const td_plan *plan, size_t setting) {
     const td_method_type *method = td_method_of(&plan->settings.items[setting]);
-    /* Lanes learn a whole return early, and a cut costs its lane a round. Neither can be allowed to
-     * show, as it would at a mark, or in a schedule, that is counted in steps. */
+    /* Lanes learn a Monte Carlo return at its own step, before its episode has ended, and spend a
+     * round on each cut. Marks or schedules that are counted in steps would show that. */
     const bool is_whole = method->target == TD_RETURN || method->target == TD_FIRST_VISIT_RETURN;
     return plan->command == TD_PREDICT && fits_in_lanes(plan, setting) &&
            !td_own_vector_count(method) && !method->needs_coin &&

@@ -1,6 +1,6 @@
 /* A kernel is a method's update, compiled into a loop over steps for one kind of values. The files
- * in drive/kernels/ each compile every method. The drivers are compiled once, and call a kernel for
- * many steps at a time. */
+ * in drive/kernels/ each compile every method. A driver is the same for all methods: it calls a
+ * kernel through a pointer. */
 #ifndef TD_DRIVE_KERNEL_H
 #define TD_DRIVE_KERNEL_H
 

@@ -1,6 +1,6 @@
 /* The lambda-returns of an episode, each as a sum of rewards and a weighted list of later states.
  *
- *     G(t) = R(t+1) + gamma [(1 - lambda) V(S(t+1)) + lambda G(t+1)]                     (12.2)
+ *     G(t) = R(t+1) + gamma [(1 - lambda) V(S(t+1)) + lambda G(t+1)]      (12.2), as a recursion
  *
  * All later visits to a state are folded into the next one, its "head", so a list is only as long
  * as there are distinct states ahead.

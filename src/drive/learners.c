@@ -130,7 +130,8 @@ td_status td_add_key(td_learners *l, double value, td_error *error) {
 }
 
 void td_set_alpha(td_learners *l, double alpha) {
-    EACH_METHOD (m, l) *m->weights->alpha = alpha;
+    EACH_METHOD (m, l)
+        for (size_t lane = 0; lane < m->settings; lane++) m->weights->alpha[lane] = alpha;
 }
 
 void td_weigh_steps(td_learners *l, double weight) {

@@ -59,7 +59,7 @@ td_status td_create_learners(td_arena *arena, td_learning learning, td_learners 
 void td_reset_learners(td_learners *learners, const td_start *start);
 /* Adds a key to a single setting's table. Its number is the old count of keys. */
 td_status td_add_key(td_learners *learners, double value, td_error *error);
-/* For a schedule, where each setting has weights of its own. */
+/* Gives every setting this step size, for a schedule. */
 void td_set_alpha(td_learners *learners, double alpha);
 /* Makes the steps from now on count this many times in a batch fixed point. */
 void td_weigh_steps(td_learners *learners, double weight);

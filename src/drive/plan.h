@@ -94,7 +94,7 @@ typedef struct {
 
     /* Each run gives a record: at each mark in time, the measure or the value of every key. */
     td_report report;
-    td_measure measure; /* the default if the record is of values */
+    td_measure measure; /* 0 if the record is of values */
     size_t mark_count;
     uint64_t every, first_mark;
     td_numbers at;

@@ -98,7 +98,7 @@ static td_status give_whole_returns(td_returns *r, size_t count, td_error *error
     return TD_OK;
 }
 
-/* G(t:t+n) = R(t+1) + ... + gamma^(n-1) R(t+n), for every step that has n to look at.      (7.1)
+/* R(t+1) + ... + gamma^(n-1) R(t+n), the rewards of (7.1), for every step that has n to look at.
  *
  * Adding up n rewards for each step would be slow, and taking the difference of two longer sums
  * would lose small rewards beside large ones. So the run's steps are cut into blocks of n. A return

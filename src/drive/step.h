@@ -23,7 +23,7 @@ typedef struct {
     const uint32_t *keys;
     const double *values; /* if they are not simply the keys' */
     const double *shares;
-    double scale; /* by which those values are to be multiplied; 0 for 1 */
+    double scale; /* multiplies those values; 0 leaves them as they are */
     bool coin;
 
     /* Or of any step under a fixed policy. These and `shares` are then indexed by key. */

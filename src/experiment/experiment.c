@@ -59,7 +59,9 @@ static td_status report(const experiment *x, td_table *table, td_error *error) {
     /* Where the scale is not known in advance, the agent has watched it and left NaN. */
     for (size_t i = 0; i < plan->settings.count; i++)
         results.limit = fmax(results.limit, TD_DIVERGED * plan->setup_of[i]->scale);
-    if (!td_lists_outcomes(&plan->task) || plan->measure > TD_MEASURE_RMS) results.limit = 1e300;
+    if (!td_lists_outcomes(&plan->task) ||
+        (plan->measure > TD_MEASURE_RMS && plan->measure != TD_MEASURE_TD_ERROR))
+        results.limit = 1e300;
     if (plan->measure == TD_MEASURE_STRENGTH)
         NEED(results.y_label =
                  td_format(&table->arena, "points per game against %s", plan->opponent));

@@ -43,10 +43,11 @@ td_driver *td_choose_driver(const td_plan *plan, size_t setting) {
     if (td_is_world(plan->task.env) || (plan->follows_values && setup->values != TD_ACTION_VALUES))
         return td_drive_afterstates;
     if (!td_lists_outcomes(&plan->task)) return td_drive_actions;
-    if (td_can_control_in_lanes(plan, setting) && plan->runs >= FEWEST_CONTROL_LANES)
+    const bool fills_lanes = plan->record_length <= RECORD_BUDGET; /* or a job has a single run */
+    if (fills_lanes && td_can_control_in_lanes(plan, setting) && plan->runs >= FEWEST_CONTROL_LANES)
         return td_control_in_lanes;
-    if (td_can_predict_in_lanes(plan, setting) && plan->runs >= FEWEST_PREDICTION_LANES &&
-        span_at(plan, setting) <= MOST_STEP_SIZES)
+    if (fills_lanes && td_can_predict_in_lanes(plan, setting) &&
+        plan->runs >= FEWEST_PREDICTION_LANES && span_at(plan, setting) <= MOST_STEP_SIZES)
         return FASTEST(td_predict_in_lanes);
     return td_can_sample(plan, setting) ? td_drive_samples : td_drive_actions;
 }
@@ -91,9 +92,8 @@ static uint64_t share_out_runs(const td_plan *plan, size_t threads, const groups
         /* An opponent is started once a job, and lanes idle at each job's end. */
         const size_t per_thread = plan->command == TD_PLAY || in_lanes ? 1 : JOBS_PER_THREAD;
         const size_t wanted = threads > 1 ? td_divide_up(threads * per_thread, list->count) : 1;
-        const size_t affordable =
-            td_most(RECORD_BUDGET / (j->settings * plan->record_length),
-                    in_lanes && plan->record_length <= RECORD_BUDGET ? TD_RUN_LANES : 1);
+        const size_t affordable = td_most(RECORD_BUDGET / (j->settings * plan->record_length),
+                                          in_lanes ? TD_RUN_LANES : 1);
         j->runs_per_job = td_least(
             td_divide_up(plan->runs, wanted),
             plan->command == TD_PLAY ? affordable : td_least(affordable, MOST_RUNS_PER_JOB));
@@ -168,8 +168,8 @@ static td_status fold_job(const dispatch *s, const td_job *job, td_error *error)
     return TD_OK;
 }
 
-/* Tasks are folded in order, so sums and the first error do not depend on the threads. They go in
- * rounds only so that a failure need not wait for a vast loop to run out. */
+/* Jobs' records are folded in order, so sums and the first error do not depend on the threads. They
+ * go in rounds only so that a failure need not wait for a vast loop to run out. */
 static void work(dispatch *s, uint64_t jobs) {
     enum { ROUND = 1 << 14 };
     SCOPED_ARENA(arena);

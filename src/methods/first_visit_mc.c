@@ -13,4 +13,4 @@ RULE first_visit_mc(values *w, step s, real alpha, td_parameters p) {
 }
 
 METHOD(first_visit_mc, "first-visit-mc", .summary = "Monte Carlo, first visit",
-       .target = TD_FIRST_VISIT_RETURN, .in_any_schedule = true, .batch = TD_BATCH_OF_TARGETS);
+       .target = TD_FIRST_VISIT_RETURN, .averages_and_waits = true, .batch = TD_BATCH_OF_TARGETS);

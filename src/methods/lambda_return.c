@@ -15,4 +15,4 @@ RULE lambda_return(values *w, step s, real alpha, td_parameters p) {
 }
 
 METHOD(lambda_return, "lambda-return", .summary = "the off-line lambda-return algorithm",
-       .target = TD_LAMBDA_WEIGHTED, .in_any_schedule = true, .batch = TD_BATCH_OF_TARGETS);
+       .target = TD_LAMBDA_WEIGHTED, .averages_and_waits = true, .batch = TD_BATCH_OF_TARGETS);

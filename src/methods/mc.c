@@ -1,7 +1,7 @@
 /* Constant-alpha Monte Carlo, for every visit. Section 6.1.
  *
  * Once an episode is over, its steps come in order, and s.reward is all the discounted rewards from
- * the step on. If the episode was cut, s.next is where it stopped.
+ * the step on. s.next is worth 0, unless the episode was cut there.
  */
 #include "methods/rule.h"
 
@@ -13,4 +13,4 @@ RULE mc(values *w, step s, real alpha, td_parameters p) {
 }
 
 METHOD(mc, "mc", .summary = "Monte Carlo, every visit", .target = TD_RETURN,
-       .in_any_schedule = true, .batch = TD_BATCH_OF_TARGETS);
+       .averages_and_waits = true, .batch = TD_BATCH_OF_TARGETS);

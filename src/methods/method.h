@@ -7,7 +7,8 @@
 
 #include <tdpredict/learner.h>
 
-/* What a method's target is made of, and so what its steps hold. */
+/* What a method's target is made of, and so what its steps hold. They are in order of how long a
+ * target waits, and code compares them. */
 typedef enum {
     TD_NEXT_VALUE,         /* the reward, and the next state or pair */
     TD_NEXT_ACTIONS,       /* the reward, and every action of the next state */
@@ -40,7 +41,7 @@ typedef struct {
 
     /* What it can also be run with. */
     bool on_networks;
-    bool in_any_schedule; /* steps of 1/n, and updates that wait for the episode's end */
+    bool averages_and_waits; /* step sizes of 1/n, and updates at the episode's end */
     td_batch_form batch;
 } td_method_type;
 

@@ -12,5 +12,5 @@ RULE n_step(values *w, step s, real alpha, td_parameters p) {
     return error;
 }
 
-METHOD(n_step, "n-step TD", .target = TD_N_STEP_RETURN, .in_any_schedule = true,
+METHOD(n_step, "n-step TD", .target = TD_N_STEP_RETURN, .averages_and_waits = true,
        .batch = TD_BATCH_OF_TARGETS);

@@ -1,9 +1,9 @@
 /* What a method's update is written with. Equation numbers are those of Sutton and Barto, second
  * edition.
  *
- * Each update is compiled into every driver's kernel. There a `real` may be one number, or one for
- * each of several runs or step sizes, so an update has no branches on its values: it uses `larger`
- * and `pick`. It returns its error, the target less the value.
+ * Each update is compiled once for each kind of values, in drive/kernels/. There a `real` may be
+ * one number, or one for each of several runs or step sizes, so an update has no branches on its
+ * values: it uses `larger` and `pick`. It returns its error, the target less the value.
  *
  * values/linear.h has what can be done with the values `w`:
  *
@@ -12,7 +12,7 @@
  *     add_along_traces(w, alpha, error)    decay_traces(w, decay)
  *     own_value(w, vector, x)              add_to_own(w, vector, x, amount)
  *
- * With steps of 1/n, alpha is 1 and the values scale each update themselves.
+ * With step sizes of 1/n, alpha is 1 and the values scale each update themselves.
  */
 #ifndef TD_METHODS_RULE_H
 #define TD_METHODS_RULE_H

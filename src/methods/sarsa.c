@@ -12,4 +12,4 @@ RULE sarsa(values *q, step s, real alpha, td_parameters p) {
 
 METHOD(sarsa, "sarsa", .summary = "TD on action values; takes --lambda and --n-step",
        .target = TD_NEXT_VALUE, .learns_actions = true, .looks_further = true, .on_networks = true,
-       .in_any_schedule = true, .batch = TD_BATCH_OF_TARGETS);
+       .averages_and_waits = true, .batch = TD_BATCH_OF_TARGETS);

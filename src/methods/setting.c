@@ -53,8 +53,8 @@ td_status td_check_setting(const td_setting *s, bool has_lambda, bool has_n, td_
     }
     REFUSE_IF(s->lambda > 0 && s->n_step > 1,
               "--lambda and --n-step are two ways to look further ahead; use one");
-    REFUSE_IF(!method->in_any_schedule && (s->update != TD_ONLINE || s->alpha.averages),
-              "%s is defined for online updates with a constant step; use one such as --alpha 0.1",
+    REFUSE_IF(!method->averages_and_waits && (s->update != TD_ONLINE || s->alpha.averages),
+              "%s needs online updates and a step size other than 1/n; use one such as --alpha 0.1",
               method->name);
     REFUSE_IF(s->update == TD_BATCH && !method->batch,
               "%s has no batch fixed point; update online, with a step such as --alpha 0.1",

@@ -13,4 +13,4 @@ RULE td_lambda(values *w, step s, real alpha, td_parameters p) {
 }
 
 METHOD(td_lambda, "TD(lambda)", .target = TD_NEXT_VALUE, .has_traces = true, .on_networks = true,
-       .in_any_schedule = true, .batch = TD_BATCH_OF_TARGETS);
+       .averages_and_waits = true, .batch = TD_BATCH_OF_TARGETS);

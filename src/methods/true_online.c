@@ -1,4 +1,7 @@
-/* True online TD(lambda), and on action values true online SARSA(lambda). Section 12.5. */
+/* True online TD(lambda), and on action values true online SARSA(lambda). Section 12.5.
+ *
+ * `memory` is the book's V_old, and is 0 when an episode starts.
+ */
 #include "methods/rule.h"
 
 RULE true_online(values *w, step s, real alpha, td_parameters p) {

@@ -37,8 +37,8 @@ typedef struct {
     bool even;
     unsigned bits_per_step; /* a power of two */
     /* Where a step takes fewer than TD_LEAP_BITS, the same chain a leap at a time; or NULL. A leap
-     * is as many neighbouring slots as those bits draw steps, and the last one's row is a row of
-     * leaps. */
+     * is two or four steps in a row, listed in advance for each value of those bits, so that one
+     * lookup draws them all. Its `next` is a row of leaps. */
     td_slot *leaps;
     size_t leap_length;
 } td_chain;

@@ -6,13 +6,13 @@
 
 void td_recount_error(td_weights *ws, size_t lane) {
     const td_truth truth = *ws->shape.truth;
-    const bool is_plain = !ws->z && !ws->shape.features;
+    const bool weights_are_values = !ws->z && !ws->shape.features;
     const size_t offset = lane * ws->lane_stride;
     double sum = 0;
     for (size_t i = 0; i < truth.count; i++) {
         const size_t key = truth.keys[i], at = key * ws->stride + offset;
-        const double error =
-            TD_SQUARED_ERROR(is_plain ? ws->w[at] : td_value(ws, lane, key), truth.exact[key]);
+        const double error = TD_SQUARED_ERROR(
+            weights_are_values ? ws->w[at] : td_value(ws, lane, key), truth.exact[key]);
         if (ws->counted) ws->counted[at] = error;
         sum += error;
     }
@@ -21,7 +21,7 @@ void td_recount_error(td_weights *ws, size_t lane) {
 
 /* A weight with a trace is counted when its trace is dropped, so until then it is added here. */
 static double tracked_sum(td_weights *ws, size_t lane) {
-    const size_t run = ws->shape.lanes == TD_RUNS_IN_LANES ? lane : 0;
+    const size_t run = td_run_of(ws, lane);
     if (ws->squared_error[lane] < TD_LOST_DIGITS * ws->peak_error[lane]) td_recount_error(ws, lane);
     double sum = ws->squared_error[lane];
     if (sum > ws->peak_error[lane]) ws->peak_error[lane] = sum;

@@ -1,9 +1,10 @@
 /* What a method can do with a table or linear features. Include it after one of values/lanes/.
  *
  * Traces are lazy, after Wiering and Schmidhuber's fast online Q(lambda). Decaying them, and moving
- * the weights along them, would touch every trace on every step. Instead the real trace is
- * z[i] * fade and the real weight is w[i] + z[i] * owed, so a step touches only its own keys. Now
- * and then the debt is settled.
+ * the weights along them, would touch every trace on every step. Instead the true trace is z[i] *
+ * fade and the true weight is w[i] + z[i] * owed, so a step touches only its own keys. Since the
+ * debt was last settled, `fade` is the product of the decays, `unfade` is 1 / fade, and `owed` is
+ * the sum of alpha * delta * fade.
  */
 #ifndef TD_VALUES_LINEAR_H
 #define TD_VALUES_LINEAR_H
@@ -126,7 +127,7 @@ INLINE real value(const values *w, key x) {
     return w->has_traces && !w->waits ? sum + dot(w, w->z, x) * w->owed : sum;
 }
 
-/* Counts a visit to a weight, and gives the step that makes it an average. */
+/* Counts a visit to a weight, and gives the step size that makes it an average. */
 INLINE real count_visit(const values *w, key at) {
     const real visits = gather(w->visits, at) + 1;
     scatter(w->visits, at, visits);
@@ -159,7 +160,8 @@ INLINE void add_to_own(values *w, size_t vector, key x, real amount) {
 /* z . x(s) */
 INLINE real trace(const values *w, key x) { return dot(w, w->z, x) * w->fade; }
 
-/* Changes a trace, and leaves the real weight as it is. A step of 1/n is carried by the trace. */
+/* Changes a trace, and leaves the true weight as it is. A step size of 1/n is carried by the trace.
+ */
 INLINE void raise_traces(values *w, key x, real amount, bool replaces) {
     EACH_FEATURE (f, w, x) {
         const real before = gather(w->z, f.at);

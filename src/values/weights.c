@@ -85,12 +85,11 @@ td_status td_create_weights(td_arena *arena, td_weights_shape shape, td_weights 
 }
 
 /* With no `numbers`, fills them with 0. */
-static void fill_lanes(const td_weights *ws, double *vector, size_t first, size_t count,
-                       const double *numbers) {
+static void fill_lanes(const td_weights *ws, double *vector, size_t first, const double *numbers) {
     if (!vector) return;
     const size_t weights = ws->shape.count, stride = ws->stride, lane_stride = ws->lane_stride;
     vector += first * lane_stride;
-    if (!numbers || count == 1) {
+    if (!numbers || stride == 1) {
         const size_t size = weights * stride * sizeof *vector;
         numbers ? memcpy(vector, numbers, size) : memset(vector, 0, size);
         return;
@@ -100,19 +99,14 @@ static void fill_lanes(const td_weights *ws, double *vector, size_t first, size_
             vector[i * stride + lane] = numbers[i];
 }
 
-/* The lane whose list of traces this one uses. */
-static size_t run_of(const td_weights *ws, size_t lane) {
-    return ws->shape.lanes == TD_RUNS_IN_LANES ? lane : 0;
-}
-
 void td_reset_run(td_weights *ws, size_t run, const td_start *start) {
     const size_t lanes = ws->stride, offset = run * ws->lane_stride;
-    fill_lanes(ws, ws->w, run, lanes, start->weights);
-    fill_lanes(ws, ws->pending, run, lanes, start->weights);
-    fill_lanes(ws, ws->visits, run, lanes, start->visits);
-    fill_lanes(ws, ws->z, run, lanes, NULL);
+    fill_lanes(ws, ws->w, run, start->weights);
+    fill_lanes(ws, ws->pending, run, start->weights);
+    fill_lanes(ws, ws->visits, run, start->visits);
+    fill_lanes(ws, ws->z, run, NULL);
     for (size_t i = 0; i < ws->shape.own_vectors; i++)
-        fill_lanes(ws, ws->own[i], run, lanes, start->own[i] ? start->own[i] : start->weights);
+        fill_lanes(ws, ws->own[i], run, start->own[i] ? start->own[i] : start->weights);
     while (ws->active_count[run])
         ws->freshness[offset + ws->active[offset + --ws->active_count[run]]] = 0;
     while (ws->waiting_count) ws->is_waiting[ws->waiting[--ws->waiting_count]] = false;
@@ -133,7 +127,7 @@ td_status td_add_weight(td_weights *ws, double value, td_error *error) {
 }
 
 static bool is_owed(const td_weights *ws, size_t lane) {
-    return ws->active_count[run_of(ws, lane)] && !ws->pending;
+    return ws->active_count[td_run_of(ws, lane)] && !ws->pending;
 }
 
 double td_weight(const td_weights *ws, size_t lane, size_t index) {

@@ -30,7 +30,7 @@ typedef struct {
     bool tracked;  /* the error is kept up at each update, as adding it up anew would cost more */
 } td_truth;
 
-/* Features and waiting updates need one lane. Steps of 1/n need one lane, or runs in lanes. */
+/* Features and waiting updates need one lane. Step sizes of 1/n need one lane, or runs in lanes. */
 typedef struct {
     td_lane_use lanes;
     size_t count;                /* of weights in a lane, with weight 0 */
@@ -55,8 +55,9 @@ typedef struct {
     td_arena *arena;
     td_weights_shape shape;
     bool tracks_error;
-    bool is_plain; /* a table with a constant step, updated online, with no gaps in a tracked truth
-                    */
+    bool
+        is_plain; /* a table, online, not averaging; if tracked, each key it visits has a true value
+                   */
     size_t lanes, stride, lane_stride, room;
 
     /* The vectors. Those that the shape does not ask for are NULL. */
@@ -68,7 +69,7 @@ typedef struct {
     double *counted; /* with traces, each weight's share of `squared_error` */
 
     /* For each run, at [i + lane * lane_stride]: the weights that have a trace. */
-    double *freshness; /* `unfade` at the last visit; 0 for no trace */
+    double *freshness; /* times `fade`, the decay since the last visit; 0 for no trace */
     uint32_t *active;
     size_t active_count[TD_MOST_LANES];
 
@@ -91,6 +92,11 @@ td_status td_create_weights(td_arena *arena, td_weights_shape shape, td_weights 
 void td_reset_run(td_weights *weights, size_t run, const td_start *start);
 /* Adds a key to a table of one lane. Its number is the old count, and its error is not measured. */
 td_status td_add_weight(td_weights *weights, double value, td_error *error);
+
+/* The lane whose list of traces this one uses. */
+static inline size_t td_run_of(const td_weights *ws, size_t lane) {
+    return ws->shape.lanes == TD_RUNS_IN_LANES ? lane : 0;
+}
 
 /* These are right in the middle of an episode too. */
 double td_weight(const td_weights *weights, size_t lane, size_t index);

@@ -80,3 +80,7 @@ refused 1 "line 3: the probabilities of state 'A', action 'x' sum to 1.8" solve 
 table twice.csv A,x,end,0.5,0 A,x,end,0.5,2
 near "$(tdpredict solve twice.csv | column 2)" 1
 near "$(tdpredict twice.csv --report steps | column 4 | sort -u)" '0 2'
+
+# A schedule reaches every setting: at alpha 1, each learns a reward of 1 at once.
+table once.csv A,x,end,1,1
+near "$(tdpredict once.csv --method td,td --anneal alpha=0:1 --episodes 1 --runs 1 --report values | column 4)" 1

@@ -35,6 +35,9 @@ near "$(tdpredict fit commented.txt | column 2)" '2.6666667 3.3333333'
 # Only Q-learning can use the last row, wherever it stands in the list.
 put actions.csv 'state,action,reward,next_state,done A,x,0,B,0 B,x,1,end,1 A,y,0,B,0'
 near "$(tdpredict fit actions.csv --method sarsa,q-learning --alpha 0.5 | column 4)" '0 0.25 0.5'
+# When A is learnt, B has shown only y, which is worth 4. SARSA already knows of z.
+put later.csv 'state,action,reward,next_state,done B,y,0,end,1 A,x,0,B,0 B,z,0,end,1'
+near "$(tdpredict fit later.csv --method sarsa,q-learning --alpha 0.5 --init 8 | column 4)" '4 4 6'
 refused 2 'run it apart' fit actions.csv --method sarsa,q-learning --alpha 0.5 --exact cliff
 
 # A table reads endings as a log does.

@@ -102,9 +102,12 @@ static td_options random_options(td_rng *rng, const td_setting *s, td_command co
     *(by_steps ? &o.steps : &o.episodes) = by_steps ? 300 : 40;
     if (command == TD_CONTROL || one_in(rng, 3)) o.values = TD_ACTION_VALUES;
     if (one_in(rng, 3)) o.max_steps = 1 + td_random_below(rng, 12);
+    /* A step size of 9 makes a run diverge, and the small one after it may bring it back. */
+    static const double wild[] = {0, 9, 20, 9, 21, 0.5};
     if (one_in(rng, 4))
-        o.anneal_alpha = (td_numbers){alphas, 4};
-    else if (one_in(rng, 4) && s->trace != TD_TRUE_ONLINE)
+        o.anneal_alpha =
+            command == TD_CONTROL && o.max_steps ? (td_numbers){wild, 6} : (td_numbers){alphas, 4};
+    else if (one_in(rng, 4) && td_method_of(s)->averages_and_waits)
         o.alphas = &averaging, o.alpha_count = 1;
     if (command == TD_CONTROL && one_in(rng, 4))
         o.anneal_epsilon = (td_numbers){epsilons, 4};
@@ -168,7 +171,8 @@ TEST(every_driver_that_can_take_a_plan_gives_the_same_bits) {
             const double *fast = records_from(drivers[d].drive, &plan);
             compared[d]++;
             for (size_t i = 0; i < plan.runs * plan.record_length; i++)
-                if (!(fast[i] == plain[i]))
+                if (!(fast[i] == plain[i]) &&
+                    !(o.anneal_alpha.count == 6 && isnan(fast[i]) && isnan(plain[i])))
                     fail_msg("case %d, driver %zu, %s, number %zu of %zu: %.17g, not %.17g", (int)n,
                              d, plan.settings.names[0], i, plan.record_length, fast[i], plain[i]);
         }

@@ -30,16 +30,20 @@ static void choose_first_action(td_control_lanes *e, size_t lane, uint64_t word)
     LANE(key, lane) = first + td_choose(&e->choosers[lane],
                                         e->lanes.weights->w + LANE(lanes.offsets, lane) + first,
                                         td_action_count(model, state), word, work);
+    LANE(largest, lane) =
+        fmax(LANE(largest, lane), fabs(td_weight(e->lanes.weights, lane, LANE(key, lane))));
 }
 
-static bool is_sane(const td_control_lanes *e, size_t lane, size_t key) {
-    return fabs(td_weight(e->lanes.weights, lane, key)) <= TD_DIVERGED * e->lanes.job->setup->scale;
+static bool is_sane(const td_control_lanes *e, double value) {
+    return fabs(value) <= TD_DIVERGED * e->lanes.job->setup->scale;
 }
 
-/* A run that diverges is done again a step at a time, to find just where. */
+/* A run that may have diverged is done again a step at a time, to find just where. */
 static void end_run(td_control_lanes *e, size_t lane, bool sane) {
     const td_job *job = e->lanes.job;
-    for (size_t key = 1; key < job->setup->keys; key++) sane &= is_sane(e, lane, key);
+    sane &= is_sane(e, LANE(largest, lane));
+    for (size_t key = 1; key < job->setup->keys; key++)
+        sane &= is_sane(e, td_weight(e->lanes.weights, lane, key));
     if (!sane && e->status == TD_OK)
         e->status = td_redo_run(job, e->lanes.lanes[lane].run, td_drive_actions, e->error);
     e->lanes.busy &= ~(1U << lane);
@@ -54,6 +58,7 @@ static void start_runs(td_control_lanes *e) {
             e->rng[lane] = td_run_rng(job->plan, job->first_run + e->started);
             td_start_lane(&e->lanes, lane, e->started++);
             e->run_began[lane] = LANE(episode_began, lane) = e->now;
+            LANE(largest, lane) = 0;
             follow_schedules(e, lane);
             choose_first_action(e, lane, td_random_bits(&e->rng[lane]));
         }
@@ -121,7 +126,7 @@ static void stop(td_control_lanes *e) {
         if (!(all->busy >> lane & 1)) end_run(e, lane, true);
     }
     if (!all->busy) e->phase = 0;
-    if (!e->phase) start_runs(e);
+    if (!e->phase && !(all->busy && e->anneals && plan->by_steps)) start_runs(e);
 
     uint64_t rounds = ROUNDS_PER_CHECK;
     if (e->phase && e->started < all->job->runs && all->busy != (1U << LANES) - 1)
@@ -137,7 +142,7 @@ static void stop(td_control_lanes *e) {
     e->rounds.quads = td_quads_for(all->busy);
 }
 
-/* In a run counted in steps, all the lanes keep the same time. */
+/* With a schedule in steps, `stop` starts the lanes' runs together, so they keep the same time. */
 void td_follow_step_schedules(td_control_lanes *e, uint64_t ahead) {
     const td_lanes *all = &e->lanes;
     const uint64_t time = time_of(e, (size_t)__builtin_ctz(all->busy));
@@ -186,6 +191,9 @@ static td_status set_up(td_arena *arena, const td_job *job, td_control_lanes *e,
         TRY(td_raise_powers(&e->tails, e->n, error));
         e->rounds.gamma = e->tails.powers.items[e->n];
     }
+    e->may_diverge = all->weights->z || td_first_alpha(all->setting) > 1;
+    for (size_t i = 1; i < plan->alpha_schedule.count; i += 2)
+        e->may_diverge |= plan->alpha_schedule.items[i] > 1;
     e->is_memoryless = !e->past && !all->weights->z && !e->anneals && e->model->start_count == 1;
     for (size_t lane = 0; lane < LANES; lane++) { /* a lane with no run steps along unheeded */
         follow_schedules(e, lane);
@@ -200,7 +208,7 @@ static td_status check_runs(td_control_lanes *e, td_error *error) {
     uint64_t time = 0;
     for (unsigned left = e->lanes.busy; left; left &= left - 1) {
         const size_t lane = (size_t)__builtin_ctz(left);
-        if (!is_sane(e, lane, LANE(key, lane)))
+        if (!is_sane(e, td_weight(e->lanes.weights, lane, LANE(key, lane))))
             end_run(e, lane, false);
         else if (e->now - LANE(episode_began, lane) > TD_LONGEST_EPISODE && !may_be_long)
             return td_episode_too_long(job, TD_LONGEST_EPISODE, error);

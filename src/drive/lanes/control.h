@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     /* The step being taken. Keys here are without their lanes' offsets. */
-    quad_bits key[TD_QUADS], link[TD_QUADS]; /* the link is the second word of its move */
+    quad_bits key[TD_QUADS], link[TD_QUADS]; /* a link is the last 8 bytes of a td_move */
     quad_bits words[TD_QUADS], next_key[TD_QUADS], last_key[TD_QUADS], next_row[TD_QUADS];
     quad_bits outcome_words[TD_QUADS], explore_below[TD_QUADS];
     quad epsilon[TD_QUADS], discounts[1][TD_QUADS];
@@ -47,7 +47,12 @@ typedef struct {
 
     const td_model *model;
     td_move *moves; /* by key if the model is deterministic, and else beside its edges */
-    bool anneals, is_memoryless, has_full_rows;
+    bool anneals, has_full_rows;
+    bool is_memoryless; /* a round's choice in the start state can begin the next episode */
+    /* With no traces and a step size of at most 1, each value is an average of targets. Otherwise
+     * the largest size of any value that was chosen among is kept, as it may fall again. */
+    bool may_diverge;
+    quad largest[TD_QUADS];
     size_t started;
     uint64_t now, next_stop; /* in rounds */
     uint64_t ticked, finished_time;

@@ -10,7 +10,7 @@ static const double NO_ACTION = -DBL_MAX, ANY_ACTION = -DBL_MAX / 2;
 /* What is known when a loop is compiled. */
 typedef struct {
     size_t width;     /* even, and at least the most actions in a state */
-    bool is_simplest; /* every state has `width` actions, and there are no traces */
+    bool is_simplest; /* every state has `width` actions, and no run may diverge */
     bool egreedy, deterministic, all_busy;
 } form;
 
@@ -44,7 +44,7 @@ INLINE void gather_two(const double *vector, const quad_bits *row, size_t a, qua
 }
 
 /* Writes a quad of values for each of the next state's actions, and returns the largest. */
-INLINE quad value_next_actions(const td_control_lanes *e, size_t q, form f, quad *values) {
+INLINE quad value_next_actions(td_control_lanes *e, size_t q, form f, quad *values) {
     const td_weights *ws = e->lanes.weights;
     const bool has_traces = !f.is_simplest && ws->z;
     quad best = {0};
@@ -55,8 +55,10 @@ INLINE quad value_next_actions(const td_control_lanes *e, size_t q, form f, quad
         if (has_traces) gather_two(ws->z, &e->next_row[q], a, traces);
         UNROLL
         for (size_t i = a; i < a + 2; i++) {
-            if (ws->z)
+            if (has_traces)
                 values[i] += traces[i - a] * ((const quad *)ws->owed)[q]; /* see values/linear.h */
+            if (!f.is_simplest && e->may_diverge)
+                e->largest[q] = quad_larger(quad_larger(values[i], -values[i]), e->largest[q]);
             if (!f.is_simplest && i)
                 values[i] = quad_select((quad_flags)next_count(e, q) > (int64_t)i, values[i],
                                         NO_ACTION + (quad){0});
@@ -222,7 +224,7 @@ void VARIANT(td_take_rounds)(td_control_lanes *e) {
     const bool is_usual = egreedy && e->actions.width == TD_USUAL_WIDTH &&
                           !e->lanes.method->needs_coin && !(e->anneals && e->lanes.plan->by_steps);
     if (is_usual) e->rounds.quads = TD_QUADS; /* idle lanes cost less than skipping them would */
-    if (is_usual && deterministic && e->has_full_rows && !e->lanes.weights->z)
+    if (is_usual && deterministic && e->has_full_rows && !e->may_diverge)
         take_rounds(e, (form){TD_USUAL_WIDTH, true, true, true, true});
     else if (is_usual)
         take_rounds(e, (form){TD_USUAL_WIDTH, false, true, deterministic, true});

@@ -1,8 +1,8 @@
 /* Samples a job's runs from a chain, sixteen at once and a block of rounds at a time.
  *
- * An ending is no branch: the step after it is simply the next episode's first. A run starts with a
- * block, and with one empty step. An empty step also follows each cut, in place of the step that
- * was drawn ahead and is not taken.
+ * An ending is no branch: the step after it is simply the next episode's first. A run starts only
+ * at a block's first round, with an empty step: one from key 0, which teaches nothing. An empty
+ * step also follows each cut, in place of the step that was drawn ahead and is not taken.
  */
 #ifndef TD_DRIVE_LANES_SAMPLER_H
 #define TD_DRIVE_LANES_SAMPLER_H
