@@ -56,14 +56,14 @@ typedef struct {
 } td_lane_actions;
 
 typedef struct {
-    const td_round *rounds; /* [count + 1], as the last holds only where the one before led */
+    td_round *rounds; /* [count + 1], as the last holds only where the one before led */
     size_t count;
     size_t quads; /* those after these are idle */
     double gamma;
     const quad (*discounts)[TD_QUADS]; /* [count], in place of `gamma`; or NULL */
     const td_lane_actions *actions;    /* for one round of a method that needs them */
-    quad (*squared_errors)[TD_QUADS];  /* [count], gets the tracked sum after each round; or NULL */
-    bool sums_deltas;                  /* into the weights' `squared_deltas` */
+    bool logs_error;  /* the tracked sum takes the place of each reward, which spares the cache */
+    bool sums_deltas; /* into the weights' `squared_deltas` */
 } td_rounds;
 
 typedef void td_rounds_kernel(td_weights *weights, const td_rounds *rounds,

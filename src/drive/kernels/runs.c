@@ -53,7 +53,7 @@ INLINE void learn_quad(td_weights *ws, values *w, const td_rounds *r, size_t t, 
                        td_parameters p, form f) {
     const size_t lane = 4 * q;
     const bool is_plain = f.values.is_plain;
-    const td_round *round = &r->rounds[t];
+    td_round *round = &r->rounds[t];
     step s = {half_of(&round->keys[q], false), half_of(&round[1].keys[q], true), round->reward[q],
               !is_plain && r->discounts ? r->discounts[t][q] : r->gamma * ONE, .rho = 1};
     /* A whole return is worth nothing more after its rewards, unless its episode was cut. */
@@ -72,8 +72,7 @@ INLINE void learn_quad(td_weights *ws, values *w, const td_rounds *r, size_t t, 
     if (!is_plain && r->sums_deltas)
         STORE_LANES(real, ws->squared_deltas, lane,
                     LOAD_LANES(real, ws->squared_deltas, lane) + delta * delta);
-    if (is_plain ? f.logs_error : r->squared_errors != NULL)
-        r->squared_errors[t][q] = w->squared_error;
+    if (is_plain ? f.logs_error : r->logs_error) round->reward[q] = w->squared_error;
     if (!f.values.has_traces) return;
     close_values(ws, lane, w);
     UNROLL
@@ -113,7 +112,7 @@ INLINE void learn_any_rounds(td_weights *ws, const td_rounds *r, const td_parame
         learn_rounds(ws, *r, p, (form){method, update, {traces, false, false}, false});
     else if (traces)
         learn_rounds(ws, *r, p, (form){method, update, {true, true, false}, false});
-    else if (r->squared_errors)
+    else if (r->logs_error)
         learn_full_rounds(ws, *r, p, (form){method, update, {false, true, true}, true});
     else if (ws->tracks_error)
         learn_full_rounds(ws, *r, p, (form){method, update, {false, true, true}, false});

@@ -30,8 +30,9 @@ static void choose_first_action(td_control_lanes *e, size_t lane, uint64_t word)
     LANE(key, lane) = first + td_choose(&e->choosers[lane],
                                         e->lanes.weights->w + LANE(lanes.offsets, lane) + first,
                                         td_action_count(model, state), word, work);
-    LANE(largest, lane) =
-        fmax(LANE(largest, lane), fabs(td_weight(e->lanes.weights, lane, LANE(key, lane))));
+    if (e->may_diverge)
+        LANE(largest, lane) =
+            fmax(LANE(largest, lane), fabs(td_weight(e->lanes.weights, lane, LANE(key, lane))));
 }
 
 static bool is_sane(const td_control_lanes *e, double value) {

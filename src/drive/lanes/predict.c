@@ -24,7 +24,6 @@ typedef struct {
     /* An error that is tracked, and wanted after every episode, is logged after every round and
      * picked out afterwards. That is much cheaper than stopping at each ending. */
     bool logs;
-    quad logged[ROUNDS + 1][TD_QUADS];
     double *sums[LANES];
 } engine;
 
@@ -79,14 +78,14 @@ static void drop_later_visits(engine *e, block *b, size_t lane) {
         *keys ^= (*keys ^ end) & dropped >> 32;
         if (e->discounts) *next_keys ^= (*next_keys ^ end << 32) & dropped << 32;
         *reward = kept_if(is_first, *reward);
-        episode += endings >> t & 1;
+        episode += (uint32_t)(endings >> t & 1);
     }
     e->episode[lane] = episode;
 }
 
 static void learn_rounds(engine *e, size_t index, size_t first, size_t end) {
     td_lanes *all = &e->lanes;
-    const block *b = e->blocks.items[index];
+    block *b = e->blocks.items[index];
     const td_rounds rounds = {b->rounds + first,
                               end - first,
                               td_quads_for(all->busy),
@@ -94,7 +93,7 @@ static void learn_rounds(engine *e, size_t index, size_t first, size_t end) {
                               e->discounts ? (const quad(*)[TD_QUADS])e->discounts[index] + first
                                            : NULL,
                               NULL,
-                              e->logs ? e->logged + first : NULL,
+                              e->logs,
                               all->plan->measure == TD_MEASURE_TD_ERROR};
     all->kernel(all->weights, &rounds, &all->parameters);
     for (size_t t = first; td_measures_rewards(all->plan) && t < end; t++)
@@ -191,14 +190,14 @@ static td_status learn_and_log(engine *e, size_t index, td_error *error) {
     for (unsigned left = all->busy; left; left &= left - 1) {
         const size_t lane = (size_t)__builtin_ctz(left);
         td_lane *l = &all->lanes[lane];
-        const double *logged = (const double *)e->logged + lane;
+        const double *logged = (const double *)e->blocks.items[index]->rounds->reward + lane;
         uint64_t endings = TD_IN_LANE(e->blocks.items[index]->endings, lane);
         double *out = e->sums[lane] + l->episodes;
         l->episodes += (uint64_t)__builtin_popcountll(endings);
         do { /* copying a few too many is cheaper than a branch for each */
 #pragma GCC unroll 10
             for (size_t i = 0; i < USUAL_ENDINGS; i++, endings &= endings - 1)
-                *out++ = logged[LANES * lowest_bit(endings)];
+                *out++ = logged[sizeof(td_round) / sizeof *logged * lowest_bit(endings)];
         } while (endings);
         if (l->episodes >= all->plan->budget) TRY(finish_logged_run(e, lane, error));
     }
