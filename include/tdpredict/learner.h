@@ -12,6 +12,7 @@ typedef enum {
     TD_SARSA,
     TD_EXPECTED_SARSA,
     TD_Q_LEARNING,
+    TD_DOUBLE_Q,
 } td_method;
 
 typedef enum { TD_ACCUMULATING, TD_REPLACING, TD_TRUE_ONLINE } td_trace;

@@ -12,7 +12,8 @@
     ROW(lambda_return)                                                                             \
     ROW(sarsa)                                                                                     \
     ROW(expected_sarsa)                                                                            \
-    ROW(q_learning)
+    ROW(q_learning)                                                                                \
+    ROW(double_q)
 
 /* Those that --n-step, --lambda and --trace choose. */
 #define TD_METHODS(ROW) TD_NAMED_METHODS(ROW) ROW(n_step) ROW(td_lambda) ROW(true_online)

@@ -35,6 +35,18 @@ table chain.csv A,x,B,1,0 B,x,end,1,1
 near "$(tdpredict play chain.csv --load "$ROOT/tests/cli/saved/table-1.td" --report values | column 2)" '0.25 0.5'
 near "$(tdpredict play chain.csv --load "$ROOT/tests/cli/saved/network-1.td" --report values | column 2)" '0.515620 0.531209'
 
+# Format 2 holds Double Q's estimates of a reward of 1: 3/4 and 1/2. At alpha 1, either one moves to 1.
+table paid.csv A,x,end,1,1
+holds grep -qx 'A,x,0.75\|A,x,0.875' <(tdpredict control paid.csv --method double-q --alpha 1 --episodes 1 \
+    --load "$ROOT/tests/cli/saved/double-2.td" --save double.td --report values)
+near "$(grep -A2 '^vector' double.td | grep -cx 1)" 1
+near "$(tdpredict play paid.csv --load "$ROOT/tests/cli/saved/double-2.td" --report values | column 3)" 0.625
+# Whichever way the coins fall, both estimates reach the optimal values of a log that repeats.
+near "$({ echo state,action,reward,next_state,done; yes $'A,x,0,B,0\nB,x,1,T,1\nB,y,3,T,1' | head -600; } |
+    tdpredict fit - --method double-q --alpha 1 --gamma 0.5 | column 3)" '1.5 1 3'
+refused 2 'needs numbered actions' control tictactoe --method double-q
+refused 2 'a network cannot learn by double-q' control cliff --method double-q --hidden 4
+
 tdpredict control cliff --save cliff.td >/dev/null
 refused 2 'go on with --episodes' control cliff --load cliff.td --steps 10
 tdpredict control cliff --steps 10 --save steps.td >/dev/null

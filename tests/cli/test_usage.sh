@@ -84,7 +84,7 @@ refused 2 '--seed has no effect on solve' solve cliff --seed 0
 
 offered() { tdpredict "$1" --help | sed -n "s/^  --$2 [A-Z]*  *\([a-z-]*\(, [a-z-]*\)\+\)$/\1/p" | tr -d ,; }
 equal "$(offered fit report)" 'curve values summary steps'
-equal "$(offered fit method)" 'td mc first-visit-mc lambda-return sarsa q-learning'
+equal "$(offered fit method)" 'td mc first-visit-mc lambda-return sarsa q-learning double-q'
 equal "$(offered fit values)" 'state action'
 equal "$(offered solve policy)" 'uniform optimal greedy egreedy'
 equal "$(offered control update)" 'online episode'

@@ -17,7 +17,8 @@ static const td_setting ACTION_METHODS[] = {{.method = TD_SARSA},
                                             {TD_SARSA, .lambda = 0.8, .trace = TD_TRUE_ONLINE},
                                             {.method = TD_MC},
                                             {.method = TD_FIRST_VISIT_MC},
-                                            {TD_LAMBDA_RETURN, .lambda = 0.7}};
+                                            {TD_LAMBDA_RETURN, .lambda = 0.7},
+                                            {.method = TD_DOUBLE_Q}};
 
 typedef enum {
     PLAIN,
@@ -59,10 +60,11 @@ static bool vary(textbook_experiment *x, variation how) {
     if (how == ANNEALED_SOFTMAX) x->anneal_temperature = (td_numbers){COOLING, 4};
 
     if (how >= GREEDY && !controls) return false;
-    if (x->setting.method == TD_Q_LEARNING && !controls) return false;
+    if (x->setting.method >= TD_Q_LEARNING && !controls) return false;
     if (x->values == TD_STATE_VALUES && x->setting.method == TD_SARSA) x->setting.method = TD_TD;
     if (x->values == TD_STATE_VALUES && x->setting.method > TD_SARSA) return false;
-    return x->setting.trace != TD_TRUE_ONLINE ||
+    if (x->values != TD_ACTION_VALUES && x->setting.method == TD_DOUBLE_Q) return false;
+    return (x->setting.trace != TD_TRUE_ONLINE && x->setting.method != TD_DOUBLE_Q) ||
            (x->setting.update == TD_ONLINE && !x->setting.alpha.averages);
 }
 
@@ -296,8 +298,8 @@ TEST(control_with_state_and_afterstate_values_is_the_books) {
     assert_drivers_were(true, false, false);
 }
 
-/* Rewards are whole numbers here, so values tie often. With a lambda, rounding decides such ties,
- * so those methods follow softmax, for which a last digit does not matter. */
+/* Rewards are whole numbers here, so values tie often. With a lambda or two estimates, rounding
+ * decides such ties, so those methods follow softmax, for which a last digit does not matter. */
 TEST(control_on_the_cliff_is_the_books) {
     const td_env *env = problem("cliff", NULL);
     for (size_t m = 0; m < COUNT_OF(ACTION_METHODS); m++) {
@@ -307,7 +309,7 @@ TEST(control_on_the_cliff_is_the_books) {
         x.initial_value = 0;
         x.setting.epsilon = 0.1;
         x.max_steps = m < ONE_STEP_METHODS ? 0 : 40;
-        if (x.setting.lambda > 0) x.policy = TD_SOFTMAX;
+        if (x.setting.lambda > 0 || x.setting.method == TD_DOUBLE_Q) x.policy = TD_SOFTMAX;
         snprintf(case_name, sizeof case_name, "method %zu", m);
         assert_one_run_and_many(&x, env);
     }
@@ -377,6 +379,7 @@ static void feed_and_compare(void *data, const td_transition *step, const double
 
 static void assert_fed_learner(const textbook_experiment *x, const td_env *env) {
     if (x->anneal_alpha.count || x->policy == TD_SOFTMAX) return; /* td_setting has neither */
+    if (x->setting.method == TD_DOUBLE_Q) return;                 /* it tosses its own coins */
     pupil p = {.entries = textbook_entry(x, env->states, 0)};
     assert_ok(td_learner_create(&x->setting, env->states,
                                 x->values == TD_ACTION_VALUES ? env->actions : 0, x->gamma,

@@ -80,7 +80,8 @@ static const td_setting SETTINGS[] = {{.method = TD_TD},
                                       {.method = TD_SARSA, .n_step = 7},
                                       {.method = TD_SARSA, .lambda = 0.9},
                                       {.method = TD_EXPECTED_SARSA},
-                                      {.method = TD_Q_LEARNING}};
+                                      {.method = TD_Q_LEARNING},
+                                      {.method = TD_DOUBLE_Q}};
 
 static bool one_in(td_rng *rng, size_t count) { return !td_random_below(rng, count); }
 

@@ -110,6 +110,7 @@ typedef struct {
     size_t S, A, length;
     bool has_action;
     bool *visited;
+    double doubled[2][MOST_ENTRIES]; /* Q1 and Q2 of Double Q-learning */
 } agent;
 
 size_t textbook_entry(const textbook_experiment *x, size_t state, size_t action) {
@@ -201,12 +202,28 @@ static void learn_state_values(agent *a, td_outcome o) {
     textbook_observe(&a->table, a->S, o.reward, o.ending == TD_TERMINATED ? TERMINAL : o.next);
 }
 
+/* (6.10). The top bit of a word is the coin, and the first of equal actions is the best. */
+static void learn_double_q(agent *a, size_t pair, td_outcome o) {
+    const bool heads = td_random_bits(&a->rng) >> 63;
+    double *learner = a->doubled[!heads], target = o.reward;
+    if (o.ending != TD_TERMINATED) {
+        const size_t first = textbook_entry(a->x, o.next, 0);
+        size_t best = first;
+        while (learner[best] < largest(learner + first, a->p->actions[o.next])) best++;
+        target += a->x->gamma * a->doubled[heads][best];
+    }
+    learner[pair] += a->table.setting.alpha.size * (target - learner[pair]);
+    a->table.Q[pair] = (a->doubled[0][pair] + a->doubled[1][pair]) / 2;
+}
+
 /* SARSA chooses its next action before it updates, and then takes it. The others choose after. */
 static void learn_action_values(agent *a, td_outcome o) {
     const size_t pair = textbook_entry(a->x, a->S, a->A);
     const bool terminated = o.ending == TD_TERMINATED;
     a->visited[pair] = true;
-    if (!needs_next_action(a)) {
+    if (a->x->setting.method == TD_DOUBLE_Q) {
+        learn_double_q(a, pair, o);
+    } else if (!needs_next_action(a)) {
         const double next = terminated ? 0 : value_of_state(a, o.next);
         textbook_update(&a->table, pair, o.reward + a->x->gamma * next);
     } else if (terminated) {
@@ -359,7 +376,8 @@ void textbook_run(const textbook_experiment *x, size_t runs, textbook_results *r
                              .entries = textbook_entry(x, problem.states, 0)},
                    .rng = td_random_stream(x->seed, run),
                    .visited = results->visited};
-        for (size_t i = 0; i < a.table.entries; i++) a.table.Q[i] = x->initial_value;
+        for (size_t i = 0; i < a.table.entries; i++)
+            a.table.Q[i] = a.doubled[0][i] = a.doubled[1][i] = x->initial_value;
         add_run(&a, exact, 1 / (double)runs, results);
     }
 }
