@@ -182,7 +182,7 @@ td_status td_run_agent(td_agent *a, td_value_of *value_of, td_error *error) {
     const td_job *job = a->job;
     const td_plan *plan = a->plan;
     if (td_shows_steps(plan)) TRY(start_rows(a, value_of, error));
-    if (plan->command == TD_PLAY && !td_records_values(plan)) return play_episodes(a, error);
+    if (td_plays_episodes(plan)) return play_episodes(a, error);
 
     td_status status = TD_OK;
     for (size_t k = 0; k < job->runs && status == TD_OK; k++)

@@ -88,7 +88,7 @@ static inline td_status td_finish_step(td_agent *a, td_error *error) {
 }
 
 static inline bool td_is_sane(const td_agent *a, double number) {
-    return fabs(number) <= TD_DIVERGED * a->scale;
+    return td_is_within_scale(number, a->scale);
 }
 
 /* `advance`, for an agent that takes one `step` at a time. */

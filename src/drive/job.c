@@ -51,7 +51,7 @@ bool td_can_sample(const td_plan *plan, size_t setting) {
     const td_method_type *method = td_method_of(&plan->settings.items[setting]);
     return plan->command == TD_PREDICT && !plan->setup_of[setting]->shape &&
            !td_shows_steps(plan) && plan->measure != TD_MEASURE_TD_ERROR &&
-           !td_own_vector_count(method) && !method->needs_coin;
+           td_needs_only_values(method);
 }
 
 static bool fits_in_lanes(const td_plan *plan, size_t setting) {
@@ -68,8 +68,7 @@ bool td_can_predict_in_lanes(const td_plan *plan, size_t setting) {
      * round on each cut. Marks or schedules that are counted in steps would show that. */
     const bool is_whole = method->target == TD_RETURN || method->target == TD_FIRST_VISIT_RETURN;
     return plan->command == TD_PREDICT && fits_in_lanes(plan, setting) &&
-           !td_own_vector_count(method) && !method->needs_coin &&
-           (method->target == TD_NEXT_VALUE || is_whole) &&
+           td_needs_only_values(method) && (method->target == TD_NEXT_VALUE || is_whole) &&
            !(plan->by_steps && td_anneals(plan) && (is_whole || plan->max_steps)) &&
            !(is_whole && (plan->by_steps || td_measures_rewards(plan)));
 }

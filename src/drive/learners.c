@@ -37,6 +37,8 @@ td_weights_shape td_shape_for(const td_setting *s, const td_learning *learning, 
                               .own_vectors = td_own_vector_count(method)};
 }
 
+static bool has_returns(const td_learner_group *g) { return g->returns.target > TD_NEXT_ACTIONS; }
+
 static void learn_in_group(void *group, const td_steps *steps) {
     const td_learner_group *g = group;
     for (const td_method_state *m = g->first; m < g->end; m++) {
@@ -89,8 +91,7 @@ static td_status add_method(td_arena *arena, td_learners *l, const td_setting *s
     *g = (td_learner_group){m,
                             m + 1,
                             {arena, target, s->n_step, l->learning.gamma, s->lambda,
-                             .sink = {learn_in_group, g}, .shared = l->last_returns},
-                            .has_returns = target > TD_NEXT_ACTIONS};
+                             .sink = {learn_in_group, g}, .shared = l->last_returns}};
     return td_open_returns(&g->returns, l->learning.keys, error);
 }
 
@@ -106,7 +107,7 @@ td_status td_create_learners(td_arena *arena, td_learning learning, td_learners 
     }
     if (learning.count > 1) return TD_OK;
     td_learner_group *only = l->groups.items;
-    if (!only->has_returns && !only->first->batch)
+    if (!has_returns(only) && !only->first->batch)
         l->at_once = td_step_kernels[td_method_of(learning.settings)->number];
     if (only->returns.target >= TD_RETURN) l->waiting = &only->returns;
     return TD_OK;
@@ -142,7 +143,7 @@ void td_weigh_steps(td_learners *l, double weight) {
 static td_status learn_in_all_groups(td_learners *l, td_steps steps, bool cut, td_error *error) {
     if (l->last_returns) l->last_returns->known = 0;
     EACH_GROUP (g, l) {
-        if (g->has_returns)
+        if (has_returns(g))
             TRY(td_take_steps(&g->returns, steps.steps, steps.count, cut, error));
         else
             learn_in_group(g, &steps);

@@ -30,7 +30,6 @@ typedef struct {
 typedef struct {
     td_method_state *first, *end;
     td_returns returns;
-    bool has_returns;
 } td_learner_group;
 
 typedef struct {

@@ -113,6 +113,11 @@ static inline bool td_records_values(const td_plan *plan) {
            plan->report == TD_REPORT_ROUTES;
 }
 
+/* `play` may also just show the learner that it has loaded. */
+static inline bool td_plays_episodes(const td_plan *plan) {
+    return plan->command == TD_PLAY && !td_records_values(plan);
+}
+
 static inline bool td_shows_steps(const td_plan *plan) {
     return plan->report == TD_REPORT_STEPS || plan->report == TD_REPORT_CHOICES;
 }

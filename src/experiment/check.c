@@ -62,8 +62,7 @@ static td_status check_setting(const td_plan *plan, const td_options *o, const t
     REFUSE_IF(method->target == TD_NEXT_ACTIONS && env->world.rewards > 1,
               "%s takes a single reward, and %s gives several; use td or sarsa", method->name,
               env->name);
-    REFUSE_IF((td_own_vector_count(method) || method->needs_coin) &&
-                  setup->values != TD_ACTION_VALUES,
+    REFUSE_IF(!td_needs_only_values(method) && setup->values != TD_ACTION_VALUES,
               "%s needs numbered actions, and %s has after-states; use q-learning", method->name,
               env->name);
     REFUSE_IF(td_records_values(plan) && setup->values != plan->setup_of[0]->values,

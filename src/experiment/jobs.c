@@ -154,8 +154,8 @@ static td_status run_job(dispatch *s, uint64_t number, td_arena *arena, td_doubl
     TRY(td_tick(&s->progress, 0, error));
     USE_C_LOCALE;
     SCOPED_ARENA(scratch);
-    const bool plays = s->plan->command == TD_PLAY && !td_records_values(s->plan);
-    if (td_is_game(s->plan->task.env) && (plays || s->plan->measure == TD_MEASURE_STRENGTH))
+    if (td_is_game(s->plan->task.env) &&
+        (td_plays_episodes(s->plan) || s->plan->measure == TD_MEASURE_STRENGTH))
         TRY(td_open_opponent(&scratch, s->plan, &job->opponent, error));
     return j->driver(job, error);
 }

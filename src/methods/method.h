@@ -61,4 +61,9 @@ static inline size_t td_own_vector_count(const td_method_type *method) {
     return count;
 }
 
+/* Whether an update needs no vector of its own and no coin, which not every driver has. */
+static inline bool td_needs_only_values(const td_method_type *method) {
+    return !td_own_vector_count(method) && !method->needs_coin;
+}
+
 #endif

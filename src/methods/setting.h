@@ -4,6 +4,8 @@
 
 #include "methods/list.h"
 
+#include <math.h>
+
 /* Indexed by their enums, and ended by NULL. */
 extern const char *const td_trace_names[], *const td_update_names[];
 
@@ -21,6 +23,11 @@ typedef struct {
 #define TD_DEFAULT_ALPHA 0.1
 #define TD_MAX_ALPHA 1e6
 #define TD_MAX_N_STEP 1e9
+
+/* False for a value that has diverged, or is NaN. */
+static inline bool td_is_within_scale(double value, double scale) {
+    return fabs(value) <= TD_DIVERGED * scale;
+}
 
 /* With steps of 1/n, the values scale each update themselves. */
 static inline double td_first_alpha(const td_setting *setting) {

@@ -19,7 +19,7 @@ static td_status put_value_row(const td_fitting *r, td_table *table, size_t key,
     if (r->by_pair) TRY(td_put_text(table, td_name(&r->log->actions, facts->action), error));
     for (size_t i = 0; i < r->settings.count; i++) {
         const double value = td_first_value(&r->learners[i], key);
-        const bool sane = fabs(value) <= TD_DIVERGED * r->scale;
+        const bool sane = td_is_within_scale(value, r->scale);
         diverged[i] |= !sane;
         TRY(td_put_number(table, facts->visits > 0 && sane ? value : NAN, error));
     }

@@ -55,9 +55,8 @@ typedef struct {
     td_arena *arena;
     td_weights_shape shape;
     bool tracks_error;
-    bool
-        is_plain; /* a table, online, not averaging; if tracked, each key it visits has a true value
-                   */
+    /* A table, online and not averaging. If tracked, each key that it visits has a true value. */
+    bool is_plain;
     size_t lanes, stride, lane_stride, room;
 
     /* The vectors. Those that the shape does not ask for are NULL. */

@@ -36,7 +36,7 @@ static void choose_first_action(td_control_lanes *e, size_t lane, uint64_t word)
 }
 
 static bool is_sane(const td_control_lanes *e, double value) {
-    return fabs(value) <= TD_DIVERGED * e->lanes.job->setup->scale;
+    return td_is_within_scale(value, e->lanes.job->setup->scale);
 }
 
 /* A run that may have diverged is done again a step at a time, to find just where. */
