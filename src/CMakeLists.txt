@@ -3,6 +3,7 @@ add_compile_options(-fno-math-errno -ffp-contract=off -fopenmp-simd)
 add_compile_definitions(_GNU_SOURCE)
 include_directories(. ../include)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden) # see TD_BEGIN_PUBLIC
 add_compile_options(-fno-semantic-interposition)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.c model/*.c env/*.c policy/*.c values/*.c io/*.c
@@ -21,7 +22,22 @@ include_directories(${CMAKE_CURRENT_BINARY_DIR})
 set_source_files_properties(values/net/kernels.c PROPERTIES COMPILE_OPTIONS
                             "-ffp-contract=fast;-fno-tree-vectorize")
 
-add_library(library STATIC ${sources} ${about_methods})
+set(system_libraries m ${CMAKE_DL_LIBS})
+if(TDPREDICT_OPENMP)
+  find_package(OpenMP COMPONENTS C)
+endif()
+if(OpenMP_C_FOUND)
+  separate_arguments(openmp_flags UNIX_COMMAND "${OpenMP_C_FLAGS}")
+  list(APPEND system_libraries ${OpenMP_C_FLAGS})
+else()
+  set(openmp_flags -Wno-unknown-pragmas)
+endif()
+
+# The static and the shared library are made from the same objects.
+add_library(portable OBJECT ${sources} ${about_methods})
+target_compile_options(portable PRIVATE ${openmp_flags})
+add_library(library STATIC $<TARGET_OBJECTS:portable>)
+add_library(shared SHARED $<TARGET_OBJECTS:portable>)
 if(TDPREDICT_AVX2 AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   # See base/simd.h.
   add_library(avx2_kernels OBJECT drive/kernels/runs.c drive/kernels/step_sizes.c
@@ -30,26 +46,22 @@ if(TDPREDICT_AVX2 AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   target_compile_definitions(avx2_kernels PRIVATE TD_AVX2_KERNEL)
   target_compile_options(avx2_kernels PRIVATE -mavx2 -mfma -mbmi -mbmi2 -mpopcnt)
   target_sources(library PRIVATE $<TARGET_OBJECTS:avx2_kernels>)
-  target_compile_definitions(library PUBLIC $<BUILD_INTERFACE:TD_HAS_AVX2_KERNELS>)
+  target_sources(shared PRIVATE $<TARGET_OBJECTS:avx2_kernels>)
+  target_compile_definitions(portable PRIVATE TD_HAS_AVX2_KERNELS)
+  target_compile_definitions(library INTERFACE $<BUILD_INTERFACE:TD_HAS_AVX2_KERNELS>)
 endif()
 set_target_properties(library PROPERTIES OUTPUT_NAME tdpredict EXPORT_NAME tdpredict
                                          ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# Raise SOVERSION in a release that changes the size or layout of a public struct.
+set_target_properties(shared PROPERTIES OUTPUT_NAME tdpredict SOVERSION 1
+                                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_library(tdpredict::tdpredict ALIAS library)
-target_include_directories(library INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-                                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-
-set(system_libraries m ${CMAKE_DL_LIBS})
-if(TDPREDICT_OPENMP)
-  find_package(OpenMP COMPONENTS C)
-endif()
-if(OpenMP_C_FOUND)
-  separate_arguments(openmp_flags UNIX_COMMAND "${OpenMP_C_FLAGS}")
-  target_compile_options(library PRIVATE ${openmp_flags})
-  list(APPEND system_libraries ${OpenMP_C_FLAGS})
-else()
-  target_compile_options(library PRIVATE -Wno-unknown-pragmas)
-endif()
+foreach(target library shared)
+  target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                                 $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+endforeach()
 target_link_libraries(library PUBLIC ${system_libraries})
+target_link_libraries(shared PRIVATE ${system_libraries})
 
 add_library(command_line OBJECT cli/options.c cli/request.c)
 add_executable(tdpredict cli/execute.c cli/files.c cli/help.c cli/human.c cli/main.c cli/output.c
@@ -70,7 +82,7 @@ configure_file(tdpredict.pc.in tdpredict.pc @ONLY)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/tdpredict)
 install(TARGETS tdpredict)
-install(TARGETS library EXPORT tdpredictConfig)
+install(TARGETS library shared EXPORT tdpredictConfig)
 install(EXPORT tdpredictConfig NAMESPACE tdpredict:: DESTINATION ${package_folder})
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/tdpredictConfigVersion.cmake DESTINATION ${package_folder})
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/tdpredict.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

@@ -11,6 +11,8 @@
 
 #include <tdpredict/world.h>
 
+TD_BEGIN_PUBLIC
+
 typedef struct {
     size_t next;
     double reward;
@@ -86,7 +88,6 @@ typedef struct {
 
 #define TD_INTERFACE 1
 
-/* A plug-in defines one of these, named tdpredict_plugin. */
 typedef struct {
     int interface_version; /* TD_INTERFACE */
     const char *name;
@@ -95,5 +96,10 @@ typedef struct {
     /* `arguments` are checked, and in the order of `parameters`. `env` arrives zeroed. */
     td_status (*open)(const td_argument *arguments, td_env *env, td_error *error);
 } td_env_type;
+
+/* A plug-in defines this. */
+extern const td_env_type tdpredict_plugin;
+
+TD_END_PUBLIC
 
 #endif

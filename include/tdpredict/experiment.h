@@ -7,6 +7,8 @@
 #include <tdpredict/reading.h>
 #include <tdpredict/table.h>
 
+TD_BEGIN_PUBLIC
+
 typedef enum {
     TD_DEFAULT_POLICY,
     TD_UNIFORM,
@@ -47,6 +49,7 @@ typedef struct {
     size_t count;
 } td_numbers;
 
+/* For C; it is a compound literal. */
 #define TD_NUMBERS(...)                                                                            \
     ((td_numbers){(const double[]){__VA_ARGS__}, sizeof((double[]){__VA_ARGS__}) / sizeof(double)})
 
@@ -118,5 +121,7 @@ td_status td_solve(const td_env *env, const td_options *options, td_table **tabl
 /* Learns from a log. `name` stands for it in messages. */
 td_status td_fit(FILE *log, const char *name, const td_options *options, td_table **table,
                  td_error *error);
+
+TD_END_PUBLIC
 
 #endif

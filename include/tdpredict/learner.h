@@ -4,6 +4,8 @@
 
 #include <tdpredict/world.h>
 
+TD_BEGIN_PUBLIC
+
 typedef enum {
     TD_TD,
     TD_MC, /* every visit */
@@ -57,5 +59,7 @@ td_status td_learner_feed(td_learner *learner, const td_transition *transition, 
 /* Writes [states] or [states][actions] values. */
 td_status td_learner_values(td_learner *learner, double *values, td_error *error);
 void td_learner_free(td_learner *learner);
+
+TD_END_PUBLIC
 
 #endif

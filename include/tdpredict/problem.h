@@ -5,6 +5,8 @@
 #include <tdpredict/env.h>
 #include <tdpredict/reading.h>
 
+TD_BEGIN_PUBLIC
+
 typedef struct td_problem td_problem;
 
 /* `name` is a built-in name, a transition table, a map, or a plug-in's path. `settings` is a
@@ -21,5 +23,7 @@ void td_problem_close(td_problem *problem);
 
 /* The built-in environments in turn, then NULL. */
 const td_env_type *td_builtin(size_t index);
+
+TD_END_PUBLIC
 
 #endif

@@ -2,6 +2,18 @@
 #ifndef TDPREDICT_STATUS_H
 #define TDPREDICT_STATUS_H
 
+/* Public declarations stand between these two. They are all that the shared library exports, and in
+ * C++ they have C linkage. */
+#ifdef __cplusplus
+#define TD_BEGIN_PUBLIC _Pragma("GCC visibility push(default)") extern "C" {
+#define TD_END_PUBLIC                                                                              \
+    }                                                                                              \
+    _Pragma("GCC visibility pop")
+#else
+#define TD_BEGIN_PUBLIC _Pragma("GCC visibility push(default)")
+#define TD_END_PUBLIC _Pragma("GCC visibility pop")
+#endif
+
 typedef enum {
     TD_OK,
     TD_FAILED,  /* bad data, a failed run or write, or no memory */

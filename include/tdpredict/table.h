@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <tdpredict/status.h>
 
+TD_BEGIN_PUBLIC
+
 typedef struct td_table td_table;
 
 size_t td_table_rows(const td_table *table);
@@ -36,5 +38,7 @@ typedef enum { TD_WINDOW, TD_CHARACTERS, TD_PNG, TD_SVG, TD_PDF } td_picture;
  * gnuplot's standard output. */
 td_status td_write_gnuplot(const td_table *const *tables, size_t count, td_picture picture,
                            FILE *out, td_error *error);
+
+TD_END_PUBLIC
 
 #endif

@@ -12,6 +12,8 @@
 #include <tdpredict/random.h>
 #include <tdpredict/status.h>
 
+TD_BEGIN_PUBLIC
+
 enum {
     TD_MAX_REWARDS = 16, /* length of a reward vector */
     TD_NAME_SIZE = 256,  /* bytes that a naming callback may write */
@@ -51,8 +53,8 @@ typedef struct {
 
 /* Features that are not listed are 0. */
 static inline void td_add_feature(td_list *list, size_t index, double value) {
-    if (list->count < list->room)
-        ((td_feature *)list->items)[list->count] = (td_feature){index, value};
+    const td_feature feature = {index, value};
+    if (list->count < list->room) ((td_feature *)list->items)[list->count] = feature;
     list->count++;
 }
 
@@ -123,5 +125,7 @@ typedef struct {
     td_status (*open_opponent)(void *data, size_t which, const char *argument, td_player *player,
                                td_error *error);
 } td_world;
+
+TD_END_PUBLIC
 
 #endif
