@@ -19,7 +19,7 @@ static inline uint64_t td_random_bits(td_rng *rng) {
 
 /* Uniform on [0, 1). */
 static inline double td_random_unit(td_rng *rng) {
-    return (double)(td_random_bits(rng) >> 11) * 0x1p-53;
+    return (double)(td_random_bits(rng) >> 11) / (double)(UINT64_C(1) << 53);
 }
 
 /* Uniform on 0 .. count - 1. */

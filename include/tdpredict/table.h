@@ -2,6 +2,7 @@
 #ifndef TDPREDICT_TABLE_H
 #define TDPREDICT_TABLE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <tdpredict/status.h>
@@ -22,6 +23,7 @@ const char *td_table_note(const td_table *table);
 /* For plots. */
 td_status td_table_set_title(td_table *table, const char *title, td_error *error);
 void td_table_set_range(td_table *table, double low, double high);
+void td_table_set_logscale(td_table *table, bool x, bool y);
 /* Makes one table from results of the same report: curves and values side by side, and other
  * reports one below the other. Each label, if not NULL, tells its table's series apart. */
 td_status td_table_join(const td_table *const *tables, const char *const *labels, size_t count,

@@ -14,24 +14,42 @@ void td_leave_c_locale(const td_locale *locale) {
     if (locale->ours) freelocale(locale->ours);
 }
 
-bool td_read_number(const char *text, double *number) {
+/* Reads a decimal number from the start of `text`; NaN if there is none. */
+static double read_decimal(const char *text, char **end) {
+    const double number = strtod(text, end);
+    for (const char *c = text; c < *end; c++)
+        if (*c == 'x' || *c == 'X') return NAN; /* strtod reads hexadecimal */
+    return *end == text ? NAN : number;
+}
+
+static double read_power(const char *text, char **end) {
+    const double base = read_decimal(text, end);
+    if (**end != '^') return base;
+    const double exponent = read_decimal(*end + 1, end);
+    return base > 0 && !isnan(exponent) ? pow(base, exponent) : NAN;
+}
+
+static bool read_fraction(const char *text, double (*read_term)(const char *, char **),
+                          double *number) {
     char *end = NULL;
-    *number = strtod(text, &end);
-    if (end == text) return false;
-    if (*end == '/') {
-        const char *denominator = end + 1;
-        *number /= strtod(denominator, &end);
-    }
-    for (const char *c = text; c < end; c++)
-        if (*c == 'x' || *c == 'X') return false; /* strtod reads hexadecimal */
+    *number = read_term(text, &end);
+    if (*end == '/') *number /= read_term(end + 1, &end);
     return !*end && isfinite(*number);
+}
+
+bool td_read_number(const char *text, double *number) {
+    return read_fraction(text, read_decimal, number);
+}
+
+bool td_read_typed_number(const char *text, double *number) {
+    return read_fraction(text, read_power, number);
 }
 
 td_status td_parse_number(const char *text, bool whole, double least, double most, double *number,
                           td_error *error) {
     const bool limited = least != 0 || most != 0;
     const char *fault = NULL, *kind = whole ? "whole number" : "number";
-    if (!td_read_number(text, number))
+    if (!td_read_typed_number(text, number))
         fault = strpbrk(text, ",:") ? "reads as a list, and this takes one number"
                                     : "is not a finite number";
     else if (whole && *number != floor(*number))

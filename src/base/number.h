@@ -29,6 +29,9 @@ void td_leave_c_locale(const td_locale *locale);
 /* Reads all of `text` as a finite decimal number, or a fraction such as 1/3. */
 bool td_read_number(const char *text, double *number);
 
+/* The same for an option, which may also hold powers such as 2^-8. */
+bool td_read_typed_number(const char *text, double *number);
+
 /* The same with a message; there are no limits when `least` and `most` are both 0. */
 td_status td_parse_number(const char *text, bool whole, double least, double most, double *number,
                           td_error *error);

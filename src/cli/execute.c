@@ -77,5 +77,6 @@ td_status execute(request *r, FILE *input, td_table **table, td_error *error) {
     end_progress();
     TRY(status);
     if (r->y_range.count) td_table_set_range(*table, r->y_range.items[0], r->y_range.items[1]);
+    td_table_set_logscale(*table, r->logscale & LOG_X, r->logscale & LOG_Y);
     return own_table(r->arena, *table, error);
 }

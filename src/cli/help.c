@@ -45,7 +45,7 @@ void print_help(const request *r) {
         puts(
             "\nPROBLEM is a name from 'tdpredict list', a transition table, a map or ./plugin.so.");
     if (r->command != REPRODUCE && r->command != LIST)
-        puts("A LIST is A,B,C or FROM:TO:STEP, and every combination of the lists is a setting.");
+        puts("A LIST is A,B,C, FROM:TO:STEP or FROM:TO:xFACTOR. Each combination is a setting.");
     puts("\nExamples:");
     print_indented(facts->examples);
 }

@@ -1,5 +1,5 @@
 /* How the text of each kind of option is read, and the options that are the program's own. The
- * library's are in run/applies.c, and it checks what the values mean together. */
+ * library's are in experiment/options.c, and it checks what the values mean together. */
 #include "base/number.h"
 #include "cli/request.h"
 #include "io/saved.h"
@@ -45,31 +45,54 @@ static td_status read_name(const td_option *option, const char *text, request *r
     return TD_OK;
 }
 
-/* A number, or FROM:TO:STEP with the end included. Each point is worked out from its index and
- * rounded, so that 0:1:0.1 holds the same 0.3 as one would type. */
+/* The steps of a range: each adds `size`, or multiplies by it. */
+typedef struct {
+    double size;
+    bool multiplies;
+} stride;
+
+/* Each point is worked out from its index and rounded, so that 0:1:0.1 holds the same 0.3 as one
+ * would type. Doubling and halving are exact already. */
+static double point_of_range(double from, stride by, size_t index) {
+    double point =
+        by.multiplies ? from * pow(by.size, (double)index) : from + (double)index * by.size;
+    if (by.multiplies && frexp(by.size, &(int){0}) == 0.5) return point;
+    if (!by.multiplies && fabs(point) < 1e-12 * fabs(by.size)) return 0;
+    char rounded[32];
+    snprintf(rounded, sizeof rounded, "%.14g", point);
+    td_read_number(rounded, &point);
+    return point;
+}
+
+/* A number, FROM:TO:STEP or FROM:TO:xFACTOR, with the end included. */
 static td_status add_numbers(const td_option *option, char *item, td_arena *arena, td_doubles *list,
                              td_error *error) {
-    double from = 0, to = 0, step = 1;
+    double from = 0, to = 0, steps = 0;
     const char *first = strsep(&item, ":"), *last = item ? strsep(&item, ":") : first;
+    stride by = {.multiplies = item && *item == 'x'};
     TRY(td_parse_number(first, false, option->least, option->most, &from, error));
     TRY(td_parse_number(last, false, option->least, option->most, &to, error));
-    if (last != first &&
-        (!item || !td_read_number(item, &step) || step == 0 || (to - from) / step < 0))
+    if (last != first)
+        steps = !item || !td_read_typed_number(item + by.multiplies, &by.size) ? NAN
+                : by.multiplies && by.size > 0 ? log(to / from) / log(by.size)
+                : by.multiplies                ? NAN
+                                               : (to - from) / by.size;
+    if (!(steps >= 0 && isfinite(steps)))
         return td_misuse(error,
                          "the range from %.30s to %.30s has no step that leads there; write "
-                         "FROM:TO:STEP, like 0:1:0.1",
+                         "FROM:TO:STEP like 0:1:0.1, or FROM:TO:xFACTOR like 0.001:1:x10",
                          first, last);
-    const double steps = floor((to - from) / step + 1e-9);
+    steps = floor(steps + 1e-9);
     if (steps + (double)list->count >= LONGEST_LIST)
         return td_misuse(error, "the list has more than %d numbers; use a larger step",
                          LONGEST_LIST);
     PUSH(arena, *list, from);
     for (size_t i = 1; i <= (size_t)steps; i++) {
-        char rounded[32];
-        double point = from + (double)i * step;
-        snprintf(rounded, sizeof rounded, "%.14g", fabs(point) < 1e-12 * fabs(step) ? 0 : point);
-        td_read_number(rounded, &point);
-        PUSH(arena, *list, point);
+        const double point = point_of_range(from, by, i);
+        if (!by.multiplies || !option->is_whole)
+            PUSH(arena, *list, point);
+        else if (round(point) != list->items[list->count - 1])
+            PUSH(arena, *list, round(point));
     }
     return TD_OK;
 }
@@ -123,7 +146,7 @@ static td_status read_alphas(const td_option *option, const char *text, request 
             PUSH(r->arena, alphas, alpha);
             continue;
         }
-        if (!strchr(item, ':') && !td_read_number(item, &(double){0}))
+        if (!strchr(item, ':') && !td_read_typed_number(item, &(double){0}))
             return td_misuse(
                 error,
                 "'%.60s' is not a finite number, 1/n or 1/(n+K), the forms that alpha "
@@ -237,6 +260,8 @@ static const td_option OWN_OPTIONS[] = {
     {"plot", "[=FILE]", TABLES, "run gnuplot: in the terminal, or to a .png, .svg or .pdf",
      TAKES(TEXT, picture)},
     {"yrange", "LOW:HIGH", TABLES, "the plot's vertical range", TAKES(NUMBERS, y_range)},
+    {"logscale", "AXES", TABLES, "the plot's logarithmic axes", TAKES(CHOICE, logscale),
+     .names = (const char *const[]){"", "x", "y", "xy", NULL}},
     {"help", NULL, ALL, "show this help", TAKES(NOTHING, help)},
     {"version", NULL, ALL, "show the version", TAKES(NOTHING, version)},
 };

@@ -82,8 +82,9 @@ td_status check_output(const request *r, td_error *error) {
     SCOPED_ARENA(arena);
     if (r->plots && r->format)
         return td_misuse(error, "--plot and --format both say what to write; use one");
-    if (r->y_range.count && !draws(r))
-        return td_misuse(error, "--yrange has no effect without a plot; add --plot");
+    if ((r->y_range.count || r->logscale) && !draws(r))
+        return td_misuse(error, "--%s has no effect without a plot; add --plot",
+                         r->logscale ? "logscale" : "yrange");
     if (draws(r)) TRY(check_report_has_plot(r, error));
     if (r->explain) return TD_OK;
     TRY(check_files(r, error));

@@ -58,7 +58,7 @@ static void explain(const request *r, const char *input) {
     printf("tdpredict %s %s", COMMANDS[r->command].name, r->operand);
     for (size_t i = 0; i < r->given.count; i++) {
         const given_option given = r->given.items[i];
-        if (is_overridden(r, i) || strcmp(given.option->name, "yrange") == 0) continue;
+        if (is_overridden(r, i) || td_applies(given.option, REPRODUCE)) continue;
         printf(" --%s%s", given.option->name, given.text ? " " : "");
         if (given.text) print_quoted(given.text);
     }
@@ -105,6 +105,7 @@ static td_status build_request(run *x, char *line, request *r, td_error *error) 
         x->used[i] = true;
     }
     if (x->user->y_range.count) r->y_range = x->user->y_range;
+    if (x->user->logscale) r->logscale = x->user->logscale;
     if (draws(x->user)) r->format = GNUPLOT;
     return TD_OK;
 }

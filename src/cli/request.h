@@ -27,6 +27,8 @@ extern const command_facts COMMANDS[COMMAND_COUNT];
 
 typedef enum { DEFAULT_FORMAT, CSV, GNUPLOT, TEXT } format;
 
+typedef enum { LINEAR_AXES, LOG_X, LOG_Y, LOG_X_AND_Y } log_axes;
+
 typedef struct {
     const td_option *option;
     const char *text; /* NULL if it has none */
@@ -45,6 +47,7 @@ typedef struct {
     bool plots;
     const char *picture;
     td_numbers y_range;
+    log_axes logscale;
     uint64_t part;
     bool explain, help, version;
 } request;

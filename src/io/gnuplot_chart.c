@@ -117,10 +117,12 @@ static void write_data(const td_script *script, const chart *c) {
         const size_t column = c->series.items[s].column;
         fprintf(script->out, "$series%zu_%zu << END\n", script->block, s + 1);
         for (size_t row = 0; row < c->rows; row++) {
-            if (c->series_of && c->series_of[row] != s) continue;
-            td_gnuplot_number(c->x_column == TD_NOT_FOUND ? (double)row
-                                                          : cell_number(c, row, c->x_column),
-                              script->out);
+            const bool has_x = c->x_column != TD_NOT_FOUND;
+            const double x = has_x ? cell_number(c, row, c->x_column) : (double)row;
+            if ((c->series_of && c->series_of[row] != s) ||
+                (has_x && c->table->chart.log_x && x <= 0))
+                continue;
+            td_gnuplot_number(x, script->out);
             /* A point very far off the plot would be drawn as a stripe across it. */
             const double y = td_table_number(c->table, row, column), high = c->table->chart.high,
                          far = high + 100 * fabs(high);
@@ -159,8 +161,10 @@ static td_status write_row_axis(const chart *c, bool bars, FILE *out, td_error *
             hints->kind != TD_SWEEP_CHART && c->rows <= MOST_WHOLE_TICS &&
             cell_number(c, c->rows - 1, 0) - cell_number(c, 0, 0) == (double)c->rows - 1;
         td_gnuplot_label("set xlabel", td_table_heading(c->table, c->x_column), out);
-        fprintf(out, "set xrange [*:*]; set autoscale xfix; set xtics %s\n",
-                few_whole ? "1" : "autofreq");
+        fprintf(out, "set xrange [*:*]; set autoscale xfix; set %s\n",
+                hints->log_x ? "logscale x"
+                : few_whole  ? "xtics 1"
+                             : "xtics autofreq");
         return TD_OK;
     }
     td_gnuplot_label(bars ? "set ylabel" : "set xlabel",
@@ -188,7 +192,7 @@ static void write_value_axis(const chart *c, bool bars, FILE *out) {
     for (size_t s = 0; s < c->series.count; s++)
         for (size_t row = 0; row < c->rows; row++) {
             const double y = td_table_number(c->table, row, c->series.items[s].column);
-            if (!(fabs(y) < 1e100)) continue;
+            if (!(fabs(y) < 1e100) || (hints->log_y && y <= 0)) continue;
             low = fmin(low, y);
             high = fmax(high, y);
         }
@@ -200,6 +204,12 @@ static void write_value_axis(const chart *c, bool bars, FILE *out) {
     if (!isnan(hints->high)) high = hints->high;
     const double margin = high > low ? (high - low) / 20 : 0.5 + fabs(high) / 10;
     td_gnuplot_label(bars ? "set xlabel" : "set ylabel", hints->y_label, out);
+    if (hints->log_y && !bars && high > 0) {
+        fprintf(out, "set yrange [%.9g:%.9g]; set logscale y\n",
+                hints->low > 0 ? hints->low : fmin(low, high) / 1.1,
+                isnan(hints->high) ? high * 1.1 : high);
+        return;
+    }
     fprintf(out, "set %crange [%.9g:%.9g]\n", bars ? 'x' : 'y',
             isnan(hints->low) ? (low < 0 ? low - margin : fmax(0, low - margin)) : hints->low,
             isnan(hints->high) ? high + margin : high);
@@ -277,5 +287,6 @@ td_status td_gnuplot_chart(const td_script *script, const td_table *table, td_er
     if (!script->in_characters) fputs("set grid linecolor '#dddddd' linetype 1\n", out);
     fputs("plot ", out);
     for (size_t s = 0; s < c.series.count; s++) (bars ? write_bars : write_series)(script, &c, s);
+    if (table->chart.log_x || table->chart.log_y) fputs("unset logscale\n", out);
     return TD_OK;
 }

@@ -74,7 +74,9 @@ td_status td_table_join(const td_table *const *tables, const char *const *labels
                               .label_columns = chart->label_columns,
                               .y_column = chart->y_column,
                               .low = NAN,
-                              .high = NAN};
+                              .high = NAN,
+                              .log_x = chart->log_x,
+                              .log_y = chart->log_y};
     if (chart->y_label) NEED(table->chart.y_label = td_format(&table->arena, "%s", chart->y_label));
     for (size_t i = 0; i < count; i++) {
         if (tables[i]->chart.kind != chart->kind)

@@ -91,6 +91,11 @@ td_status td_table_set_title(td_table *table, const char *title, td_error *error
     return TD_OK;
 }
 
+void td_table_set_logscale(td_table *table, bool x, bool y) {
+    table->chart.log_x = x;
+    table->chart.log_y = y;
+}
+
 void td_table_set_range(td_table *table, double low, double high) {
     table->chart.low = low;
     table->chart.high = high;

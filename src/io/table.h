@@ -37,6 +37,7 @@ typedef struct {
     size_t label_columns; /* the leading columns, which say what a row is */
     size_t y_column;      /* of a sweep or bars; otherwise the last to plot, or 0 for all */
     double low, high;     /* NaN to leave it to gnuplot */
+    bool log_x, log_y;
     td_grid_picture grid; /* drawn instead, if it has panels */
 } td_chart;
 
