@@ -9,7 +9,7 @@ foreach(program own_env feed)
   add_executable(${program} ${program}.c)
   target_link_libraries(${program} tdpredict::tdpredict)
 endforeach()
-foreach(plugin plugin memory)
+foreach(plugin plugin memory cart)
   add_library(${plugin} MODULE ${plugin}.c)
   target_include_directories(${plugin} PRIVATE
                              $<TARGET_PROPERTY:tdpredict::tdpredict,INTERFACE_INCLUDE_DIRECTORIES>)

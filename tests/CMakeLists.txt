@@ -11,7 +11,8 @@ add_compile_definitions(_GNU_SOURCE)
 include_directories(../src . ${CMOCKA_HEADERS})
 
 add_library(test_support STATIC unit/support.c unit/textbook.c unit/textbook_agent.c
-                                unit/textbook_table.c fuzz/readers.c bench/dense_net.c)
+                                unit/textbook_table.c unit/textbook_off_policy.c
+                                fuzz/readers.c bench/dense_net.c)
 target_link_libraries(test_support PUBLIC library ${CMOCKA})
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
 foreach(source ${unit_tests})

@@ -1,7 +1,8 @@
 /* An environment: a struct that you fill in. Give it one of
  *
  *   outcomes         for exact values, RMS error and the fast path,
- *   reset and step   for a simulator, or
+ *   reset and step   for a simulator,
+ *   space.step       for continuous states, or
  *   world            for states that are structs (see world.h),
  *
  * and leave what you do not need at zero.
@@ -30,6 +31,27 @@ typedef struct {
     char (*mark)(void *data, size_t state); /* the letter on the state's cell; '.' is plain floor */
     const int (*moves)[2];                  /* [actions], the change of row and column */
 } td_layout;
+
+enum { TD_MAX_DIMENSIONS = 16 };
+
+typedef struct {
+    double low, high;
+} td_range;
+
+/* The coordinates of states, which a --basis turns into features. A point is [dimensions] numbers.
+ * Numbered states need none of this if they lie on a grid, or have names such as 7 or 13,2. */
+typedef struct {
+    size_t dimensions;
+    /* A point outside its range counts as at the edge. For numbered states, a range left at zero
+     * runs from the least coordinate to the greatest. */
+    td_range ranges[TD_MAX_DIMENSIONS];
+    void (*of_state)(void *data, size_t state, double *point);
+
+    /* Continuous states are points and have no numbers. Each offers all of td_env.actions. */
+    void (*start)(void *data, double *point, td_rng *rng);
+    td_ending (*step)(void *data, double *point, size_t action, td_rng *rng, double *reward);
+    double (*policy)(void *data, const double *point, size_t action); /* as td_env.policy */
+} td_space;
 
 typedef struct {
     const char *name;
@@ -62,6 +84,15 @@ typedef struct {
     td_layout layout;
     const char *settings; /* set by td_problem_open and saved with a learner: NAME=VALUE lines */
     void (*close)(void *data);
+
+    td_space space;
+    /* In place of `features`, where each run has features of its own. */
+    void (*draw_features)(void *data, size_t state, td_rng *rng, td_list *list);
+    const char *basis;             /* the default --basis, such as "features"; NULL for a table */
+    const double *initial_weights; /* [feature_count], for the problem's own features */
+    /* An action's probability under the default --policy, and under the default --behavior. */
+    double (*policy)(void *data, size_t state, size_t action);
+    double (*behavior)(void *data, size_t state, size_t action);
 } td_env;
 
 /* A family of environments with parameters: a built-in one, or a plug-in. */
@@ -86,7 +117,8 @@ typedef struct {
     const char *text;
 } td_argument;
 
-#define TD_INTERFACE 1
+/* Plug-ins built for an earlier interface still load. */
+#define TD_INTERFACE 2
 
 typedef struct {
     int interface_version; /* TD_INTERFACE */

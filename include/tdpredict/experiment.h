@@ -19,6 +19,15 @@ typedef enum {
     TD_LINEAR,
 } td_policy;
 
+/* Who acts, while a policy is valued. */
+typedef enum {
+    TD_DEFAULT_BEHAVIOR, /* the problem's own, or else the target */
+    TD_BEHAVE_AS_TARGET, /* the policy that is valued */
+    TD_BEHAVE_UNIFORMLY,
+    TD_BEHAVE_OPTIMALLY,
+    TD_BEHAVE_EGREEDILY, /* the target, but any action with chance epsilon */
+} td_behavior;
+
 typedef enum {
     TD_DEFAULT_REPORT,
     TD_REPORT_CURVE,
@@ -28,6 +37,7 @@ typedef enum {
     TD_REPORT_CHOICES,
     TD_REPORT_POLICY,
     TD_REPORT_ROUTES,
+    TD_REPORT_WEIGHTS,
 } td_report;
 
 typedef enum {
@@ -39,6 +49,10 @@ typedef enum {
     TD_MEASURE_EPISODES,
     TD_MEASURE_TD_ERROR,
     TD_MEASURE_STRENGTH,
+    TD_MEASURE_RMSVE,
+    TD_MEASURE_RMSPBE,
+    TD_MEASURE_VALUE, /* this and the next are of td_options.measured_state */
+    TD_MEASURE_MSE,
 } td_measure;
 
 typedef enum { TD_DEFAULT_SCORE, TD_SCORE_MEAN, TD_SCORE_FINAL } td_score;
@@ -54,7 +68,7 @@ typedef struct {
     ((td_numbers){(const double[]){__VA_ARGS__}, sizeof((double[]){__VA_ARGS__}) / sizeof(double)})
 
 /* Each field is the command-line option of the same name (see docs/commands.md), and zero asks for
- * its default. Every combination of the first five is a setting. */
+ * its default. Every combination of the lists is a setting. */
 typedef struct {
     const td_method *methods;
     size_t method_count;
@@ -69,7 +83,7 @@ typedef struct {
     const char *init;
 
     bool features;
-    uint64_t groups;
+    uint64_t groups; /* for several, use `group_counts` */
     td_numbers hidden;
     const char *net;
 
@@ -106,6 +120,13 @@ typedef struct {
     FILE *stream;
 
     td_reading reading; /* td_fit: --column and --layout */
+
+    const char *basis; /* a list, with commas between its items */
+    td_numbers group_counts, eta, followon;
+    td_behavior behavior;
+    const char *behavior_file;
+    td_sampling sampling;
+    const char *measured_state; /* the STATE of --measure value:STATE */
 } td_options;
 
 /* Learns a fixed policy's values from simulated episodes. */

@@ -31,3 +31,11 @@ double td_standard_error(const td_moments *moments, size_t index) {
     const double variance = (moments->sum_of_squares[index] - sum * sum / runs) / (runs - 1);
     return variance < 0 ? 0 : sqrt(variance / runs);
 }
+
+void td_summarise(const double *times, const double *curve, size_t length,
+                  double summary[TD_SUMMARY_LENGTH]) {
+    double sums[TD_SUMMARY_LENGTH] = {0};
+    for (size_t i = 0; i < length; i++)
+        td_add_to_summaries(sums, 1, !i, i ? times[i - 1] : 0, times[i], &curve[i]);
+    td_finish_summary(sums, 1, 0, times[length - 1], curve[length - 1], summary);
+}

@@ -18,4 +18,31 @@ double td_mean(const td_moments *moments, size_t index);
 /* Needs `with_spread`. NaN for a single run. */
 double td_standard_error(const td_moments *moments, size_t index);
 
+/* A curve's mean over its time after 0, its end, and its start. */
+enum { TD_SUMMARY_MEAN, TD_SUMMARY_FINAL, TD_SUMMARY_FIRST, TD_SUMMARY_LENGTH };
+
+/* Curves are summarised a point at a time. `summaries` has a row of `count` for each of those
+ * three. `before` is the last point's time, or 0. */
+static inline void td_add_to_summaries(double *restrict summaries, size_t count, bool is_first,
+                                       double before, double time, const double *restrict points) {
+    double *sums = summaries + TD_SUMMARY_MEAN * count;
+    for (size_t i = 0; is_first && i < count; i++) {
+        sums[i] = 0;
+        summaries[TD_SUMMARY_FIRST * count + i] = points[i];
+    }
+    for (size_t i = 0; i < count; i++) sums[i] += (time - before) * points[i];
+}
+
+/* Writes one curve's summary, given its last point and that point's time. */
+static inline void td_finish_summary(const double *summaries, size_t count, size_t curve,
+                                     double time, double point, double summary[TD_SUMMARY_LENGTH]) {
+    summary[TD_SUMMARY_MEAN] = summaries[TD_SUMMARY_MEAN * count + curve] / time;
+    summary[TD_SUMMARY_FIRST] = summaries[TD_SUMMARY_FIRST * count + curve];
+    summary[TD_SUMMARY_FINAL] = point;
+}
+
+/* Those two for one whole curve. */
+void td_summarise(const double *times, const double *curve, size_t length,
+                  double summary[TD_SUMMARY_LENGTH]);
+
 #endif

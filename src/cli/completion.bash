@@ -6,8 +6,8 @@ _tdpredict() {
     if [[ $word == -* ]]; then
         words=$("$program" "$command" --help | grep -o '^  --[a-z-]*')
     elif [[ $previous == --* ]]; then
-        words=$("$program" "$command" --help |
-            sed -n "s/^  $previous [A-Z]*  *\([a-z-]*\(, [a-z-]*\)\+\)$/\1/p" | tr -d ,)
+        words=$("$program" "$command" --help | sed -z 's/,\n */, /g' |
+            sed -n "s/^  $previous [A-Z]*  *\([a-z0-9-]*\(, [a-z0-9-]*\)\+\)$/\1/p" | tr -d ,)
     elif [[ $command == reproduce ]]; then
         words=$("$program" list presets | awk '{print $1}')
     elif [[ $command != fit ]]; then

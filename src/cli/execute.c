@@ -46,14 +46,16 @@ static td_status fit(request *r, FILE *input, td_table **table, td_error *error)
     return td_fit(input, piped ? "standard input" : r->operand, &r->options, table, error);
 }
 
-static td_status run_on_problem(request *r, td_table **table, td_error *error) {
+static td_status run_on_problem(request *r, FILE *input, td_table **table, td_error *error) {
     static td_status (*const calls[])(const td_env *, const td_options *, td_table **,
                                       td_error *) = {
         [PREDICT] = td_predict, [SOLVE] = td_solve, [CONTROL] = td_control, [PLAY] = td_play};
     td_options *o = &r->options;
     td_problem *problem = NULL;
-    TRY(td_problem_read(strcmp(r->operand, "-") == 0 ? "/dev/stdin" : r->operand, o->reading,
-                        r->settings, o->load, &problem, error));
+    TRY(strcmp(r->operand, "-") == 0 && input != stdin
+            ? td_problem_from_file(input, "the table", r->settings, o->load, &problem, error)
+            : td_problem_read(strcmp(r->operand, "-") == 0 ? "/dev/stdin" : r->operand, o->reading,
+                              r->settings, o->load, &problem, error));
     TRY(td_own_problem(r->arena, problem, error));
     o->reading = (td_reading){0};
     const td_env *env = td_problem_env(problem);
@@ -64,7 +66,7 @@ static td_status run_on_problem(request *r, td_table **table, td_error *error) {
     }
     /* Plots show their error bands. */
     if (draws(r) && (r->command == PREDICT || r->command == CONTROL) &&
-        o->report <= TD_REPORT_SUMMARY)
+        (o->report <= TD_REPORT_SUMMARY || o->report == TD_REPORT_WEIGHTS))
         o->se = true;
     if (!r->format && o->report == TD_REPORT_POLICY && env->layout.rows) r->format = TEXT;
     return calls[r->command](env, o, table, error);
@@ -73,7 +75,7 @@ static td_status run_on_problem(request *r, td_table **table, td_error *error) {
 td_status execute(request *r, FILE *input, td_table **table, td_error *error) {
     watch_progress(&r->options);
     const td_status status =
-        r->command == FIT ? fit(r, input, table, error) : run_on_problem(r, table, error);
+        r->command == FIT ? fit(r, input, table, error) : run_on_problem(r, input, table, error);
     end_progress();
     TRY(status);
     if (r->y_range.count) td_table_set_range(*table, r->y_range.items[0], r->y_range.items[1]);

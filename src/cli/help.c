@@ -10,15 +10,24 @@ static void print_indented(const char *lines) {
 }
 
 static void print_option(const td_option *option, command c) {
-    enum { COLUMN = 24 };
+    enum { COLUMN = 24, WIDEST_LIST = 70 };
     const char *argument = option->argument ? option->argument : "";
     const int width =
         printf("  --%s%s%s", option->name, *argument && *argument != '[' ? " " : "", argument);
     printf("%s%*s ", width > COLUMN ? "\n" : "", width > COLUMN ? COLUMN : COLUMN - width, "");
     const td_choices choices = td_choices_of(option, c);
     bool listed = false;
+    size_t length = 0; /* of the list on this line */
     for (const char *const *name = choices.names; *name; name++) {
-        if (**name) printf("%s%s", listed ? ", " : "", *name);
+        const bool wraps = listed && length + strlen(*name) > WIDEST_LIST;
+        if (wraps) length = 0;
+        if (**name)
+            length += (size_t)printf("%s%*s%s",
+                                     wraps    ? ",\n"
+                                     : listed ? ", "
+                                              : "",
+                                     wraps ? COLUMN + 1 : 0, "", *name) -
+                      (wraps ? COLUMN + 3 : 0);
         listed = listed || **name;
     }
     printf("%s%*s%s\n", listed ? "\n" : "", listed ? COLUMN + 1 : 0, "", option->help);

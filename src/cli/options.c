@@ -120,16 +120,23 @@ static td_status read_numbers(const td_option *option, const char *text, request
     return TD_OK;
 }
 
-/* Reads 1/n or 1/(n+K). */
-static bool read_average(char *item, td_alpha *alpha) {
-    const size_t length = strlen(item);
-    *alpha = (td_alpha){.averages = true};
-    if (strcmp(item, "1/n") == 0) return true;
-    if (strncmp(item, "1/(n+", 5) != 0 || item[length - 1] != ')') return false;
-    item[length - 1] = '\0';
-    const bool has_prior = td_read_number(item + 5, &alpha->prior);
-    item[length - 1] = ')';
-    return has_prior;
+/* Reads A/n, A/(n+B) or A/(B+n), and any of those with ^P after it. */
+static bool read_average(const char *item, td_alpha *alpha) {
+    char copy[TD_NAME_SIZE], *rest = copy;
+    *alpha = (td_alpha){.averages = true, .power = 1};
+    if (snprintf(copy, sizeof copy, "%s", item) >= (int)sizeof copy) return false;
+    if (!td_read_typed_number(strsep(&rest, "/"), &alpha->numerator) || !rest) return false;
+    if (*rest == '(') {
+        char *second = strsep(&rest, ")") + 1;
+        const char *first = strsep(&second, "+");
+        if (!rest || !second || (strcmp(first, "n") != 0 && strcmp(second, "n") != 0) ||
+            !td_read_typed_number(strcmp(first, "n") == 0 ? second : first, &alpha->prior))
+            return false;
+    } else if (*rest++ != 'n') {
+        return false;
+    }
+    return (!*rest || (*rest == '^' && td_read_number(rest + 1, &alpha->power))) &&
+           alpha->numerator > 0 && alpha->power > 0;
 }
 
 static td_status read_alphas(const td_option *option, const char *text, request *r,
@@ -149,7 +156,7 @@ static td_status read_alphas(const td_option *option, const char *text, request 
         if (!strchr(item, ':') && !td_read_typed_number(item, &(double){0}))
             return td_misuse(
                 error,
-                "'%.60s' is not a finite number, 1/n or 1/(n+K), the forms that alpha "
+                "'%.60s' is not a finite number, 1/n, A/(B+n) or 1/n^P, the forms that alpha "
                 "takes; use one of those%s",
                 item,
                 r->command == FIT ? "" : ", or a schedule such as --anneal alpha=0:1,500:0.1");
@@ -180,13 +187,24 @@ static td_status read_methods(const td_option *option, const char *text, request
 /* A name, or the option's next form: a file. */
 static td_status read_policy(const td_option *option, const char *text, request *r,
                              td_error *error) {
-    r->options.policy = TD_DEFAULT_POLICY;
-    r->options.policy_file = NULL;
+    const char **file = field_of(option + 1, r);
+    *(unsigned *)field_of(option, r) = 0;
+    *file = NULL;
     if (read_name(option, text, r, error) == TD_OK) return TD_OK;
-    r->options.policy_file = text;
+    *file = text;
     if (strpbrk(text, "./") || access(text, F_OK) == 0) return TD_OK;
     return td_applies(option + 1, r->command) ? td_misuse(error, "%s, or a file", error->message)
                                               : TD_USAGE;
+}
+
+/* A name, and perhaps a colon and a state. */
+static td_status read_measure(const td_option *option, const char *text, request *r,
+                              td_error *error) {
+    char *rest = NULL;
+    TRY(copy_of(r, text, &rest, error));
+    TRY(read_name(option, strsep(&rest, ":"), r, error));
+    r->options.measured_state = rest;
+    return TD_OK;
 }
 
 static td_status read_texts(const td_option *option, const char *text, request *r,
@@ -283,7 +301,9 @@ static reader *reader_of(const td_option *option) {
         [TD_TAKES_TEXTS] = read_texts,       [TD_TAKES_METHODS] = read_methods,
         [TD_TAKES_ALPHAS] = read_alphas};
     switch (option->offset) {
-    case offsetof(request, options.policy): return read_policy;
+    case offsetof(request, options.policy):
+    case offsetof(request, options.behavior): return read_policy;
+    case offsetof(request, options.measure): return read_measure;
     case offsetof(request, picture): return read_plot;
     case offsetof(request, y_range): return read_range;
     default: return by_kind[option->kind];

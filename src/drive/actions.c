@@ -1,14 +1,16 @@
-/* An agent on numbered states, which takes one action at a time. It learns action values, or under
- * a fixed policy state values too. */
+/* An agent on numbered or continuous states, which takes one action at a time. It learns action
+ * values, or under a fixed policy state values too. */
 #include "drive/agent.h"
 #include "drive/inputs.h"
+#include "drive/points.h"
 
 typedef struct {
     td_agent agent;
     const td_model *model;
+    td_points *points; /* if states are continuous; a state is then the slot of a point */
     bool by_pair;
     const td_weights *weights; /* of a table or features */
-    uint32_t *keys;            /* each key, in order, as inputs for a network */
+    uint32_t *keys;            /* [most actions], as inputs for a network */
     double *values, *work;     /* [most actions] */
     td_place *choices;         /* [most actions], for a callback */
 
@@ -20,6 +22,30 @@ typedef struct {
     td_walker walker;
 } actor;
 
+/* The loop is compiled once for each of these, so that plain control leaves out all that it does
+ * not use: see `advance`. */
+typedef enum { ANYTHING, CONTROL_IN_MODEL, CONTROL_IN_SPACE } form;
+
+INLINE bool has_points(const actor *a, form f) {
+    return f ? f == CONTROL_IN_SPACE : a->points != NULL;
+}
+
+INLINE td_span pairs_of(const actor *a, size_t state, form f) {
+    if (has_points(a, f))
+        return (td_span){(uint32_t)(state * a->points->actions), (uint32_t)a->points->actions};
+    return (td_span){a->model->first_pair[state], (uint32_t)td_action_count(a->model, state)};
+}
+
+static td_label state_label(const actor *a, size_t state) {
+    return a->points ? td_point_label(&a->model->env->space, td_point_in(a->points, state))
+                     : td_next_state_label(a->model->env, state);
+}
+
+static td_label action_label(const actor *a, size_t state, size_t pair) {
+    return a->points ? td_action_label(a->model->env, 0, pair % a->points->actions)
+                     : td_action_label(a->model->env, state, a->model->action_of[pair]);
+}
+
 static void restart(td_agent *agent) {
     actor *a = (actor *)agent;
     a->walker = (td_walker){.rng = agent->rng};
@@ -29,34 +55,50 @@ static td_slot_origin origin_ahead(const actor *a) {
     return a->chain->origins[a->walker.ahead - a->chain->slots];
 }
 
-static td_status start_episode(actor *a, td_error *error) {
+static td_status find_first_point(actor *a, size_t *first, td_error *error) {
     const td_env *env = a->model->env;
-    size_t first = 0;
+    td_free_slots(&a->points->slots);
+    TRY(td_lend_slot(a->points, first, error));
+    double *point =
+        memset(td_point_in(a->points, *first), 0, a->points->dimensions * sizeof *point);
+    env->space.start(env->data, point, &a->agent.rng);
+    return td_describe_point(a->points, *first, error);
+}
+
+static td_status find_first_state(actor *a, size_t *first, td_error *error) {
+    const td_env *env = a->model->env;
     if (a->chain) {
         /* After a termination, the walk has already started afresh. */
         if (!a->walker.ahead) td_walk_afresh(a->chain, &a->walker);
-        first = a->model->state_of[origin_ahead(a).pair];
+        *first = a->model->state_of[origin_ahead(a).pair];
     } else {
-        first = a->model->edges ? td_draw_start(a->model, &a->agent.rng)
-                : env->reset    ? env->reset(env->data, &a->agent.rng)
-                                : env->start;
+        *first = a->model->edges ? td_draw_start(a->model, &a->agent.rng)
+                 : env->reset    ? env->reset(env->data, &a->agent.rng)
+                                 : env->start;
     }
-    if (first >= env->states || !td_action_count(a->model, first))
-        return td_fail(error,
-                       "%s: the start state %zu is terminal or out of range; states are 0 to %zu",
-                       env->name, first, env->states - 1);
+    if (*first < env->states && td_action_count(a->model, *first)) return TD_OK;
+    return td_fail(error,
+                   "%s: the start state %zu is terminal or out of range; states are 0 to %zu",
+                   env->name, *first, env->states - 1);
+}
+
+static td_status start_episode(actor *a, td_error *error) {
+    size_t first = 0;
+    TRY((a->points ? find_first_point : find_first_state)(a, &first, error));
     a->state = (uint32_t)first;
     a->has_pair = false;
     td_begin_episode(&a->agent);
     return TD_OK;
 }
 
-INLINE td_status value_actions(actor *a, size_t state, const double **values, td_error *error) {
+/* The values of `count` keys from `first` on. */
+INLINE td_status value_keys(actor *a, uint32_t first, uint32_t count, const double **values,
+                            td_error *error) {
     td_estimator *e = a->agent.estimator;
-    const size_t first = 1 + a->model->first_pair[state];
-    const size_t count = td_action_count(a->model, state);
     *values = a->weights ? td_values_from(a->weights, first, count, a->values) : a->values;
-    return a->weights ? TD_OK : e->type->evaluate(e, a->keys + first, count, a->values, error);
+    if (a->weights) return TD_OK;
+    for (uint32_t i = 0; i < count; i++) a->keys[i] = first + i;
+    return e->type->evaluate(e, a->keys, count, a->values, error);
 }
 
 /* Empty if the pair leaves its next state to chance. */
@@ -69,14 +111,13 @@ static td_label destination_label(const td_model *model, size_t pair) {
 
 static td_status show_choices(const actor *a, size_t state, const double *values, size_t chosen,
                               td_error *error) {
-    const td_model *model = a->model;
-    for (size_t i = 0; i < td_action_count(model, state); i++) {
-        const size_t pair = model->first_pair[state] + i;
+    const td_span pairs = pairs_of(a, state, ANYTHING);
+    for (size_t i = 0; i < pairs.count; i++) {
         const td_choice_row row = {a->agent.episode,
                                    a->agent.length + 1,
-                                   td_state_label(model->env, state),
-                                   td_action_label(model->env, state, model->action_of[pair]),
-                                   destination_label(model, pair),
+                                   state_label(a, state),
+                                   action_label(a, state, pairs.first + i),
+                                   destination_label(a->model, pairs.first + i),
                                    values ? values[i] : NAN,
                                    i == chosen};
         TRY(td_put_choice_row(a->agent.job->rows, &row, error));
@@ -95,30 +136,47 @@ static td_status ask_callback(actor *a, uint32_t state, const double *values, si
 }
 
 /* `is_taken` is false for an action that SARSA chooses only to learn from. */
-INLINE td_status choose(actor *a, uint32_t state, bool is_taken, bool is_usual, td_error *error) {
+INLINE td_status choose(actor *a, uint32_t state, bool is_taken, form f, td_error *error) {
     td_agent *agent = &a->agent;
-    const uint32_t first = a->model->first_pair[state];
-    const size_t count = td_action_count(a->model, state);
+    const td_span pairs = pairs_of(a, state, f);
     const double *values = NULL;
     size_t chosen = 0;
-    if (is_usual || !agent->setup->policy) {
-        TRY(value_actions(a, state, &values, error));
-        if (!is_usual && agent->plan->own_policy.choose)
+    if (f || !agent->setup->policy) {
+        TRY(value_keys(a, 1 + pairs.first, pairs.count, &values, error));
+        if (!f && agent->plan->own_policy.choose)
             TRY(ask_callback(a, state, values, &chosen, error));
         else
-            chosen =
-                td_choose(&agent->chooser, values, count, td_random_bits(&agent->rng), a->work);
+            chosen = td_choose(&agent->chooser, values, pairs.count, td_random_bits(&agent->rng),
+                               a->work);
         if (RARELY(!td_is_sane(agent, values[chosen]))) agent->diverged |= agent->learning;
     } else if (a->chain) {
-        chosen = origin_ahead(a).pair - first;
+        chosen = origin_ahead(a).pair - pairs.first;
     } else {
+        const double *behavior = a->points ? a->points->behavior.items : agent->setup->behavior;
         chosen =
-            td_draw_weighted(agent->setup->policy + first, count, 1, td_random_bits(&agent->rng));
+            td_draw_weighted(behavior + pairs.first, pairs.count, 1, td_random_bits(&agent->rng));
     }
-    a->pair = first + (uint32_t)chosen;
-    return !is_usual && agent->plan->report == TD_REPORT_CHOICES && is_taken
+    a->pair = pairs.first + (uint32_t)chosen;
+    return !f && agent->plan->report == TD_REPORT_CHOICES && is_taken
                ? show_choices(a, state, values, chosen, error)
                : TD_OK;
+}
+
+INLINE td_status move_point(actor *a, td_outcome *outcome, td_error *error) {
+    const td_env *env = a->model->env;
+    td_points *points = a->points;
+    TRY(td_lend_slot(points, &outcome->next, error));
+    double *point = td_point_in(points, outcome->next), reward = 0;
+    for (size_t d = 0; d < points->dimensions; d++) point[d] = td_point_in(points, a->state)[d];
+    outcome->ending = env->space.step(env->data, point, a->pair - a->state * points->actions,
+                                      &a->agent.rng, &reward);
+    outcome->reward = reward;
+    if (RARELY(!(fabs(reward) <= a->agent.scale))) {
+        if (!isfinite(reward))
+            return td_fail(error, "%s gives a reward of %g; it must be finite", env->name, reward);
+        a->agent.scale = fabs(reward);
+    }
+    return td_describe_point(points, outcome->next, error);
 }
 
 static td_status simulate(actor *a, td_outcome *outcome, td_error *error) {
@@ -133,9 +191,10 @@ static td_status simulate(actor *a, td_outcome *outcome, td_error *error) {
     return TD_OK;
 }
 
-INLINE td_status take_action(actor *a, td_outcome *outcome, bool is_usual, td_error *error) {
-    if (!is_usual && !a->model->edges) return simulate(a, outcome, error);
-    const bool walks = !is_usual && a->chain;
+INLINE td_status take_action(actor *a, td_outcome *outcome, form f, td_error *error) {
+    if (has_points(a, f)) return move_point(a, outcome, error);
+    if (!f && !a->model->edges) return simulate(a, outcome, error);
+    const bool walks = !f && a->chain;
     const td_edge *edge = walks ? &a->model->edges[origin_ahead(a).edge]
                                 : td_draw_outcome(a->model, a->pair, &a->agent.rng);
     if (walks) td_walk(a->chain, &a->walker);
@@ -144,20 +203,21 @@ INLINE td_status take_action(actor *a, td_outcome *outcome, bool is_usual, td_er
     return TD_OK;
 }
 
-static td_status list_next_actions(actor *a, size_t state, td_successors *actions,
+static td_status list_next_actions(actor *a, td_span pairs, td_successors *actions,
                                    td_error *error) {
     const td_agent *agent = &a->agent;
-    actions->count = td_action_count(a->model, state);
-    TRY(value_actions(a, state, &actions->values, error));
+    actions->count = pairs.count;
+    TRY(value_keys(a, 1 + pairs.first, pairs.count, &actions->values, error));
     if (agent->setup->policy)
-        actions->shares = agent->setup->policy + a->model->first_pair[state];
+        actions->shares =
+            (a->points ? a->points->policy.items : agent->setup->policy) + pairs.first;
     else if (agent->method->needs_probabilities)
         actions->shares =
             td_probabilities(&agent->chooser, actions->values, actions->count, a->work);
     return TD_OK;
 }
 
-INLINE td_status learn(actor *a, uint32_t key, uint32_t next_state, bool is_usual,
+INLINE td_status learn(actor *a, uint32_t key, uint32_t pair, uint32_t next_state, form f,
                        td_error *error) {
     td_agent *agent = &a->agent;
     td_estimator *e = agent->estimator;
@@ -169,22 +229,27 @@ INLINE td_status learn(actor *a, uint32_t key, uint32_t next_state, bool is_usua
                                          td_toss(td_random_bits(&agent->rng))};
     uint32_t next = TD_END;
     if (goes_on && lists_actions) {
-        TRY(list_next_actions(a, next_state, actions, error));
-        next = 1 + a->model->first_pair[next_state];
-    } else if (goes_on && (is_usual || a->by_pair)) {
+        TRY(list_next_actions(a, pairs_of(a, next_state, f), actions, error));
+        next = 1 + pairs_of(a, next_state, f).first;
+    } else if (goes_on && (f || a->by_pair)) {
         /* SARSA chooses before it updates, and then takes the action that it learned from. */
-        TRY(choose(a, next_state, agent->ending == TD_RUNNING, is_usual, error));
+        TRY(choose(a, next_state, agent->ending == TD_RUNNING, f, error));
         a->has_pair = true;
         next = 1 + a->pair;
     } else if (goes_on) {
         next = 1 + next_state;
     }
+    const td_ratio *ratios = f || !agent->setup->ratios ? NULL
+                             : a->points                ? a->points->ratios.items
+                                                        : agent->setup->ratios;
+    const td_ratio found = ratios ? td_ratio_of(ratios, a->by_pair, pair, next) : (td_ratio){0},
+                   *ratio = ratios ? &found : NULL;
     agent->delta = 0;
-    if (is_usual || !e->wants_delta) /* so it is no network, and no visit needs noting */
-        return td_learn_step(e->learners, (td_step){key, next, agent->reward},
+    if (f || !e->wants_delta) /* so it is no network, and no visit needs noting */
+        return td_learn_step(e->learners, (td_step){key, next, agent->reward}, ratio,
                              agent->ending == TD_CUT, actions, &agent->delta, error);
     const td_sequel sequel = {&agent->reward, goes_on ? &next : NULL, actions,
-                              agent->ending != TD_RUNNING};
+                              agent->ending != TD_RUNNING, ratio};
     TRY(e->type->learn(e, &sequel, &agent->delta, error));
     /* A table of listed outcomes is judged in the report, as it is after the other drivers. */
     if (!a->weights || !a->model->edges) agent->diverged |= !td_is_sane(agent, agent->delta);
@@ -194,48 +259,49 @@ INLINE td_status learn(actor *a, uint32_t key, uint32_t next_state, bool is_usua
 static td_status show_step(const actor *a, uint32_t key, uint32_t pair, size_t next,
                            td_error *error) {
     const td_agent *agent = &a->agent;
-    const td_env *env = a->model->env;
-    const td_label state = td_state_label(env, a->state),
-                   action = td_action_label(env, a->state, a->model->action_of[pair]),
-                   next_state = td_next_state_label(env, next);
+    const td_label state = state_label(a, a->state), action = action_label(a, a->state, pair),
+                   next_state = state_label(a, next);
     return td_hold_step_row(agent->step_rows,
                             (td_step_row){agent->episode, state.text, action.text, next_state.text,
                                           agent->reward, agent->delta, agent->ending},
                             agent->estimator ? &key : NULL, error);
 }
 
-/* `is_usual` is a constant, which leaves out of the loop all that control in a table does not use:
- * see `advance`. */
-INLINE td_status step(td_agent *agent, bool is_usual, td_error *error) {
+INLINE td_status step(td_agent *agent, form f, td_error *error) {
     actor *a = (actor *)agent;
     td_estimator *e = agent->estimator;
     if (!agent->in_episode) TRY(start_episode(a, error));
-    if (!a->has_pair) TRY(choose(a, a->state, true, is_usual, error));
+    if (!a->has_pair) TRY(choose(a, a->state, true, f, error));
     a->has_pair = false;
-    const uint32_t pair = a->pair, key = 1 + (is_usual || a->by_pair ? pair : a->state);
-    if (!is_usual && e && e->wants_delta)
-        TRY(e->type->visit(e, &(uint32_t){key}, agent->learning, error));
+    const uint32_t pair = a->pair, key = 1 + (f || a->by_pair ? pair : a->state);
+    if (!f && e && e->wants_delta) TRY(e->type->visit(e, &(uint32_t){key}, agent->learning, error));
 
     td_outcome outcome;
-    TRY(take_action(a, &outcome, is_usual, error));
+    TRY(take_action(a, &outcome, f, error));
     td_count_step(agent, outcome.reward, outcome.ending);
     agent->delta = NAN;
-    if (is_usual || agent->learning) TRY(learn(a, key, (uint32_t)outcome.next, is_usual, error));
-    if (!is_usual && agent->step_rows) TRY(show_step(a, key, pair, outcome.next, error));
+    if (f || agent->learning) TRY(learn(a, key, pair, (uint32_t)outcome.next, f, error));
+    if (!f && agent->step_rows) TRY(show_step(a, key, pair, outcome.next, error));
     a->state = (uint32_t)outcome.next;
-    if (!is_usual && agent->ending == TD_CUT) a->walker.ahead = NULL;
+    if (!f && agent->ending == TD_CUT) a->walker.ahead = NULL;
     return td_finish_step(agent, error);
 }
 
-static td_status any_step(td_agent *agent, td_error *error) { return step(agent, false, error); }
-INLINE td_status usual_step(td_agent *agent, td_error *error) { return step(agent, true, error); }
+static td_status any_step(td_agent *agent, td_error *error) { return step(agent, ANYTHING, error); }
+INLINE td_status step_in_model(td_agent *agent, td_error *error) {
+    return step(agent, CONTROL_IN_MODEL, error);
+}
+INLINE td_status step_in_space(td_agent *agent, td_error *error) {
+    return step(agent, CONTROL_IN_SPACE, error);
+}
 
 static td_status advance(td_agent *agent, uint64_t until, td_error *error) {
     const td_plan *plan = agent->plan;
-    const bool is_usual = plan->follows_values && !agent->estimator->wants_delta &&
-                          !plan->own_policy.choose && !td_shows_steps(plan);
-    return is_usual ? td_advance_by_steps(agent, until, usual_step, error)
-                    : td_advance_by_steps(agent, until, any_step, error);
+    if (!plan->follows_values || agent->estimator->wants_delta || plan->own_policy.choose ||
+        td_shows_steps(plan))
+        return td_advance_by_steps(agent, until, any_step, error);
+    return ((actor *)agent)->points ? td_advance_by_steps(agent, until, step_in_space, error)
+                                    : td_advance_by_steps(agent, until, step_in_model, error);
 }
 
 static td_status play(td_agent *agent, double *record, td_error *error) {
@@ -245,7 +311,8 @@ static td_status play(td_agent *agent, double *record, td_error *error) {
     do TRY(any_step(agent, error));
     while (agent->in_episode);
     record[TD_PLAYED_RETURN] = agent->reward_sum;
-    if (env->tally && a->state < env->states) env->tally(env->data, a->state, statistics);
+    if (env->tally && !a->points && a->state < env->states)
+        env->tally(env->data, a->state, statistics);
     memcpy(record + TD_PLAYED_STATISTICS, statistics,
            agent->plan->statistic_count * sizeof *record);
     return TD_OK;
@@ -256,21 +323,54 @@ static td_status present_value(void *agent, const void *key, double *value, td_e
     return e->type->evaluate(e, key, 1, value, error);
 }
 
+/* Continuous states have no keys of their own, so each point that is asked about takes the spare
+ * slot in turn: those of the lattice, or the one that is measured. */
+static td_status observe_points(td_agent *agent, double *out, td_error *error) {
+    actor *a = (actor *)agent;
+    td_points *points = a->points;
+    const uint32_t keys = (uint32_t)points->slots.features.actions;
+    const bool measures = agent->plan->measure;
+    const double *values = NULL;
+    if (points->learners) TRY(td_solve_batches(points->learners, error));
+    for (size_t state = 0; state < (measures ? 1 : a->model->states); state++) {
+        double *point = td_point_in(points, TD_SPARE_SLOT);
+        if (measures)
+            memcpy(point, agent->setup->measured_point, points->dimensions * sizeof *point);
+        else
+            td_lattice_point(&points->env->space, state, point);
+        TRY(td_describe_point(points, TD_SPARE_SLOT, error));
+        TRY(value_keys(a, 1, keys, &values, error));
+        if (!measures) memcpy(out + 1 + state * keys, values, keys * sizeof *out);
+    }
+    const td_gauge gauge = {.count = 1,
+                            .kind = agent->setup->policy ? TD_MEAN_VALUE : TD_BEST_VALUE,
+                            .shares = keys > 1 ? points->policy.items : NULL};
+    *out = measures ? td_begin_reading(&gauge) : 0;
+    for (size_t i = 0; measures && values && i < keys; i++)
+        *out = td_add_to_reading(&gauge, *out, i, values[i]);
+    return TD_OK;
+}
+
 td_status td_drive_actions(const td_job *job, td_error *error) {
-    static const td_agent_type type = {restart, advance, play};
+    static const td_agent_type in_model = {restart, advance, play, NULL},
+                               in_space = {restart, advance, play, observe_points};
     SCOPED_ARENA(arena);
     const td_setup *setup = job->setup;
+    td_points points;
     actor a = {.model = &job->plan->task.model,
+               .points = td_is_continuous(job->plan->task.env) ? &points : NULL,
                .by_pair = setup->values == TD_ACTION_VALUES,
                .chain = setup->chain.slots ? &setup->chain : NULL};
     td_numbered numbered = {a.model, setup};
-    TRY(td_open_agent(&arena, job, &type, td_encode_keys(&numbered), &a.agent, error));
-    ALLOCATE(&arena, a.values, a.model->most_actions);
+    if (a.points) TRY(td_open_points(&arena, job, &points, error));
+    TRY(td_open_agent(&arena, job, a.points ? &in_space : &in_model,
+                      a.points ? td_encode_points(&points) : td_encode_keys(&numbered), &a.agent,
+                      error));
+    ALLOCATE(&arena, a.values, a.model->most_actions + TD_VALUES_SLACK);
     ALLOCATE(&arena, a.work, a.model->most_actions);
+    ALLOCATE(&arena, a.keys, a.model->most_actions);
     ALLOCATE(&arena, a.choices, a.model->most_actions);
-    const td_learners *learners = a.agent.estimator ? a.agent.estimator->learners : NULL;
-    if (learners) a.weights = learners->methods.items->weights;
-    if (!a.weights) ALLOCATE(&arena, a.keys, setup->keys);
-    for (uint32_t key = 0; a.keys && key < setup->keys; key++) a.keys[key] = key;
+    points.learners = a.agent.estimator ? a.agent.estimator->learners : NULL;
+    if (points.learners) a.weights = points.learners->methods.items->weights;
     return td_run_agent(&a.agent, present_value, error);
 }

@@ -39,13 +39,20 @@ td_status td_open_agent(td_arena *arena, const td_job *job, const td_agent_type 
                     .longest = longest_episode(job),
                     .steps_per_tick = is_net ? NET_STEPS_PER_TICK : TABLE_STEPS_PER_TICK,
                     .saved_at = time(NULL)};
+    if (job->summarises) {
+        ALLOCATE(arena, a->points, job->settings);
+        ALLOCATE(arena, a->summaries, TD_SUMMARY_LENGTH * job->settings);
+    }
     if (!job->setup->weight_count) return TD_OK;
+    /* Where nothing else tells that learning has diverged, the TD errors do. */
+    const bool is_watched = td_lists_outcomes(&plan->task) ||
+                            (td_is_continuous(plan->task.env) && plan->follows_values);
     const td_estimator base = {.arena = arena,
                                .job = job,
                                .encoding = encoding,
                                .wants_delta = plan->report == TD_REPORT_STEPS ||
-                                              plan->measure == TD_MEASURE_TD_ERROR ||
-                                              !td_lists_outcomes(&plan->task) || is_net};
+                                              plan->measure == TD_MEASURE_TD_ERROR || !is_watched ||
+                                              is_net};
     return (is_net ? td_net_estimator : td_linear_estimator)(base, &a->estimator, error);
 }
 
@@ -72,7 +79,7 @@ static td_status save(td_agent *a, td_error *error) {
     TRY(a->estimator->type->save(a->estimator, &arena, &saved, error));
     for (size_t i = 0; i < saved.weights.count; i++)
         a->diverged |= !td_is_sane(a, saved.weights.items[i]);
-    if (a->diverged)
+    if (a->diverged || !td_is_finite(&saved))
         return td_fail(error, "'%s' diverged, so it was not saved to %s; use a smaller --alpha",
                        plan->settings.names[0], plan->save_path);
     a->saved_at = time(NULL);
@@ -120,15 +127,37 @@ static td_status test_strength(td_agent *a, uint64_t run, double *strength, td_e
 }
 
 /* `out` is the first setting's place for this mark. */
-static td_status observe(td_agent *a, uint64_t run, double *out, td_error *error) {
+static td_status observe(td_agent *a, uint64_t run, double *out, size_t stride, td_error *error) {
     const td_plan *plan = a->plan;
     td_estimator *e = a->estimator;
     a->episodes += a->window.episodes;
     if (plan->measure == TD_MEASURE_STRENGTH) return test_strength(a, run, out, error);
-    if (plan->measure == TD_MEASURE_RMS || td_records_values(plan))
-        return e->type->observe(e, plan->measure, out, error);
+    if (td_is_of_values(plan->measure) || td_records_values(plan))
+        return a->type->observe && plan->report != TD_REPORT_WEIGHTS
+                   ? a->type->observe(a, out, error)
+                   : e->type->observe(e, out, stride, error);
     for (size_t i = 0; plan->measure && i < a->job->settings; i++)
-        out[i * plan->record_length] = td_measure_window(plan->measure, a->window, a->episodes);
+        out[i * stride] = td_measure_window(plan->measure, a->window, a->episodes);
+    return TD_OK;
+}
+
+static td_status learn_to_each_mark(td_agent *a, uint64_t run, double *record, td_error *error) {
+    const td_plan *plan = a->plan;
+    const size_t per_mark = plan->record_length / plan->mark_count, settings = a->job->settings;
+    uint64_t time = 0;
+    for (size_t mark = 0; mark < plan->mark_count; mark++) {
+        double *out = a->summaries ? a->points : record + mark * per_mark;
+        const uint64_t before = time;
+        a->window = (td_window){0};
+        TRY(a->type->advance(a, time = td_mark(plan, mark), error));
+        if (!a->diverged) TRY(observe(a, run, out, a->summaries ? 1 : plan->record_length, error));
+        for (size_t i = 0; a->diverged && i < per_mark; i++) out[i] = NAN;
+        if (a->summaries)
+            td_add_to_summaries(a->summaries, settings, !mark, (double)before, (double)time, out);
+    }
+    for (size_t i = 0; a->summaries && i < settings; i++)
+        td_finish_summary(a->summaries, settings, i, (double)time, a->points[i],
+                          record + i * TD_SUMMARY_LENGTH);
     return TD_OK;
 }
 
@@ -139,15 +168,8 @@ static td_status learn_run(td_agent *a, uint64_t run, double *record, td_error *
     a->episode = a->length = a->time = a->ticked_time = a->episodes = 0;
     a->scale = a->setup->scale;
     if (a->type->restart) a->type->restart(a);
-    a->estimator->type->start_run(a->estimator, run);
-
-    const size_t per_mark = plan->record_length / plan->mark_count;
-    for (size_t mark = 0; mark < plan->mark_count; mark++, record += per_mark) {
-        a->window = (td_window){0};
-        TRY(a->type->advance(a, td_mark(plan, mark), error));
-        if (!a->diverged) TRY(observe(a, run, record, error));
-        for (size_t i = 0; a->diverged && i < per_mark; i++) record[i] = NAN;
-    }
+    TRY(a->estimator->type->start_run(a->estimator, run, error));
+    TRY(learn_to_each_mark(a, run, record, error));
     if (plan->save_path) TRY(a->type->advance(a, plan->budget, error));
     if (a->step_rows) TRY(td_release_step_rows(a->step_rows, true, error));
     if (a->diverged && td_shows_steps(plan))
@@ -158,7 +180,7 @@ static td_status learn_run(td_agent *a, uint64_t run, double *record, td_error *
 static td_status play_episodes(td_agent *a, td_error *error) {
     const td_job *job = a->job;
     a->opponent = job->opponent;
-    if (a->estimator) a->estimator->type->start_run(a->estimator, 0);
+    if (a->estimator) TRY(a->estimator->type->start_run(a->estimator, 0, error));
     for (size_t k = 0; k < job->runs; k++) {
         const uint64_t number = job->first_run + k;
         /* Not the dice of any training run with this seed. */
@@ -174,8 +196,8 @@ static td_status start_rows(td_agent *a, td_value_of *value_of, td_error *error)
     if (a->plan->report == TD_REPORT_CHOICES) return td_start_choice_rows(a->job->rows, error);
     const size_t size = a->estimator ? a->estimator->encoding.size : 0;
     return td_start_step_rows(a->job->rows, a->learning ? td_setting_of(a->job) : NULL,
-                              a->plan->task.gamma, (td_value_reader){value_of, a, size},
-                              &a->step_rows, error);
+                              a->setup->gamma, (td_value_reader){value_of, a, size}, &a->step_rows,
+                              error);
 }
 
 td_status td_run_agent(td_agent *a, td_value_of *value_of, td_error *error) {
@@ -187,7 +209,7 @@ td_status td_run_agent(td_agent *a, td_value_of *value_of, td_error *error) {
     td_status status = TD_OK;
     for (size_t k = 0; k < job->runs && status == TD_OK; k++)
         status = learn_run(a, job->first_run + k,
-                           job->records + k * job->settings * plan->record_length, error);
+                           job->records + k * job->settings * td_record_length(job), error);
     if (!plan->save_path || (status != TD_OK && status != TD_STOPPED)) return status;
     TRY(save(a, error));
     if (status == TD_STOPPED)

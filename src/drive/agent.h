@@ -16,6 +16,8 @@ typedef struct {
     /* Plays episode number `episode` without learning. It fills in the return and the statistics of
      * the record, whose other numbers follow from those and from the agent. */
     td_status (*play)(td_agent *agent, double *record, td_error *error);
+    /* Optional: observes the values, in place of the estimator. */
+    td_status (*observe)(td_agent *agent, double *out, td_error *error);
 } td_agent_type;
 
 struct td_agent {
@@ -38,6 +40,7 @@ struct td_agent {
     td_window window;
     double scale; /* of the rewards, for telling divergence */
     bool diverged;
+    double *points, *summaries; /* of each setting, where the job summarises */
 
     /* The episode. */
     bool in_episode;

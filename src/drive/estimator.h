@@ -13,6 +13,7 @@ typedef struct {
     void (*encode)(void *data, const void *input, td_list *features);
     void (*encode_change)(void *data, const void *from, const void *to, td_list *features);
     int (*mirrors)(void *data, const void *input); /* optional: swaps the halves of the outputs */
+    const td_features *features; /* the rows of keys that the agent lends to continuous states */
 } td_encoding;
 
 typedef struct td_estimator td_estimator;
@@ -23,11 +24,12 @@ typedef struct {
     const double *reward; /* [outputs] */
     const void *next;
     const td_successors *actions;
-    bool stops; /* the episode ends here, or is cut */
+    bool stops;            /* the episode ends here, or is cut */
+    const td_ratio *ratio; /* NULL if it is 1 */
 } td_sequel;
 
 typedef struct {
-    void (*start_run)(td_estimator *self, uint64_t run);
+    td_status (*start_run)(td_estimator *self, uint64_t run, td_error *error);
     void (*set_alpha)(td_estimator *self, double alpha);
     /* Writes [count][outputs] estimates for an array of inputs. */
     td_status (*evaluate)(td_estimator *self, const void *inputs, size_t count, double *outputs,
@@ -39,8 +41,8 @@ typedef struct {
     td_status (*learn)(td_estimator *self, const td_sequel *sequel, double *delta, td_error *error);
     /* No later reward is credited to what has gone before. */
     td_status (*cut)(td_estimator *self, bool episode_over, bool learning, td_error *error);
-    /* Writes the value of every key, or with `rms` the error, to each setting's record. */
-    td_status (*observe)(td_estimator *self, bool rms, double *out, td_error *error);
+    /* Writes what the plan records at a mark. Each setting's is `stride` after the one before. */
+    td_status (*observe)(td_estimator *self, double *out, size_t stride, td_error *error);
     td_status (*save)(td_estimator *self, td_arena *arena, td_saved *saved, td_error *error);
 } td_estimator_type;
 

@@ -90,9 +90,9 @@ static td_status start_learners(td_fitting *r, td_error *error) {
     r->weight = 1;
     ALLOCATE(r->arena, r->learners, r->settings.count);
     for (size_t i = 0; i < r->settings.count; i++) {
-        const td_learning learning = {
-            &r->settings.items[i], 1,    r->gamma,
-            r->keys.count,         NULL, r->truth.count ? &r->truth : NULL};
+        const td_learning learning = {&r->settings.items[i], 1,
+                                      td_gamma_of(&r->settings, i, r->gamma), r->keys.count,
+                                      .gauge = r->truth.count ? &r->truth : NULL};
         TRY(td_create_learners(r->arena, learning, &r->learners[i], error));
         td_reset_learners(&r->learners[i], &(td_start){.weights = r->initial.items});
         r->lists_actions |= td_method_of(learning.settings)->target == TD_NEXT_ACTIONS;
@@ -130,7 +130,7 @@ static const char *name_or_empty(const td_names *names, size_t number) {
 
 static td_status learn_stretch(td_fitting *r, bool cut, td_error *error) {
     for (size_t i = 0; i < r->settings.count; i++)
-        TRY(td_learn_steps(&r->learners[i], r->stretch, r->waiting, cut, NULL, error));
+        TRY(td_learn_steps(&r->learners[i], r->stretch, NULL, r->waiting, cut, NULL, error));
     r->waiting = 0;
     return TD_OK;
 }
@@ -154,7 +154,7 @@ INLINE td_status find_next_key(td_fitting *r, const td_logged *row, uint32_t *ke
 
 /* The next actions are those that the log has shown in the next state so far. With none, that state
  * is still worth its initial value. */
-static td_status list_next_actions(td_fitting *r, const td_logged *row, td_step *step,
+static td_status list_next_actions(td_fitting *r, const td_logged *row, double gamma, td_step *step,
                                    td_successors *actions, td_error *error) {
     if (row->ending == TD_TERMINATED) return TD_OK;
     const td_state_facts *facts = &r->states.items[row->next_state];
@@ -164,7 +164,7 @@ static td_status list_next_actions(td_fitting *r, const td_logged *row, td_step 
     actions->count = r->next_keys.count;
     actions->keys = r->next_keys.items;
     step->next = step->x; /* any key but the end's */
-    if (!actions->count) step->reward += r->gamma * facts->initial;
+    if (!actions->count) step->reward += gamma * facts->initial;
     return TD_OK;
 }
 
@@ -175,14 +175,14 @@ static td_status learn_single_step(td_fitting *r, td_learners *l, const td_logge
     td_successors actions = {.coin = coin};
     if (!is_usable(r, row, lists_actions)) {
         r->unusable += l == r->learners;
-        return td_learn_steps(l, NULL, 0, true, NULL, error);
+        return td_cut_episode(l, error);
     }
     *delta = 0;
     if (r->lists_transitions) return list_transition(r, row, error);
-    TRY(lists_actions ? list_next_actions(r, row, &step, &actions, error)
+    TRY(lists_actions ? list_next_actions(r, row, l->learning.gamma, &step, &actions, error)
                       : find_next_key(r, row, &step.next, error));
     *delta = td_one_step_error(l, step);
-    return td_learn_step(l, step, row->ending == TD_CUT, &actions, delta, error);
+    return td_learn_step(l, step, NULL, row->ending == TD_CUT, &actions, delta, error);
 }
 
 static td_status show_step(td_fitting *r, const td_logged *row, size_t key, double delta,
@@ -302,8 +302,10 @@ static td_status repeat(td_fitting *r, td_logged step, log_clock *p, td_error *e
 }
 
 td_status td_drive_log(td_fitting *r, td_error *error) {
-    const bool by_episodes = td_has_episodes(r->log),
-               is_batch = r->settings.items->update == TD_BATCH;
+    const bool by_episodes = td_has_episodes(r->log);
+    bool is_batch = true;
+    for (size_t i = 0; i < r->settings.count; i++)
+        is_batch &= r->settings.items[i].update == TD_BATCH;
     log_clock p = {.progress = TD_PROGRESS(r->listener, 0),
                    .time = by_episodes ? &r->episodes : &r->steps};
     r->by_steps = !by_episodes;

@@ -39,7 +39,7 @@ typedef struct {
     td_names pairs;
     td_doubles initial, exact; /* [keys] */
     VECTOR(uint32_t) measured;
-    td_truth truth;
+    td_gauge truth;
 
     uint64_t steps, episodes, unusable;
     VECTOR(td_logged) repeated; /* the episode at hand, if its weight has it learnt several times */

@@ -9,23 +9,16 @@ static const double LARGEST_LANE_SCALE = 1e290;
 
 td_learning td_learning_of(const td_job *job) {
     const td_setup *setup = job->setup;
-    return (td_learning){
-        td_setting_of(job),    job->settings,
-        job->plan->task.gamma, setup->keys,
-        setup->features,       job->plan->measure == TD_MEASURE_RMS ? &setup->truth : NULL};
+    return (td_learning){td_setting_of(job),   job->settings,
+                         setup->gamma,         setup->keys,
+                         setup->features,      setup->gauge.count ? &setup->gauge : NULL,
+                         setup->is_off_policy, setup->xi};
 }
 
-/* A method's own vectors are taken from a saved learner by name. */
 td_start td_start_of(const td_job *job) {
     const td_saved *loaded = job->plan->task.saved;
-    const td_method_type *method = td_method_of(td_setting_of(job));
-    td_start start = {.weights = job->setup->initial};
-    if (loaded && loaded->visits.count) start.visits = loaded->visits.items;
-    for (size_t i = 0; loaded && i < td_own_vector_count(method); i++)
-        for (size_t k = 0; k < loaded->vector_count; k++)
-            if (strcmp(loaded->vectors[k].name, method->own_vectors[i]) == 0)
-                start.own[i] = loaded->vectors[k].numbers.items;
-    return start;
+    return loaded ? td_start_from_saved(loaded, td_method_of(td_setting_of(job)))
+                  : (td_start){.weights = job->setup->initial};
 }
 
 td_status td_redo_run(const td_job *job, size_t run, td_driver *driver, td_error *error) {
@@ -50,14 +43,15 @@ static bool gives_measure(const td_plan *plan, const td_method_type *method) {
 bool td_can_sample(const td_plan *plan, size_t setting) {
     const td_method_type *method = td_method_of(&plan->settings.items[setting]);
     return plan->command == TD_PREDICT && !plan->setup_of[setting]->shape &&
-           !td_shows_steps(plan) && plan->measure != TD_MEASURE_TD_ERROR &&
-           td_needs_only_values(method);
+           !td_shows_steps(plan) && plan->measure != TD_MEASURE_TD_ERROR && !method->needs_coin &&
+           plan->settings.items[setting].update != TD_EXPECTED;
 }
 
 static bool fits_in_lanes(const td_plan *plan, size_t setting) {
     const td_setting *s = &plan->settings.items[setting];
     const td_setup *setup = plan->setup_of[setting];
-    return !setup->shape && !setup->features && setup->keys <= TD_MOST_LANE_KEYS &&
+    return !setup->shape && !setup->features && !setup->is_off_policy &&
+           td_method_of(s)->off_policy != TD_NEEDS_RATIOS && setup->keys <= TD_MOST_LANE_KEYS &&
            setup->scale < LARGEST_LANE_SCALE && s->update == TD_ONLINE && !td_is_single_run(plan) &&
            gives_measure(plan, td_method_of(s));
 }
@@ -67,8 +61,8 @@ bool td_can_predict_in_lanes(const td_plan *plan, size_t setting) {
     /* Lanes learn a Monte Carlo return at its own step, before its episode has ended, and spend a
      * round on each cut. Marks or schedules that are counted in steps would show that. */
     const bool is_whole = method->target == TD_RETURN || method->target == TD_FIRST_VISIT_RETURN;
-    return plan->command == TD_PREDICT && fits_in_lanes(plan, setting) &&
-           td_needs_only_values(method) && (method->target == TD_NEXT_VALUE || is_whole) &&
+    return plan->command == TD_PREDICT && fits_in_lanes(plan, setting) && !method->needs_coin &&
+           (method->target == TD_NEXT_VALUE || is_whole) &&
            !(plan->by_steps && td_anneals(plan) && (is_whole || plan->max_steps)) &&
            !(is_whole && (plan->by_steps || td_measures_rewards(plan)));
 }

@@ -6,6 +6,7 @@
 #ifndef TD_DRIVE_JOB_H
 #define TD_DRIVE_JOB_H
 
+#include "base/moments.h"
 #include "drive/learners.h"
 #include "drive/plan.h"
 #include "io/table.h"
@@ -18,18 +19,25 @@ typedef struct {
     size_t first_setting, settings;
     uint64_t first_run;
     size_t runs;
-    double *records; /* [runs][settings][plan->record_length] */
+    double *records; /* [runs][settings][td_record_length] */
     td_progress *progress;
     td_table *rows;            /* for the steps and choices reports */
     const td_player *opponent; /* in a game that is played or tested */
+    bool summarises;           /* each record is a curve's summary; not for runs in lanes */
 } td_job;
+
+static inline size_t td_record_length(const td_job *job) {
+    return job->summarises ? TD_SUMMARY_LENGTH : job->plan->record_length;
+}
 
 typedef td_status td_driver(const td_job *job, td_error *error);
 
-/* Any one setting on numbered states, a step at a time. */
+/* Any one setting on numbered or continuous states, a step at a time. */
 td_driver td_drive_actions;
 /* Tables and features under a fixed policy. Each sampled step feeds all the job's settings. */
 td_driver td_drive_samples;
+/* One setting, by sweeps of expected updates. */
+td_driver td_drive_sweeps;
 /* One setting in a table, with runs in lanes. */
 td_driver td_predict_in_lanes_portable, td_predict_in_lanes_avx2;
 td_driver td_control_in_lanes;

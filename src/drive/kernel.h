@@ -14,6 +14,7 @@ typedef struct {
     size_t count;
     double gamma;                    /* on each step's next value */
     const td_successors *successors; /* for the methods that need them */
+    const td_ratio *ratios;          /* [count]; NULL if they are all 1 */
 } td_steps;
 
 /* `lane` picks a run, where the weights hold several. Returns the last step's error in that lane.
@@ -29,8 +30,8 @@ typedef struct {
 } td_steps_kernels;
 
 /* The same for a single step in one lane, with less to set up. */
-typedef double td_step_kernel(td_weights *weights, td_step step, const td_successors *successors,
-                              const td_parameters *parameters);
+typedef double td_step_kernel(td_weights *weights, td_step step, const td_ratio *ratio,
+                              const td_successors *successors, const td_parameters *parameters);
 
 extern td_step_kernel *const td_step_kernels[TD_METHOD_COUNT];
 extern const td_steps_kernels td_one_lane_kernels;

@@ -59,8 +59,8 @@ td_status td_give_lambda_returns(td_returns *r, const td_step *steps, size_t cou
         for (size_t i = 0; i < head_count; i++)
             weights[i] = r->powers.items[heads[i] - t] * ahead[heads[i]].weight;
         const td_successors later = {head_count, r->head_keys.items, .shares = weights};
-        r->sink.learn(r->sink.data,
-                      &(td_steps){&(td_step){steps[t].x, TD_END, ahead[t].rewards}, 1, 1, &later});
+        r->sink.learn(r->sink.data, &(td_steps){&(td_step){steps[t].x, TD_END, ahead[t].rewards}, 1,
+                                                1, &later, NULL});
 
         const bool comes_again = ahead[t].next_visit && ahead[t].next_visit < front;
         put_head(r, steps, ahead[t].place, comes_again ? ahead[t].next_visit : heads[--head_count]);

@@ -1,6 +1,10 @@
 #include "drive/learners.h"
 
 #include "methods/setting.h"
+#include "values/least_squares.h"
+
+/* With more, twelve sets of weights at once would take too much memory. */
+enum { MOST_WEIGHTS_IN_LANES = 1 << 21 };
 
 #define EACH_METHOD(m, l)                                                                          \
     for (td_method_state * (m) = (l)->methods.items;                                               \
@@ -11,38 +15,49 @@
 
 static bool differs_only_in_alpha(const td_setting *a, const td_setting *b) {
     return a->method == b->method && a->lambda == b->lambda && a->trace == b->trace &&
-           a->n_step == b->n_step && a->epsilon == b->epsilon;
+           a->n_step == b->n_step && a->epsilon == b->epsilon && a->eta == b->eta &&
+           a->followon == b->followon;
 }
 
-size_t td_settings_in_lanes(const td_setting *settings, size_t count, bool has_features) {
+size_t td_settings_in_lanes(const td_setting *settings, size_t count, size_t weights) {
     size_t lanes = 0;
-    while (!has_features && lanes < td_least(count, TD_STEP_SIZE_LANES) &&
+    while (weights <= MOST_WEIGHTS_IN_LANES && lanes < td_least(count, TD_STEP_SIZE_LANES) &&
            settings[lanes].update == TD_ONLINE && !settings[lanes].alpha.averages &&
            differs_only_in_alpha(settings, &settings[lanes]))
         lanes++;
     return td_most(lanes, 1);
 }
 
-td_weights_shape td_shape_for(const td_setting *s, const td_learning *learning, td_lane_use lanes) {
+static size_t count_weights(const td_learning *learning) {
+    return learning->features ? td_weight_count(learning->features) : learning->keys;
+}
+
+td_weights_shape td_shape_for(const td_setting *s, const td_learning *learning, td_lane_use lanes,
+                              size_t lanes_used) {
     const td_method_type *method = td_method_of(s);
+    const bool has_sums = td_needs_sums(s, learning->features, learning->has_ratios);
     return (td_weights_shape){.lanes = lanes,
-                              .count =
-                                  learning->features ? learning->features->columns : learning->keys,
+                              .count = count_weights(learning),
                               .features = learning->features,
-                              .truth = learning->truth,
-                              .has_traces = method->has_traces && s->update != TD_BATCH,
+                              .gauge = learning->gauge,
+                              .has_traces = s->update == TD_BATCH ? has_sums : method->has_traces,
+                              .has_ratios =
+                                  learning->has_ratios || method->off_policy == TD_NEEDS_RATIOS,
                               .waits = s->update == TD_PER_EPISODE,
-                              .averages = s->alpha.averages,
-                              .prior = s->alpha.prior,
-                              .own_vectors = td_own_vector_count(method)};
+                              .is_solved = s->update == TD_BATCH,
+                              .has_sums = has_sums,
+                              .alpha = td_whole_alpha(s->alpha),
+                              .own = {method->own[0], method->own[1]},
+                              .lanes_used = lanes_used};
 }
 
 static bool has_returns(const td_learner_group *g) { return g->returns.target > TD_NEXT_ACTIONS; }
 
 static void learn_in_group(void *group, const td_steps *steps) {
     const td_learner_group *g = group;
-    for (const td_method_state *m = g->first; m < g->end; m++) {
+    for (td_method_state *m = g->first; m < g->end; m++) {
         if (!m->batch) m->learn(m->weights, 0, steps, &m->parameters);
+        m->has_new_sums = m->weights->sums;
         for (const td_step *s = steps->steps; m->batch && s < steps->steps + steps->count; s++)
             if (m->batch_has_traces)
                 td_batch_trace(m->batch, s->x, s->reward, s->next);
@@ -57,26 +72,29 @@ static td_status add_method(td_arena *arena, td_learners *l, const td_setting *s
     const td_steps_kernels *kernels =
         lanes > 1 ? FASTEST(&td_step_size_kernels) : &td_one_lane_kernels;
     td_method_state *m = &l->methods.items[l->methods.count++];
-    *m = (td_method_state){.parameters = {s->lambda, l->learning.gamma, s->trace},
+    *m = (td_method_state){.parameters = td_parameters_of(s, l->learning.gamma, l->learning.xi),
                            .kernels = kernels,
                            .learn = kernels->learn[method->number],
                            .settings = lanes};
     TRY(td_create_weights(
-        arena, td_shape_for(s, &l->learning, lanes > 1 ? TD_STEP_SIZES_IN_LANES : TD_ONE_LANE),
+        arena,
+        td_shape_for(s, &l->learning, lanes > 1 ? TD_STEP_SIZES_IN_LANES : TD_ONE_LANE, lanes),
         &m->weights, error));
     for (size_t lane = 0; lane < lanes; lane++) m->weights->alpha[lane] = td_first_alpha(&s[lane]);
     if (m->weights->z || m->weights->pending) m->end_episode = kernels->end_episode;
 
     td_target target = method->target;
-    if (s->update == TD_BATCH) {
-        /* The lambda-return has the same fixed point as TD(lambda). */
-        m->batch_has_traces = method->has_traces || target == TD_LAMBDA_WEIGHTED;
-        if (m->batch_has_traces) target = TD_NEXT_VALUE;
-        m->weights->tracks_error = false;
+    /* The lambda-return has the same fixed point as TD(lambda). */
+    if (s->update == TD_BATCH && target == TD_LAMBDA_WEIGHTED) target = TD_NEXT_VALUE;
+    if (m->weights->sums) {
+        m->learn = kernels->learn[lstd_number];
+    } else if (s->update == TD_BATCH) {
+        m->batch_has_traces = s->lambda > 0 || method->target == TD_LAMBDA_WEIGHTED;
         TRY(td_create_batch(arena, l->learning.gamma, s->lambda, s->trace == TD_REPLACING,
                             &m->batch, error));
         TRY(td_batch_reserve(m->batch, l->learning.keys, error));
     }
+    l->has_batch |= s->update == TD_BATCH;
     l->needs_single_episodes |= m->end_episode || m->batch_has_traces ||
                                 target == TD_N_STEP_RETURN || target == TD_LAMBDA_WEIGHTED;
 
@@ -91,7 +109,8 @@ static td_status add_method(td_arena *arena, td_learners *l, const td_setting *s
     *g = (td_learner_group){m,
                             m + 1,
                             {arena, target, s->n_step, l->learning.gamma, s->lambda,
-                             .sink = {learn_in_group, g}, .shared = l->last_returns}};
+                             .sink = {learn_in_group, g}, .shared = l->last_returns,
+                             .has_ratios = l->learning.has_ratios}};
     return td_open_returns(&g->returns, l->learning.keys, error);
 }
 
@@ -102,14 +121,14 @@ td_status td_create_learners(td_arena *arena, td_learning learning, td_learners 
     RESERVE(arena, l->groups, learning.count);
     for (size_t first = 0, lanes = 0; first < learning.count; first += lanes) {
         lanes = td_settings_in_lanes(learning.settings + first, learning.count - first,
-                                     learning.features);
+                                     count_weights(&learning));
         TRY(add_method(arena, l, learning.settings + first, lanes, error));
     }
     if (learning.count > 1) return TD_OK;
     td_learner_group *only = l->groups.items;
-    if (!has_returns(only) && !only->first->batch)
+    if (!has_returns(only) && learning.settings->update != TD_BATCH)
         l->at_once = td_step_kernels[td_method_of(learning.settings)->number];
-    if (only->returns.target >= TD_RETURN) l->waiting = &only->returns;
+    if (only->returns.target >= TD_RETURN && !learning.has_ratios) l->waiting = &only->returns;
     return TD_OK;
 }
 
@@ -117,6 +136,7 @@ void td_reset_learners(td_learners *l, const td_start *start) {
     EACH_METHOD (m, l) {
         td_reset_run(m->weights, 0, start);
         if (m->batch) td_batch_forget(m->batch);
+        m->has_new_sums = false;
     }
     EACH_GROUP (g, l) td_reset_returns(&g->returns);
     l->is_between_episodes = true;
@@ -128,6 +148,11 @@ td_status td_add_key(td_learners *l, double value, td_error *error) {
     if (m->batch) TRY(td_batch_reserve(m->batch, l->learning.keys, error));
     TRY(td_reserve_keys(&l->groups.items->returns, l->learning.keys, error));
     return td_add_weight(m->weights, value, error);
+}
+
+td_status td_reserve_feature_keys(td_learners *l, size_t keys, td_error *error) {
+    EACH_GROUP (g, l) TRY(td_reserve_keys(&g->returns, keys, error));
+    return TD_OK;
 }
 
 void td_set_alpha(td_learners *l, double alpha) {
@@ -144,7 +169,7 @@ static td_status learn_in_all_groups(td_learners *l, td_steps steps, bool cut, t
     if (l->last_returns) l->last_returns->known = 0;
     EACH_GROUP (g, l) {
         if (has_returns(g))
-            TRY(td_take_steps(&g->returns, steps.steps, steps.count, cut, error));
+            TRY(td_take_steps(&g->returns, steps.steps, steps.ratios, steps.count, cut, error));
         else
             learn_in_group(g, &steps);
     }
@@ -157,24 +182,25 @@ static td_status learn_in_all_groups(td_learners *l, td_steps steps, bool cut, t
     return TD_OK;
 }
 
-td_status td_learn_steps(td_learners *l, const td_step *steps, size_t count, bool cut,
-                         const td_successors *successors, td_error *error) {
+td_status td_learn_steps(td_learners *l, const td_step *steps, const td_ratio *ratios, size_t count,
+                         bool cut, const td_successors *successors, td_error *error) {
     if (!count && (!cut || l->is_between_episodes)) return TD_OK;
-    size_t first = 0;
+    td_steps rest = {steps, count, l->learning.gamma, successors, ratios};
     for (size_t t = 0; l->needs_single_episodes && t + 1 < count; t++) {
         if (steps[t].next != TD_END) continue;
-        TRY(learn_in_all_groups(
-            l, (td_steps){steps + first, t + 1 - first, l->learning.gamma, successors}, false,
-            error));
-        first = t + 1;
+        rest.count = (size_t)(steps + t + 1 - rest.steps);
+        TRY(learn_in_all_groups(l, rest, false, error));
+        rest.steps = steps + t + 1;
+        rest.count = count - t - 1;
+        if (ratios) rest.ratios = ratios + t + 1;
     }
-    return learn_in_all_groups(
-        l, (td_steps){first ? steps + first : steps, count - first, l->learning.gamma, successors},
-        cut, error);
+    return learn_in_all_groups(l, rest, cut, error);
 }
 
 td_status td_solve_batches(td_learners *l, td_error *error) {
     EACH_METHOD (m, l) {
+        if (m->has_new_sums) TRY(td_solve_sums(m->weights, error));
+        m->has_new_sums = false;
         const td_status status =
             m->batch ? td_batch_solve(m->batch, m->weights, l->learning.keys, &l->endless, error)
                      : TD_OK;
@@ -186,10 +212,12 @@ td_status td_solve_batches(td_learners *l, td_error *error) {
     return TD_OK;
 }
 
-void td_read_values_of(const td_learners *l, size_t key, double *out, size_t stride) {
+void td_read_all(const td_learners *l, bool weights, double *out, size_t stride) {
+    const size_t count = weights ? count_weights(&l->learning) : l->learning.keys;
     EACH_METHOD (m, l)
         for (size_t lane = 0; lane < m->settings; lane++, out += stride)
-            *out = td_value(m->weights, lane, key);
+            for (size_t i = 0; i < count; i++)
+                out[i] = (weights ? td_weight : td_value)(m->weights, lane, i);
 }
 
 void td_measure_errors(td_learners *l, double *out, size_t stride) {
@@ -197,4 +225,43 @@ void td_measure_errors(td_learners *l, double *out, size_t stride) {
         m->kernels->measure(m->weights, m->settings, out, stride);
         out += m->settings * stride;
     }
+}
+
+td_status td_take_weights(td_arena *arena, td_learners *l, td_saved *saved, td_error *error) {
+    TRY(td_solve_batches(l, error));
+    const td_weights *ws = l->methods.items->weights;
+    const size_t count = ws->shape.count;
+    for (size_t i = 0; i < count; i++) PUSH(arena, saved->weights, td_weight(ws, 0, i));
+    if (ws->visits) saved->visits = (td_doubles){ws->visits, count, count};
+    if (ws->sums) saved->sums = (td_doubles){ws->sums, .count = td_sum_count(count)};
+    for (size_t k = 0; k < TD_MOST_OWN_VECTORS; k++) {
+        if (!ws->own[k] || ws->shape.own[k].kind == TD_SECOND_TRACE) continue;
+        td_named_vector *vector = &saved->vectors[saved->vector_count++];
+        *vector = (td_named_vector){.name = ws->shape.own[k].name};
+        for (size_t i = 0; i < count; i++) PUSH(arena, vector->numbers, td_own_weight(ws, k, i));
+    }
+    return TD_OK;
+}
+
+td_status td_check_resumes(const td_saved *saved, const td_setting *s, const char *path,
+                           td_error *error) {
+    /* With no counts to go on from, the first step would be 1/1 and replace each value. */
+    REFUSE_IF(!saved->visits.count && s->alpha.averages && s->alpha.prior == 0,
+              "%s was saved without visit counts, so --alpha 1/n would wipe its training; use "
+              "--alpha '1/(n+K)' to count its values as K visits, or a constant step",
+              path);
+    REFUSE_IF(!saved->sums.count && s->update == TD_BATCH,
+              "%s was not trained by least squares, which would wipe its training; go on online, "
+              "with --method td",
+              path);
+    return TD_OK;
+}
+
+td_start td_start_from_saved(const td_saved *saved, const td_method_type *method) {
+    td_start start = {saved->weights.items, saved->visits.items, .sums = saved->sums.items};
+    for (size_t i = 0; i < TD_MOST_OWN_VECTORS && method->own[i].kind; i++)
+        for (size_t k = 0; k < saved->vector_count; k++)
+            if (strcmp(saved->vectors[k].name, method->own[i].name) == 0)
+                start.own[i] = saved->vectors[k].numbers.items;
+    return start;
 }

@@ -1,11 +1,17 @@
 /* A table or linear features, for each of a job's settings. */
 #include "drive/estimator.h"
+#include "drive/projection.h"
 
 typedef struct {
     td_estimator base;
     td_learners learners;
     td_start start;
     uint32_t x;
+
+    /* Where each run draws its own features. */
+    td_arena run_arena;
+    td_features features;
+    td_gauge gauge;
 } linear;
 
 static td_status find_key(const td_estimator *self, const void *input, uint32_t *key,
@@ -22,8 +28,29 @@ static td_status find_key(const td_estimator *self, const void *input, uint32_t 
                    self->job->plan->task.env->name, number, states);
 }
 
-static void start_run(td_estimator *self, uint64_t run) {
-    td_reset_learners(self->learners, &((linear *)self)->start);
+static void clear_arena(void *arena) { td_arena_clear(arena); }
+
+static td_status draw_features(linear *l, uint64_t run, td_error *error) {
+    const td_job *job = l->base.job;
+    const td_env *env = job->plan->task.env;
+    const td_features *first = job->setup->features;
+    td_arena_clear(&l->run_arena);
+    l->features = (td_features){first->width, first->actions, first->feature_stride,
+                                .action_stride = first->action_stride};
+    const td_feature_source source = {env->draw_features, env->data,
+                                      td_start_rng(job->plan->seed, run)};
+    TRY(td_build_features(&l->run_arena, &job->plan->task.model, source,
+                          job->setup->values == TD_ACTION_VALUES, &l->features, error));
+    return job->plan->measure == TD_MEASURE_RMSPBE
+               ? td_gauge_bellman_error(&l->run_arena, job->setup, &l->features, &l->gauge, error)
+               : TD_OK;
+}
+
+static td_status start_run(td_estimator *self, uint64_t run, td_error *error) {
+    linear *l = (linear *)self;
+    if (self->job->setup->draws_features) TRY(draw_features(l, run, error));
+    td_reset_learners(self->learners, &l->start);
+    return TD_OK;
 }
 
 static void set_alpha(td_estimator *self, double alpha) { td_set_alpha(self->learners, alpha); }
@@ -54,37 +81,29 @@ static td_status learn(td_estimator *self, const td_sequel *sequel, double *delt
     if (sequel->actions && sequel->actions->count) step.next = l->x; /* any key but the end's */
     if (sequel->next) TRY(find_key(self, sequel->next, &step.next, error));
     if (self->wants_delta && !l->learners.at_once) *delta = td_one_step_error(&l->learners, step);
-    return td_learn_step(&l->learners, step, sequel->stops && step.next != TD_END, sequel->actions,
-                         delta, error);
+    return td_learn_step(&l->learners, step, sequel->ratio, sequel->stops && step.next != TD_END,
+                         sequel->actions, delta, error);
 }
 
 static td_status cut(td_estimator *self, bool episode_over, bool learning, td_error *error) {
-    return td_learn_steps(self->learners, NULL, 0, true, NULL, error);
+    return td_cut_episode(self->learners, error);
 }
 
-static td_status observe(td_estimator *self, bool rms, double *out, td_error *error) {
-    const size_t stride = self->job->plan->record_length;
-    if (td_setting_of(self->job)->update == TD_BATCH) {
+static td_status observe(td_estimator *self, double *out, size_t stride, td_error *error) {
+    const td_plan *plan = self->job->plan;
+    if (self->learners->has_batch) {
         TRY(td_solve_batches(self->learners, error));
         TRY(td_tick(self->job->progress, 0, error));
     }
-    if (rms) td_measure_errors(self->learners, out, stride);
-    for (size_t key = 0; !rms && key < self->job->setup->keys; key++)
-        td_read_values_of(self->learners, key, out + key, stride);
+    if (plan->measure)
+        td_measure_errors(self->learners, out, stride);
+    else
+        td_read_all(self->learners, plan->report == TD_REPORT_WEIGHTS, out, stride);
     return TD_OK;
 }
 
 static td_status save(td_estimator *self, td_arena *arena, td_saved *saved, td_error *error) {
-    const td_weights *weights = self->learners->methods.items->weights;
-    const td_method_type *method = td_method_of(td_setting_of(self->job));
-    const size_t count = weights->shape.count;
-    for (size_t i = 0; i < count; i++) PUSH(arena, saved->weights, td_weight(weights, 0, i));
-    if (weights->visits) saved->visits = (td_doubles){weights->visits, count, count};
-    saved->vector_count = weights->shape.own_vectors;
-    for (size_t i = 0; i < saved->vector_count; i++)
-        saved->vectors[i] =
-            (td_named_vector){method->own_vectors[i], {weights->own[i], count, count}};
-    return TD_OK;
+    return td_take_weights(arena, self->learners, saved, error);
 }
 
 td_status td_linear_estimator(td_estimator base, td_estimator **estimator, td_error *error) {
@@ -94,8 +113,17 @@ td_status td_linear_estimator(td_estimator base, td_estimator **estimator, td_er
     ALLOCATE(base.arena, l, 1);
     *l = (linear){base, .start = td_start_of(base.job)};
     l->base.type = &type;
-    l->base.gamma[0] = base.job->plan->task.gamma;
+    l->base.gamma[0] = base.job->setup->gamma;
     l->base.learners = &l->learners;
     *estimator = &l->base;
-    return td_create_learners(base.arena, td_learning_of(base.job), &l->learners, error);
+    td_learning learning = td_learning_of(base.job);
+    if (base.encoding.features) learning.features = base.encoding.features;
+    if (base.job->setup->draws_features) {
+        TRY(td_on_clear(base.arena, clear_arena, &l->run_arena, error));
+        l->features = *learning.features;
+        l->gauge = base.job->setup->gauge;
+        learning.features = &l->features;
+        if (learning.gauge) learning.gauge = &l->gauge;
+    }
+    return td_create_learners(base.arena, learning, &l->learners, error);
 }

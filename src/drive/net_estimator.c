@@ -47,12 +47,13 @@ static td_status run_batch(network *n, const td_encoding *e, const void *inputs,
     return TD_OK;
 }
 
-static void start_run(td_estimator *self, uint64_t run) {
+static td_status start_run(td_estimator *self, uint64_t run, td_error *error) {
     network *n = (network *)self;
-    td_rng rng = td_random_stream(~self->job->plan->seed, run);
+    td_rng rng = td_start_rng(self->job->plan->seed, run);
     n->holds_next = false;
     if (n->first_weights) td_net_draw_weights(n->net->shape, &rng, n->first_weights);
     td_net_set_weights(n->net, n->first_weights ? n->first_weights : self->job->setup->initial);
+    return TD_OK;
 }
 
 static void set_alpha(td_estimator *self, double alpha) { ((network *)self)->alpha = alpha; }
@@ -76,8 +77,8 @@ static td_status visit(td_estimator *self, const void *input, bool learning, td_
     const td_env *env = self->job->plan->task.env;
     const size_t action_inputs = self->job->setup->values == TD_ACTION_VALUES;
     if (env->features || td_is_world(env))
-        TRY(td_check_features(
-            env, &(td_list){n->features.items, n->features.count - action_inputs, 0}, error));
+        TRY(td_check_features(env->name, env->feature_count, n->features.items,
+                              n->features.count - action_inputs, error));
     if (learning)
         n->net->kernels->trace(n->net, n->features.items, n->features.count,
                                turn_of(n, &self->encoding, input));
@@ -124,25 +125,26 @@ static td_status cut(td_estimator *self, bool episode_over, bool learning, td_er
 }
 
 /* Only a problem with numbered states has keys to observe. */
-static td_status observe(td_estimator *self, bool rms, double *out, td_error *error) {
+static td_status observe(td_estimator *self, double *out, size_t stride, td_error *error) {
     const td_setup *setup = self->job->setup;
-    const td_truth *truth = &setup->truth;
+    const td_gauge *gauge = &setup->gauge;
+    const bool measures = self->job->plan->measure;
     td_numbered numbered = {&self->job->plan->task.model, setup};
     const td_encoding by_key = td_encode_keys(&numbered);
-    const size_t count = rms ? truth->count : setup->keys - 1;
-    double sum = 0;
+    const size_t count = measures ? gauge->count : setup->keys - 1;
+    double sum = td_begin_reading(gauge);
     for (size_t first = 0; first < count; first += TD_NET_BATCH) {
         uint32_t keys[TD_NET_BATCH];
         double values[TD_NET_BATCH];
         const size_t batch = td_least(TD_NET_BATCH, count - first);
         for (size_t i = 0; i < batch; i++)
-            keys[i] = rms ? truth->keys[first + i] : (uint32_t)(1 + first + i);
-        TRY(run_batch((network *)self, &by_key, keys, batch, false, rms ? values : out + 1 + first,
-                      error));
-        for (size_t i = 0; rms && i < batch; i++)
-            sum += TD_SQUARED_ERROR(values[i], truth->exact[keys[i]]);
+            keys[i] = measures ? gauge->keys[first + i] : (uint32_t)(1 + first + i);
+        TRY(run_batch((network *)self, &by_key, keys, batch, false,
+                      measures ? values : out + 1 + first, error));
+        for (size_t i = 0; measures && i < batch; i++)
+            sum = td_add_to_reading(gauge, sum, keys[i], values[i]);
     }
-    *out = rms ? sqrt(sum / (double)count) : 0;
+    *out = measures ? td_finish_reading(gauge, sum) : 0;
     return TD_OK;
 }
 
@@ -164,7 +166,7 @@ td_status td_net_estimator(td_estimator base, td_estimator **estimator, td_error
     *n = (network){base, .update = td_output_kernels[td_method_of(setting)->number],
                    .parameters = {.lambda = setting->lambda}, .alpha = setting->alpha.size};
     n->base.type = &type;
-    TRY(td_net_create(base.arena, shape, base.job->plan->task.gamma, setting->lambda,
+    TRY(td_net_create(base.arena, shape, setup->gamma, setting->lambda,
                       setting->update == TD_PER_EPISODE, &n->net, error));
     memcpy(n->base.gamma, n->net->gamma, sizeof n->base.gamma);
     if (!setup->initial) ALLOCATE(base.arena, n->first_weights, setup->weight_count);

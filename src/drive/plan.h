@@ -9,6 +9,7 @@
 #include "methods/setting.h"
 #include "model/chain.h"
 #include "policy/choose.h"
+#include "values/basis.h"
 #include "values/net/shape.h"
 
 typedef enum { TD_PREDICT, TD_SOLVE, TD_FIT, TD_CONTROL, TD_PLAY } td_command;
@@ -16,8 +17,8 @@ typedef enum { TD_PREDICT, TD_SOLVE, TD_FIT, TD_CONTROL, TD_PLAY } td_command;
 /* A problem, with its discount and the learner that was loaded for it. */
 typedef struct {
     const td_env *env;
-    td_model model; /* empty for a world */
-    double gamma;
+    td_model model;        /* empty for a world */
+    double gamma;          /* the first, if there is a list */
     const td_saved *saved; /* or NULL */
 } td_task;
 
@@ -25,22 +26,44 @@ static inline bool td_is_world(const td_env *env) { return env->world.start; }
 static inline bool td_is_game(const td_env *env) { return env->world.player; }
 static inline bool td_lists_outcomes(const td_task *task) { return task->model.edges; }
 
-/* What is to be valued, and how the values are held. Settings with the same policy and the same
+/* One way to go on from a key, and its probability under the behavior. */
+typedef struct {
+    td_step step;
+    td_ratio ratio;
+    double probability;
+} td_move;
+
+/* What is to be valued, and how the values are held. Settings with the same policy, discount and
  * kind of values share one. It is worked out before any run, and is then only read. */
 typedef struct {
     td_values values;
-    double epsilon;
+    double epsilon, gamma;
     size_t keys; /* with key 0 */
 
     /* Where the policy is fixed. */
-    double *policy;  /* [pairs] */
-    bool *reachable; /* [states]; NULL if the outcomes are not listed */
+    double *policy, *behavior; /* [pairs]: the target, and what acts */
+    bool is_off_policy;
+    td_ratio *ratios; /* [pairs]; NULL if no setting needs them */
+    td_range xi;      /* see td_parameters */
+    bool *reachable;  /* [states], by the behavior; NULL if the outcomes are not listed */
     td_chain chain;
     td_successors next_actions; /* by key, for action values */
+    /* The same policies at any point of a continuous problem. */
+    bool has_own_policy;
+    double target_epsilon, behavior_epsilon;
 
-    td_truth truth; /* empty unless asked for */
+    /* These are empty unless something asks for them. */
+    td_gauge truth, gauge; /* the true values, and what the measure reads */
+    double measured_point[TD_MAX_DIMENSIONS];
+    const double *time_shares; /* [keys], mu (9.3) */
+    VECTOR(td_move) moves;
 
-    const td_features *features;
+    const char *basis_name; /* as --basis gives it */
+    size_t groups;
+    const td_features *features; /* of the first run; with no rows, if states are continuous */
+    bool draws_features;         /* for each run */
+    const td_basis *basis;       /* of continuous states */
+    double default_alpha;
     const td_shape *shape; /* of a network */
     size_t state_inputs;   /* of a network on numbered states; the actions' inputs follow */
     size_t weight_count;
@@ -94,7 +117,7 @@ typedef struct {
 
     /* Each run gives a record: at each mark in time, the measure or the value of every key. */
     td_report report;
-    td_measure measure; /* 0 if the record is of values */
+    td_measure measure; /* 0 if the record is of values or weights */
     size_t mark_count;
     uint64_t every, first_mark;
     td_numbers at;
@@ -110,7 +133,21 @@ static inline uint64_t td_mark(const td_plan *plan, size_t index) {
 
 static inline bool td_records_values(const td_plan *plan) {
     return plan->report == TD_REPORT_VALUES || plan->report == TD_REPORT_POLICY ||
-           plan->report == TD_REPORT_ROUTES;
+           plan->report == TD_REPORT_ROUTES || plan->report == TD_REPORT_WEIGHTS;
+}
+
+static inline bool td_summarises(const td_plan *plan) {
+    return plan->report == TD_REPORT_SUMMARY && plan->measure;
+}
+
+/* Whether a measure is an error of the values, and whether it is read from the values at all. */
+static inline bool td_is_error(td_measure measure) {
+    return measure == TD_MEASURE_RMS || measure == TD_MEASURE_RMSVE ||
+           measure == TD_MEASURE_RMSPBE || measure == TD_MEASURE_MSE;
+}
+
+static inline bool td_is_of_values(td_measure measure) {
+    return td_is_error(measure) || measure == TD_MEASURE_VALUE;
 }
 
 /* `play` may also just show the learner that it has loaded. */
@@ -134,6 +171,11 @@ static inline bool td_anneals(const td_plan *plan) {
 /* A resumed learner must not see its first episodes again. */
 static inline td_rng td_run_rng(const td_plan *plan, uint64_t run) {
     return td_random_stream(plan->seed + 0x9e3779b97f4a7c15U * plan->trained, run);
+}
+
+/* For what a run draws before it starts: its features, or a network's first weights. */
+static inline td_rng td_start_rng(uint64_t seed, uint64_t run) {
+    return td_random_stream(~seed, run);
 }
 
 /* The step size and the policy at a time in this command. */

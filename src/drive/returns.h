@@ -1,5 +1,6 @@
 /* Turns steps into the longer returns that some methods learn from. Each comes out as one step,
- * whose reward is all the rewards of the return, and whose next key is where the return stops. */
+ * whose reward is all the rewards of the return, and whose next key is where the return stops.
+ * Its ratio is the product of its steps' ratios. */
 #ifndef TD_DRIVE_RETURNS_H
 #define TD_DRIVE_RETURNS_H
 
@@ -35,10 +36,12 @@ typedef struct {
     double gamma, lambda;
     td_sink sink;
     td_last_returns *shared; /* for n-step returns */
+    bool has_ratios;
 
     /* The steps whose returns are not known yet, from `first` on. */
     td_step *waiting;
     size_t first, count, room;
+    td_ratio *ratios; /* beside those steps; NULL on-policy */
 
     VECTOR(double) powers;  /* of gamma, or for the lambda-return of gamma * lambda */
     VECTOR(uint32_t) marks; /* [keys] */
@@ -49,6 +52,9 @@ typedef struct {
     double prefix;
     size_t phase;
     bool in_block;
+    VECTOR(double) ratio_suffixes;
+    double ratio_prefix;
+    size_t ratios_left;
 
     /* The lambda-return: see lambda_returns.c. */
     VECTOR(td_lookahead) lookahead;
@@ -56,7 +62,7 @@ typedef struct {
     VECTOR(double) head_weights;
 } td_returns;
 
-/* Readies returns whose first seven fields are set, and which must not move afterwards. */
+/* Readies returns whose first eight fields are set, and which must not move afterwards. */
 td_status td_open_returns(td_returns *returns, size_t keys, td_error *error);
 td_status td_reserve_keys(td_returns *returns, size_t keys, td_error *error);
 /* Begins a run. */
@@ -64,8 +70,8 @@ void td_reset_returns(td_returns *returns);
 
 /* Takes in steps, after the last of which the episode may be `cut`. Only whole returns, and first
  * visits', may be given several episodes at once. */
-td_status td_take_steps(td_returns *returns, const td_step *steps, size_t count, bool cut,
-                        td_error *error);
+td_status td_take_steps(td_returns *returns, const td_step *steps, const td_ratio *ratios,
+                        size_t count, bool cut, td_error *error);
 
 /* A quick td_take_steps for a step in mid-episode, where returns are whole. It may decline. */
 static inline bool td_hold_step(td_returns *r, td_step step) {

@@ -13,7 +13,7 @@ typedef struct {
 static void restart(td_agent *a) {
     sampler *s = (sampler *)a;
     const td_chain *chain = &a->setup->chain;
-    s->leaps = chain->leaps && !a->plan->max_steps;
+    s->leaps = chain->leaps && !a->plan->max_steps && !a->setup->ratios;
     s->walker = (td_walker){
         .rng = a->rng, .ahead = s->leaps ? chain->leaps + chain->leap_length - 1 : chain->slots};
     s->leaps ? td_leap(chain, &s->walker) : td_walk(chain, &s->walker);
@@ -21,8 +21,8 @@ static void restart(td_agent *a) {
 
 /* Samples up to `most` steps, or until `episodes` have ended, and counts those down. An ending is
  * no branch: the step after it is simply the next episode's first. */
-INLINE size_t sample(sampler *s, td_step *steps, size_t most, uint64_t *episodes, bool even,
-                     bool leaps) {
+INLINE size_t sample(sampler *s, td_step *steps, td_ratio *ratios, size_t most, uint64_t *episodes,
+                     bool even, bool leaps) {
     td_chain chain = s->agent.setup->chain;
     td_walker walker = s->walker;
     uint64_t left = *episodes;
@@ -35,6 +35,10 @@ INLINE size_t sample(sampler *s, td_step *steps, size_t most, uint64_t *episodes
                       td_key_reached(leaps ? td_leap(&chain, &walker) : td_walk(&chain, &walker)),
                       slot->reward};
         left -= step->next == TD_END;
+        if (ratios)
+            *ratios++ =
+                td_ratio_of(s->agent.setup->ratios, s->agent.setup->values == TD_ACTION_VALUES,
+                            chain.origins[slot - chain.slots].pair, step->next);
     }
     s->walker = walker;
     *episodes = left;
@@ -60,14 +64,17 @@ static td_status advance(td_agent *a, uint64_t until, td_error *error) {
         if (plan->max_steps) most = td_least(most, plan->max_steps - a->length);
 
         td_step steps[STRETCH];
+        td_ratio room[STRETCH], *ratios = a->setup->ratios ? room : NULL;
         uint64_t left = wanted;
-        const size_t count = s->leaps               ? sample(s, steps, most, &left, true, true)
-                             : a->setup->chain.even ? sample(s, steps, most, &left, true, false)
-                                                    : sample(s, steps, most, &left, false, false);
+        const bool even = a->setup->chain.even;
+        const size_t count = ratios     ? sample(s, steps, ratios, most, &left, even, false)
+                             : s->leaps ? sample(s, steps, NULL, most, &left, true, true)
+                             : even     ? sample(s, steps, NULL, most, &left, true, false)
+                                        : sample(s, steps, NULL, most, &left, false, false);
         a->length = running_length(steps, count, a->length);
         const bool cut = a->length && a->length == plan->max_steps;
-        TRY(td_learn_steps(a->estimator->learners, steps, count, cut, &a->setup->next_actions,
-                           error));
+        TRY(td_learn_steps(a->estimator->learners, steps, ratios, count, cut,
+                           &a->setup->next_actions, error));
         if (cut) {
             td_walk_afresh(&a->setup->chain, &s->walker);
             a->length = 0;
@@ -86,7 +93,7 @@ static td_status advance(td_agent *a, uint64_t until, td_error *error) {
 }
 
 td_status td_drive_samples(const td_job *job, td_error *error) {
-    static const td_agent_type type = {restart, advance, NULL};
+    static const td_agent_type type = {restart, advance, NULL, NULL};
     SCOPED_ARENA(arena);
     sampler s;
     TRY(td_open_agent(&arena, job, &type, (td_encoding){.size = sizeof(uint32_t)}, &s.agent,

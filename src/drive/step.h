@@ -10,6 +10,17 @@ typedef struct {
     double reward;
 } td_step;
 
+/* What a step needs to be learnt off-policy: see `rho` and `pi` in methods/rule.h. */
+typedef struct {
+    double rho, pi;
+} td_ratio;
+
+/* A step's ratio, from those of the pairs. On action values the step's own action is given, so what
+ * counts is the next one. */
+static inline td_ratio td_ratio_of(const td_ratio *ratios, bool by_pair, size_t pair, size_t next) {
+    return !by_pair ? ratios[pair] : next == TD_END ? (td_ratio){1, 1} : ratios[next - 1];
+}
+
 /* The keys of one state's actions, which are neighbours. */
 typedef struct {
     uint32_t first, count;

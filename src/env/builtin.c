@@ -8,3 +8,7 @@ td_status td_keep_data(td_env *env, const void *data, size_t size, td_error *err
     env->close = free;
     return TD_OK;
 }
+
+void td_count_from_one(void *data, size_t state, char *text) {
+    snprintf(text, TD_NAME_SIZE, "%zu", state + 1);
+}

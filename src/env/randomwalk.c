@@ -21,9 +21,7 @@ static void outcomes(void *data, size_t state, size_t rightwards, td_list *list)
     }
 }
 
-static void state_name(void *data, size_t state, char *text) {
-    snprintf(text, TD_NAME_SIZE, "%zu", state + 1);
-}
+static void position(void *data, size_t state, double *point) { *point = (double)state; }
 
 static void action_name(void *data, size_t state, size_t action, char *text) {
     snprintf(text, TD_NAME_SIZE, "%s", action ? "right" : "left");
@@ -42,8 +40,9 @@ static td_status open_walk(const td_argument *arguments, td_env *env, td_error *
                     .start = (w.states + 1) / 2,
                     .initial_value = w.end_reward[0] / 2 + w.end_reward[1] / 2,
                     .outcomes = outcomes,
-                    .state_name = state_name,
-                    .action_name = action_name};
+                    .state_name = td_count_from_one,
+                    .action_name = action_name,
+                    .space = {1, {{0, (double)w.states}}, .of_state = position}};
     return td_keep_data(env, &w, sizeof w, error);
 }
 

@@ -1,8 +1,10 @@
 /* Options that have no effect on this problem or report, and combinations that make no sense. */
 #include "base/number.h"
+#include "drive/learners.h"
 #include "experiment/plan.h"
 #include "experiment/settings.h"
 #include "io/replace.h"
+#include "values/least_squares.h"
 
 #include <math.h>
 
@@ -26,6 +28,14 @@ static td_status check_policy(const td_plan *plan, const td_options *o, td_error
     const bool world = td_is_world(plan->task.env);
     REFUSE_IF(o->own_policy.choose && (o->policy || !(plan->follows_values || world)),
               "a policy callback needs control or a loaded learner, and no other policy");
+    REFUSE_IF(
+        o->own_policy.choose && td_is_continuous(plan->task.env),
+        "a policy callback cannot be shown continuous states; give the problem a space.policy");
+    REFUSE_IF(world && (o->behavior || o->behavior_file),
+              "%s has no fixed policy but uniform, so --behavior has no effect; leave it out",
+              plan->task.env->name);
+    REFUSE_IF(o->sampling && !plan->setup_of[0]->is_off_policy && !o->behavior && !o->behavior_file,
+              "--sampling has no effect where the target acts; add a --behavior");
     REFUSE_IF(plan->follows_values && (o->policy == TD_OPTIMAL || o->policy_file),
               "this policy would ignore the learned values; use --policy greedy, egreedy, softmax "
               "or linear");
@@ -34,7 +44,8 @@ static td_status check_policy(const td_plan *plan, const td_options *o, td_error
               "%s has no fixed policy but uniform; use control, or play with --load",
               plan->task.env->name);
     REFUSE_IF((plan->follows_values ? o->epsilon.count && plan->policy != TD_EGREEDY
-                                    : o->epsilon.count && o->policy == TD_GREEDY),
+                                    : o->epsilon.count && o->policy == TD_GREEDY &&
+                                          o->behavior != TD_BEHAVE_EGREEDILY),
               "--epsilon has no effect on this policy; use --policy egreedy");
     REFUSE_IF(o->anneal_epsilon.count && !(plan->follows_values && plan->policy == TD_EGREEDY),
               "--anneal epsilon has no effect here; use control with --policy egreedy");
@@ -48,40 +59,54 @@ static td_status check_policy(const td_plan *plan, const td_options *o, td_error
                           error);
 }
 
+static td_status check_batch(const td_plan *plan, const td_options *o, const td_setting *s,
+                             const td_setup *setup, td_error *error) {
+    const bool has_sums = td_needs_sums(s, setup->features, setup->is_off_policy);
+    REFUSE_IF(td_shows_steps(plan) || plan->measure == TD_MEASURE_TD_ERROR ||
+                  (!has_sums && (o->save || o->load)),
+              "a batch fixed point is of all the episodes of one fixed policy, so it has no steps "
+              "to show, save or act on; use %s",
+              td_method_of(s)->batch == TD_ALWAYS_BATCH ? "--method td" : "--update online");
+    REFUSE_IF(has_sums && setup->weight_count > TD_MAX_LEAST_SQUARES_WEIGHTS + 1,
+              "least squares take at most %d weights, and here there are %zu; use fewer features, "
+              "or learn online by td",
+              TD_MAX_LEAST_SQUARES_WEIGHTS, setup->weight_count - 1);
+    return TD_OK;
+}
+
 static td_status check_setting(const td_plan *plan, const td_options *o, const td_setting *s,
                                const td_setup *setup, td_error *error) {
     const td_method_type *method = td_method_of(s);
     const td_env *env = plan->task.env;
-    REFUSE_IF(s->update == TD_BATCH && (o->save || o->load || td_shows_steps(plan) ||
-                                        plan->measure == TD_MEASURE_TD_ERROR),
-              "a batch fixed point is of all the episodes of one fixed policy, so it has no steps "
-              "to show, save or act on; use --update online");
+    if (s->update == TD_BATCH) TRY(check_batch(plan, o, s, setup, error));
+    if (setup->is_off_policy) TRY(td_check_off_policy(s, error));
+    REFUSE_IF((method->needs_pi && td_is_world(env)) || (method->needs_xi && td_is_continuous(env)),
+              "%s needs the policies' probabilities in every state, and %s has no list of them; "
+              "use vtrace",
+              method->name, env->name);
     REFUSE_IF(method->needs_probabilities && (o->own_policy.choose || !plan->policy),
               "%s needs the policy's probabilities, and a callback gives none; use sarsa",
               method->name);
     REFUSE_IF(method->target == TD_NEXT_ACTIONS && env->world.rewards > 1,
               "%s takes a single reward, and %s gives several; use td or sarsa", method->name,
               env->name);
-    REFUSE_IF(!td_needs_only_values(method) && setup->values != TD_ACTION_VALUES,
+    REFUSE_IF(method->needs_coin && setup->values != TD_ACTION_VALUES,
               "%s needs numbered actions, and %s has after-states; use q-learning", method->name,
               env->name);
     REFUSE_IF(td_records_values(plan) && setup->values != plan->setup_of[0]->values,
               "state values and action values have different rows; run the methods apart, or add "
               "--values action");
-    /* With no counts to go on from, the first step would be 1/1 and replace each value. */
-    const td_saved *saved = plan->task.saved;
-    REFUSE_IF(saved && !saved->visits.count && !setup->shape && s->alpha.averages &&
-                  s->alpha.prior == 0,
-              "%s was saved without visit counts, so --alpha 1/n would wipe its training; use "
-              "--alpha '1/(n+K)' to count its values as K visits, or a constant step",
-              o->load);
+    if (plan->task.saved && !setup->shape)
+        TRY(td_check_resumes(plan->task.saved, s, o->load, error));
     if (!setup->shape) return TD_OK;
+    REFUSE_IF(setup->is_off_policy,
+              "a network learns only the policy that acts; add --behavior target, or use --basis");
     REFUSE_IF(!method->on_networks,
               "a network cannot learn by %s; use td or sarsa, and for Monte Carlo --lambda 1 "
               "--update episode",
               method->name);
     REFUSE_IF(
-        s->trace != TD_ACCUMULATING || s->alpha.averages || s->update == TD_BATCH,
+        s->trace != TD_ACCUMULATING || s->alpha.averages || s->update >= TD_BATCH,
         "a network takes accumulating traces, a number for alpha, and online or episode updates");
     return TD_OK;
 }
@@ -90,12 +115,17 @@ static td_status check_measure(const td_plan *plan, const td_options *o, td_erro
     const td_measure measure = plan->measure;
     const bool game = td_is_game(plan->task.env),
                has_opponent = o->opponent || o->own_opponent.choose;
-    REFUSE_IF(!measure && (o->measure || o->every),
+    REFUSE_IF(!measure && (o->measure || (o->every && (plan->report != TD_REPORT_WEIGHTS ||
+                                                       plan->command == TD_PLAY))),
               "--measure and --every have no effect on this report; use --report curve or summary");
     REFUSE_IF(plan->by_steps && (measure == TD_MEASURE_RETURN || measure == TD_MEASURE_LENGTH ||
                                  measure == TD_MEASURE_STRENGTH),
               "--measure %s is for whole episodes; with --steps use reward or episodes",
               td_measure_names[measure]);
+    REFUSE_IF(o->update == TD_EXPECTED &&
+                  ((measure && !td_is_of_values(measure)) || td_shows_steps(plan)),
+              "sweeps of expected updates take no steps to show or measure; use --measure rms, or "
+              "--report values or weights");
     REFUSE_IF(!plan->by_steps && measure == TD_MEASURE_EPISODES,
               "--measure episodes counts them against steps; add --steps");
     REFUSE_IF((has_opponent || measure == TD_MEASURE_STRENGTH) && !game,
@@ -119,8 +149,15 @@ static td_status check_report(const td_plan *plan, const td_options *o, td_error
               o->save ? "--save" : "this report");
     REFUSE_IF(o->se && (greedy || td_shows_steps(plan)),
               "--se has no effect on this report; use --report curve, values or summary");
-    REFUSE_IF(o->at.count && report != TD_REPORT_VALUES,
-              "--at takes snapshots of values; use it with --report values");
+    REFUSE_IF(o->at.count && report != TD_REPORT_VALUES && report != TD_REPORT_WEIGHTS &&
+                  report != TD_REPORT_CURVE,
+              "--at takes snapshots of values; use it with --report values, weights or curve");
+    REFUSE_IF(o->at.count && o->every, "--at and --every both say when to measure; use one");
+    REFUSE_IF(report == TD_REPORT_WEIGHTS &&
+                  (plan->settings.shows[TD_BASIS_LIST] || plan->settings.shows[TD_GROUPS_LIST]),
+              "different features have different weights; give a single --basis or --groups");
+    REFUSE_IF(report == TD_REPORT_WEIGHTS && !plan->setup_of[0]->features,
+              "only linear features have weights to show; add --basis, or use --report values");
     TRY(td_check_ranking(o, report, error));
     REFUSE_IF(
         greedy && !td_lists_outcomes(&plan->task),

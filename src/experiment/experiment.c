@@ -15,7 +15,7 @@ typedef struct {
     td_presentation presentation;
     td_moments *moments; /* [settings] */
     double *times;       /* [marks] */
-    double first_error;
+    const char *measured_state;
     td_routes *routes; /* [settings] */
 } experiment;
 
@@ -23,17 +23,17 @@ static td_status fold_route(experiment *x, size_t setting, const double *values,
     SCOPED_ARENA(scratch);
     td_view view = {0};
     if (!isnan(values[1]))
-        TRY(td_view_values(&scratch, &x->plan.task, x->plan.setup_of[0]->values, values, NULL,
+        TRY(td_view_values(&scratch, &x->plan.task.model, x->plan.setup_of[setting], values, NULL,
                            &view, error));
     return td_count_routes(&x->routes[setting], &x->plan.task.model, view, error);
 }
 
-static td_status fold(void *data, size_t setting, const double *record, td_error *error) {
+static td_status fold(void *data, size_t setting, const double *record, bool is_summary,
+                      td_error *error) {
     experiment *x = data;
     double summary[TD_SUMMARY_LENGTH];
     if (x->plan.report == TD_REPORT_ROUTES) return fold_route(x, setting, record, error);
-    if (x->plan.report == TD_REPORT_SUMMARY && x->plan.measure) {
-        x->first_error = record[0];
+    if (td_summarises(&x->plan) && !is_summary) {
         td_summarise(x->times, record, x->plan.mark_count, summary);
         record = summary;
     }
@@ -55,13 +55,19 @@ static td_status report_policy(const experiment *x, td_table *table, td_error *e
 static td_status report(const experiment *x, td_table *table, td_error *error) {
     const td_plan *plan = &x->plan;
     td_results results = {x->presentation, &plan->settings, x->moments, 0, plan->measure, NULL,
-                          plan->by_steps,  x->first_error};
+                          plan->by_steps};
     /* Where the scale is not known in advance, the agent has watched it and left NaN. */
     for (size_t i = 0; i < plan->settings.count; i++)
         results.limit = fmax(results.limit, TD_DIVERGED * plan->setup_of[i]->scale);
     if (!td_lists_outcomes(&plan->task) ||
-        (plan->measure > TD_MEASURE_RMS && plan->measure != TD_MEASURE_TD_ERROR))
+        (plan->measure && !td_is_of_values(plan->measure) && plan->measure != TD_MEASURE_TD_ERROR))
         results.limit = 1e300;
+    if (plan->measure == TD_MEASURE_MSE) results.limit = fmin(results.limit * results.limit, 1e300);
+    if (x->measured_state)
+        NEED(results.y_label =
+                 td_format(&table->arena, "%s of state %s",
+                           plan->measure == TD_MEASURE_MSE ? "mean squared error" : "value",
+                           x->measured_state));
     if (plan->measure == TD_MEASURE_STRENGTH)
         NEED(results.y_label =
                  td_format(&table->arena, "points per game against %s", plan->opponent));
@@ -75,6 +81,7 @@ static td_status report(const experiment *x, td_table *table, td_error *error) {
     switch (plan->report) {
     case TD_REPORT_CURVE: return td_report_curve(table, &results, x->times, error);
     case TD_REPORT_VALUES: return td_report_values(table, plan, &results, error);
+    case TD_REPORT_WEIGHTS: return td_report_weights(table, plan, &results, error);
     case TD_REPORT_SUMMARY:
         return plan->measure ? td_report_summary(table, &results, error)
                              : td_report_match(table, plan, x->moments, error);
@@ -90,7 +97,8 @@ static td_status run(td_command command, const td_env *env, const td_options *op
                      td_table **result, td_error *error) {
     USE_C_LOCALE;
     SCOPED_ARENA(arena);
-    experiment x = {.presentation = {options->se, options->best, options->score}};
+    experiment x = {.presentation = {options->se, options->best, options->score},
+                    .measured_state = options->measured_state};
     const td_plan *plan = &x.plan;
     td_table *table = NULL;
     *result = NULL;
@@ -104,8 +112,7 @@ static td_status run(td_command command, const td_env *env, const td_options *op
     ALLOCATE(&arena, x.moments, plan->settings.count);
     ALLOCATE(&arena, x.routes, plan->settings.count);
     for (size_t i = 0; i < plan->settings.count; i++) x.routes[i].arena = &arena;
-    const size_t length = plan->report == TD_REPORT_SUMMARY && plan->measure ? TD_SUMMARY_LENGTH
-                                                                             : plan->record_length;
+    const size_t length = td_summarises(plan) ? TD_SUMMARY_LENGTH : plan->record_length;
     for (size_t i = 0; i < plan->settings.count; i++)
         TRY(td_moments_start(&arena, &x.moments[i], length, options->se || command == TD_PLAY,
                              error));

@@ -21,6 +21,11 @@ static td_status list_settings(td_fitting *r, const td_options *o, td_report rep
         defaults.update == TD_BATCH && report == TD_REPORT_STEPS,
         "without --alpha, fit finds the batch fixed point, which has no steps; add --alpha 0.1");
     TRY(td_list_settings(r->arena, o, defaults, &r->settings, error));
+    TRY(td_name_settings(r->arena, &r->settings, error));
+    REFUSE_IF(o->gamma.count > 1 && (o->exact_env || o->exact_file),
+              "true values are for one discount; give a single --gamma");
+    REFUSE_IF(report == TD_REPORT_STEPS && r->settings.items->update == TD_BATCH,
+              "lstd has no steps to show; use --method td");
     REFUSE_IF(report == TD_REPORT_STEPS && r->settings.count > 1,
               "this report is for one setting; give single values in place of lists");
     r->by_pair =
@@ -149,12 +154,12 @@ static td_status check_given_names(const td_log *log, const td_entries_file *ent
 static td_status check_log_serves(const td_fitting *r, const given_values *given, td_error *error) {
     for (size_t i = 0; i < r->settings.count; i++) {
         const td_setting *s = &r->settings.items[i];
-        const bool is_one_step =
-            td_method_of(s)->target <= TD_NEXT_ACTIONS && !td_method_of(s)->has_traces;
+        const bool is_one_step = td_method_of(s)->target <= TD_NEXT_ACTIONS && s->lambda == 0 &&
+                                 !td_method_of(s)->takes_followon;
         if (!is_one_step || (r->by_pair && td_method_of(s)->target != TD_NEXT_ACTIONS))
             TRY(td_need_whole_paths(r->log, r->settings.names[i], !is_one_step, error));
+        if (td_gamma_of(&r->settings, i, r->gamma) == 1) TRY(td_need_endings(r->log, error));
     }
-    if (r->gamma == 1) TRY(td_need_endings(r->log, error));
     if (!r->steps)
         return td_fail(error, "every weight in %s is 0; give some row a weight",
                        r->log->records.name);

@@ -11,8 +11,9 @@
 enum {
     JOBS_PER_THREAD = 4,
     MOST_RUNS_PER_JOB = 1024,
-    RECORD_BUDGET = 1 << 17, /* numbers that a job hands back, unless one run has more */
-    WEIGHT_BUDGET = 1 << 22, /* weights that a job holds, unless one setting has more */
+    RECORD_BUDGET = 1 << 17,     /* numbers that a job hands back, unless one run has more */
+    WEIGHT_BUDGET = 1 << 22,     /* weights that a job holds, unless one setting has more */
+    MOST_SETTINGS_PER_JOB = 120, /* more would take turns in the cache */
 
     /* Where runs in lanes are faster than one run at a time. */
     FEWEST_PREDICTION_LANES = 8,
@@ -33,16 +34,23 @@ typedef struct {
 
 typedef VECTOR(group) groups;
 
+/* How many settings from `first` on can share lanes. */
 static size_t span_at(const td_plan *plan, size_t first) {
-    return td_settings_in_lanes(plan->settings.items + first, plan->settings.count - first,
-                                plan->setup_of[first]->features);
+    const td_setup *setup = plan->setup_of[first];
+    size_t count = 1;
+    while (count < TD_STEP_SIZE_LANES && first + count < plan->settings.count &&
+           plan->setup_of[first + count] == setup)
+        count++;
+    return td_settings_in_lanes(plan->settings.items + first, count, setup->weight_count);
 }
 
 td_driver *td_choose_driver(const td_plan *plan, size_t setting) {
     const td_setup *setup = plan->setup_of[setting];
+    if (td_is_continuous(plan->task.env)) return td_drive_actions;
     if (td_is_world(plan->task.env) || (plan->follows_values && setup->values != TD_ACTION_VALUES))
         return td_drive_afterstates;
     if (!td_lists_outcomes(&plan->task)) return td_drive_actions;
+    if (plan->settings.items[setting].update == TD_EXPECTED) return td_drive_sweeps;
     const bool fills_lanes = plan->record_length <= RECORD_BUDGET; /* or a job has a single run */
     if (fills_lanes && td_can_control_in_lanes(plan, setting) && plan->runs >= FEWEST_CONTROL_LANES)
         return td_control_in_lanes;
@@ -56,14 +64,25 @@ static bool has_runs_in_lanes(td_driver *driver) {
     return driver == FASTEST(td_predict_in_lanes) || driver == td_control_in_lanes;
 }
 
+/* Runs in lanes hand back whole curves. The other drivers summarise as they go. */
+static bool summarises(const td_plan *plan, td_driver *driver) {
+    return td_summarises(plan) && !has_runs_in_lanes(driver);
+}
+
+static size_t record_length(const td_plan *plan, td_driver *driver) {
+    return td_record_length(&(td_job){plan, .summarises = summarises(plan, driver)});
+}
+
 /* Sampling once for many settings saves time, as long as the threads all have work. */
 static bool can_join(const td_plan *plan, const group *last, size_t first, size_t span,
                      size_t threads) {
     const td_setup *setup = plan->setup_of[first];
     const size_t settings = last->settings + span;
     return last->driver == td_drive_samples && plan->setup_of[last->first_setting] == setup &&
-           settings * setup->keys <= WEIGHT_BUDGET &&
-           settings * plan->record_length <= RECORD_BUDGET &&
+           settings * setup->weight_count <= WEIGHT_BUDGET && settings <= MOST_SETTINGS_PER_JOB &&
+           (!plan->task.saved || td_method_of(&plan->settings.items[first]) ==
+                                     td_method_of(&plan->settings.items[last->first_setting])) &&
+           settings * record_length(plan, last->driver) <= RECORD_BUDGET &&
            (plan->runs >= threads || settings <= td_divide_up(plan->settings.count, threads));
 }
 
@@ -92,8 +111,9 @@ static uint64_t share_out_runs(const td_plan *plan, size_t threads, const groups
         /* An opponent is started once a job, and lanes idle at each job's end. */
         const size_t per_thread = plan->command == TD_PLAY || in_lanes ? 1 : JOBS_PER_THREAD;
         const size_t wanted = threads > 1 ? td_divide_up(threads * per_thread, list->count) : 1;
-        const size_t affordable = td_most(RECORD_BUDGET / (j->settings * plan->record_length),
-                                          in_lanes ? TD_RUN_LANES : 1);
+        const size_t affordable =
+            td_most(RECORD_BUDGET / (j->settings * record_length(plan, j->driver)),
+                    in_lanes ? TD_RUN_LANES : 1);
         j->runs_per_job = td_least(
             td_divide_up(plan->runs, wanted),
             plan->command == TD_PLAY ? affordable : td_least(affordable, MOST_RUNS_PER_JOB));
@@ -107,7 +127,7 @@ static size_t count_threads(const td_plan *plan) {
     const td_task *task = &plan->task;
     const td_env *env = task->env;
     const bool calls_back = !td_lists_outcomes(task) ||
-                            (env->features && plan->setup_of[0]->shape) ||
+                            (env->features && plan->setup_of[0]->shape) || env->draw_features ||
                             (env->tally && plan->command == TD_PLAY);
     if ((calls_back && !env->thread_safe) || plan->own_policy.choose || plan->own_opponent.choose ||
         td_shows_steps(plan))
@@ -116,8 +136,10 @@ static size_t count_threads(const td_plan *plan) {
     const double cost = plan->setup_of[0]->shape                     ? 100
                         : plan->command == TD_PREDICT && !calls_back ? 1
                                                                      : 10;
-    const double episode =
-        plan->by_steps ? 1 : 2 * (double)td_most(task->model.states, td_is_world(env) ? 30 : 5);
+    const double episode = plan->by_steps
+                               ? 1 + (double)(plan->settings.items->update == TD_EXPECTED) *
+                                         (double)plan->setup_of[0]->moves.count
+                               : 2 * (double)td_most(task->model.states, td_is_world(env) ? 30 : 5);
     if ((double)plan->runs * (double)plan->settings.count * (double)plan->budget * episode * cost <
         STEPS_WORTH_THREADS)
         return 1;
@@ -142,15 +164,22 @@ typedef struct {
 static td_status run_job(dispatch *s, uint64_t number, td_arena *arena, td_doubles *records,
                          td_job *job, td_error *error) {
     const group *j = s->groups.items;
-    while (j + 1 < s->groups.items + s->groups.count && j[1].first_job <= number) j++;
+    for (size_t count = s->groups.count; count > 1; count -= count / 2)
+        if (j[count / 2].first_job <= number) j += count / 2;
     const uint64_t first_run = (number - j->first_job) * j->runs_per_job;
     const size_t runs = td_least(j->runs_per_job, s->plan->runs - first_run);
-    RESERVE(arena, *records, runs * j->settings * s->plan->record_length);
-    *job = (td_job){s->plan,          s->plan->setup_of[j->first_setting],
-                    j->first_setting, j->settings,
-                    first_run,        runs,
-                    records->items,   &s->progress,
-                    s->rows,          NULL};
+    RESERVE(arena, *records, runs * j->settings * record_length(s->plan, j->driver));
+    *job = (td_job){s->plan,
+                    s->plan->setup_of[j->first_setting],
+                    j->first_setting,
+                    j->settings,
+                    first_run,
+                    runs,
+                    records->items,
+                    &s->progress,
+                    s->rows,
+                    NULL,
+                    summarises(s->plan, j->driver)};
     TRY(td_tick(&s->progress, 0, error));
     USE_C_LOCALE;
     SCOPED_ARENA(scratch);
@@ -163,8 +192,8 @@ static td_status run_job(dispatch *s, uint64_t number, td_arena *arena, td_doubl
 static td_status fold_job(const dispatch *s, const td_job *job, td_error *error) {
     const double *record = job->records;
     for (size_t run = 0; run < job->runs; run++)
-        for (size_t i = 0; i < job->settings; i++, record += s->plan->record_length)
-            TRY(s->fold(s->data, job->first_setting + i, record, error));
+        for (size_t i = 0; i < job->settings; i++, record += td_record_length(job))
+            TRY(s->fold(s->data, job->first_setting + i, record, job->summarises, error));
     return TD_OK;
 }
 

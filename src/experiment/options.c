@@ -24,6 +24,9 @@ enum {
 
 #define NEEDS_LEARNED_VALUES(policy)                                                               \
     "--policy " policy " follows learned values; use it with control or play"
+#define NEEDS_FIXED_POLICY(measure)                                                                \
+    "--measure " measure                                                                           \
+    " weighs states by a fixed policy's visits; use it with predict, or use rms"
 #define IGNORES_LEARNED_VALUES                                                                     \
     "this policy would ignore the learned values; use --policy greedy, egreedy, softmax or linear"
 
@@ -33,43 +36,62 @@ const td_option td_option_table[] = {
     {"layout", "KIND", ACTORS | S | F, "how a file with no header is laid out",
      TAKES(CHOICE, reading.layout), .names = td_layout_names,
      EXCEPT({TD_LAYOUT_BOOK, ACTORS | S, "--layout book is for logs; use it with fit"})},
-    {"gamma", "X", P | S | F | C, "the discount; the default is the problem's",
-     TAKES(NUMBER, gamma), WITHIN(0, 1)},
+    {"gamma", "LIST", P | S | F | C, "the discount; the default is the problem's",
+     TAKES(NUMBERS, gamma), WITHIN(0, 1)},
     {"method", "LIST", LEARNERS, "default td, or sarsa in control", TAKES(METHODS, methods),
      .names = td_method_names},
     {"alpha", "LIST", LEARNERS,
-     "step size, 1/n or 1/(n+K); default 0.1, or in fit the batch fixed point",
+     "step size, 1/n, A/(B+n) or 1/n^P; default 0.1, or in fit the batch fixed point",
      TAKES(ALPHAS, alphas), WITHIN(0, TD_MAX_ALPHA)},
     {"lambda", "LIST", LEARNERS, "trace decay", TAKES(NUMBERS, lambda), WITHIN(0, 1)},
     {"trace", "KIND", LEARNERS, "default accumulating", TAKES(CHOICE, trace),
      .names = td_trace_names},
     {"n-step", "LIST", LEARNERS, "n-step returns", TAKES(NUMBERS, n_step), WITHIN(1, TD_MAX_N_STEP),
      .is_whole = true},
+    {"eta", "LIST", LEARNERS, "a gradient method's second step size, over alpha; default 1",
+     TAKES(NUMBERS, eta), WITHIN(1e-12, TD_MAX_ALPHA)},
+    {"followon", "LIST", LEARNERS, "the decay of emphatic TD's follow-on trace; default gamma",
+     TAKES(NUMBERS, followon), WITHIN(0, 1)},
     {"update", "WHEN", LEARNERS, "default online, or in fit with no --alpha batch",
      TAKES(CHOICE, update), .names = td_update_names,
      EXCEPT({TD_BATCH, C,
              "a batch fixed point is of all the episodes of one fixed policy, so it has no steps "
-             "to act on; use --update online"})},
+             "to act on; use --update online"},
+            {TD_EXPECTED, C | F,
+             "expected updates need a problem and a fixed policy; use them with predict"})},
     {"values", "KIND", LEARNERS | S, "what has a value; the default follows the method",
      TAKES(CHOICE, values), .names = td_values_names, EXCEPT({TD_AFTERSTATE_VALUES, S | F, NULL})},
     {"init", "VALUES", LEARNERS | S, "a number, STATE=VALUE,... or a state,value file",
      TAKES(INPUT, init)},
+    {"init", "WEIGHTS", P | C, "for features: W1,W2,... or a feature,weight file",
+     TAKES(WORD, init)},
     {"init", "exact", LEARNERS, "start from the true values", TAKES(WORD, init),
      .why = "sweeps from the exact values change nothing; use another --init"},
+    {"basis", "LIST", P | C,
+     "tiles:TILINGSxTILES, fourier:ORDER, polynomial:ORDER, a file, features or table",
+     TAKES(INPUT, basis)},
     {"features", NULL, P | C, "linear in the problem's features, in place of a table",
      TAKES(NOTHING, features)},
-    {"groups", "N", P | C, "state aggregation into N groups", TAKES(COUNT, groups),
-     WITHIN(1, TD_MAX_STATES)},
+    {"groups", "LIST", P | C, "state aggregation into that many groups",
+     TAKES(NUMBERS, group_counts), WITHIN(1, TD_MAX_STATES), .is_whole = true},
+    {"groups", NULL, P | C, NULL, TAKES(COUNT, groups), WITHIN(1, TD_MAX_STATES)},
     {"hidden", "N,...", P | C, "a network with hidden layers of these sizes",
      TAKES(NUMBERS, hidden), WITHIN(1, 1e6)},
     {"net", "FILE", P | C, "a network described in a file", TAKES(INPUT, net)},
-    {"policy", "POLICY", ACTORS | S | F, "default uniform, egreedy in control, greedy in play",
-     TAKES(CHOICE, policy), .names = td_policy_names,
+    {"policy", "POLICY", ACTORS | S | F,
+     "default the problem's or uniform; egreedy in control, greedy in play", TAKES(CHOICE, policy),
+     .names = td_policy_names,
      EXCEPT({TD_SOFTMAX, P | S | F, NEEDS_LEARNED_VALUES("softmax")},
             {TD_LINEAR, P | S | F, NEEDS_LEARNED_VALUES("linear")},
             {TD_OPTIMAL, C, IGNORES_LEARNED_VALUES})},
     {"policy", "FILE", P | S | F | Y, "a fixed policy from a state,action file",
      TAKES(INPUT, policy_file), .why = IGNORES_LEARNED_VALUES},
+    {"behavior", "POLICY", P,
+     "who acts, while --policy is valued; default the problem's, or target",
+     TAKES(CHOICE, behavior), .names = td_behavior_names},
+    {"behavior", "FILE", P, "the same, from a state,action file", TAKES(INPUT, behavior_file)},
+    {"sampling", "KIND", P, "for off-policy Monte Carlo; default weighted", TAKES(CHOICE, sampling),
+     .names = td_sampling_names},
     {"own_policy", NULL, ACTORS, NULL, TAKES(PLAYER, own_policy)},
     {"epsilon", "LIST", ACTORS | S, "the chance of a random action; default 0.1 for egreedy",
      TAKES(NUMBERS, epsilon), WITHIN(0, 1)},
@@ -111,12 +133,16 @@ const td_option td_option_table[] = {
      .names = td_report_names,
      EXCEPT({TD_REPORT_CURVE, Y, NULL}, {TD_REPORT_STEPS, S, NULL},
             {TD_REPORT_CHOICES, P | S | F, NULL}, {TD_REPORT_POLICY, P | F, NULL},
-            {TD_REPORT_ROUTES, P | F, NULL})},
+            {TD_REPORT_ROUTES, P | F, NULL}, {TD_REPORT_WEIGHTS, S | F, NULL})},
     {"measure", "KIND", P | C, "what a curve shows; default rms, or return in control",
-     TAKES(CHOICE, measure), .names = td_measure_names},
+     TAKES(CHOICE, measure), .names = td_measure_names,
+     EXCEPT({TD_MEASURE_RMSVE, C, NEEDS_FIXED_POLICY("rmsve")},
+            {TD_MEASURE_RMSPBE, C, NEEDS_FIXED_POLICY("rmspbe")})},
+    {"measure", "value:STATE", P | C, "that state's value; mse:STATE is its squared error",
+     TAKES(TEXT, measured_state)},
     {"every", "N", LEARNERS, "the spacing of a curve's rows", TAKES(COUNT, every), WITHIN(1, 1e13)},
-    {"at", "LIST", P | C | S, "times for snapshots of the values", TAKES(NUMBERS, at),
-     WITHIN(0, 1e13), .is_whole = true},
+    {"at", "LIST", P | C | S, "times for snapshots of the values, or for a curve's rows",
+     TAKES(NUMBERS, at), WITHIN(0, 1e13), .is_whole = true},
     {"se", NULL, P | C, "add standard errors", TAKES(NOTHING, se)},
     {"best", NULL, LEARNERS, "keep only the best alpha in a summary", TAKES(NOTHING, best)},
     {"score", "KIND", LEARNERS, "what a summary ranks and plots; default mean",
@@ -168,6 +194,10 @@ static const char *why_not_method(const td_method_type *method, unsigned command
         return "learns the optimal values, not a fixed policy's; use it with control";
     if (command == TD_FIT && method->needs_probabilities)
         return "needs the policy's probabilities, and a log has none; use sarsa or q-learning";
+    if (command == TD_FIT && method->needs_pi)
+        return "needs the policy's probabilities, and a log has none; use td or vtrace";
+    if (command == TD_CONTROL && (method->needs_pi || method->batch == TD_ALWAYS_BATCH))
+        return "values a fixed policy; use it with predict";
     return NULL;
 }
 
@@ -214,7 +244,12 @@ static td_status check_range(const td_option *option, double number, td_error *e
 static td_status check_numbers(const td_option *option, td_numbers numbers, td_error *error) {
     REFUSE_IF(option->kind == TD_TAKES_NUMBER && numbers.count > 1,
               "--%s takes one number; run the command once for each", option->name);
-    for (size_t i = 0; i < numbers.count; i++) TRY(check_range(option, numbers.items[i], error));
+    for (size_t i = 0; i < numbers.count; i++) {
+        TRY(check_range(option, numbers.items[i], error));
+        REFUSE_IF(option->is_whole && numbers.items[i] != floor(numbers.items[i]),
+                  "--%s " TD_NUMBER " is not a whole number; use one", option->name,
+                  numbers.items[i]);
+    }
     return TD_OK;
 }
 
@@ -248,6 +283,11 @@ td_status td_spare_inputs(const td_options *options, const char *writer, const c
         TRY(td_spare_file(text, role, writer, path, error));
         if (colon) TRY(td_spare_file(colon + 1, role, writer, path, error)); /* pubeval:FILE */
     }
+    SCOPED_ARENA(scratch);
+    td_texts bases = {0};
+    TRY(td_list_bases(&scratch, options->basis, &bases, error));
+    for (size_t i = 0; i < bases.count; i++)
+        TRY(td_spare_file(bases.items[i], "a --basis file", writer, path, error));
     return TD_OK;
 }
 

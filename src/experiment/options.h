@@ -39,7 +39,7 @@ typedef struct {
     td_option_kind kind;
     size_t offset;                  /* of its field */
     double least, most;             /* no limits when both are 0 */
-    bool is_whole;                  /* a range that multiplies is rounded to whole numbers */
+    bool is_whole;                  /* its numbers; a range that multiplies is rounded */
     const char *const *names;       /* of its choices, ended by NULL; "" is the default */
     const td_exclusion *exclusions; /* ended by an entry with no commands */
     const char *why; /* other commands refuse it with this message, if not the usual one */

@@ -1,6 +1,7 @@
 #include "experiment/plan.h"
 
 #include "base/number.h"
+#include "drive/moves.h"
 #include "experiment/settings.h"
 #include "experiment/setup.h"
 #include "model/reach.h"
@@ -11,6 +12,7 @@ enum {
     DEFAULT_EPISODES = 100,
     DEFAULT_RUNS = 100,
     DEFAULT_STEPS = 10000,
+    DEFAULT_SWEEPS = 1000,
     DEFAULT_ROWS = 100,
     MOST_DEFAULT_ROWS = 100000,
     STRENGTH_ROWS = 20,
@@ -49,10 +51,12 @@ static td_status list_settings(td_arena *arena, td_plan *plan, const td_options 
     const td_values values = asked_values(&plan->task, o);
     const bool on_actions = values ? values == TD_ACTION_VALUES
                                    : plan->command == TD_CONTROL && !td_is_world(plan->task.env);
-    const td_setting defaults = {.method = on_actions ? TD_SARSA : TD_TD,
-                                 .alpha.size = TD_DEFAULT_ALPHA,
-                                 .update = o->update,
-                                 .epsilon = td_default_epsilon(plan->policy)};
+    const td_setting defaults = {
+        .method = on_actions ? TD_SARSA : TD_TD,
+        .alpha.size = TD_DEFAULT_ALPHA,
+        .update = o->update,
+        .epsilon =
+            td_default_epsilon(o->behavior == TD_BEHAVE_EGREEDILY ? TD_EGREEDY : plan->policy)};
     return td_list_settings(arena, o, defaults, &plan->settings, error);
 }
 
@@ -80,7 +84,8 @@ static td_status find_values(const td_plan *plan, const td_options *o, const td_
                       : TD_STATE_VALUES;
     REFUSE_IF(*values == TD_AFTERSTATE_VALUES && !plan->follows_values,
               "after-state values are for choosing moves; use them with control");
-    const bool only_shown = plan->command == TD_PLAY && plan->report == TD_REPORT_VALUES;
+    const bool only_shown = plan->command == TD_PLAY &&
+                            (plan->report == TD_REPORT_VALUES || plan->report == TD_REPORT_WEIGHTS);
     REFUSE_IF(*values != TD_ACTION_VALUES && plan->follows_values && !only_shown &&
                   !task->model.deterministic,
               "in %s an action has no single next state to judge it by; use action values, with "
@@ -95,7 +100,8 @@ static void choose_report(td_plan *plan, const td_options *o) {
     if (!o->report) {
         if (plan->command == TD_PLAY || o->best || o->score)
             plan->report = TD_REPORT_SUMMARY;
-        else if (o->at.count || (plan->command == TD_PREDICT && !exact && !world && !o->measure))
+        else if ((o->at.count && !o->measure) ||
+                 (plan->command == TD_PREDICT && !exact && !world && !o->measure))
             plan->report = TD_REPORT_VALUES;
         else
             plan->report = TD_REPORT_CURVE;
@@ -120,46 +126,121 @@ static td_status find_trap(const td_plan *plan, const td_setup *setup, size_t *t
     bool *reachable = setup->reachable;
     if (!td_lists_outcomes(&plan->task) || *trap != SIZE_MAX) return TD_OK;
     if (!reachable) TRY(td_find_reachable(&scratch, model, NULL, &reachable, error));
-    return td_find_trap(model, setup->policy, reachable, trap, error);
+    return td_find_trap(model, setup->behavior, reachable, trap, error);
 }
 
-static td_status build_setup(td_arena *arena, const td_plan *plan, const td_options *o,
-                             td_setup *setup, td_error *error) {
+static bool needs_pi(const td_plan *plan) {
+    for (size_t i = 0; i < plan->settings.count; i++)
+        if (td_method_of(&plan->settings.items[i])->needs_pi) return true;
+    return false;
+}
+
+/* The part of a setup that does not depend on how the values are held. */
+static td_status study_problem(td_arena *arena, const td_plan *plan, const td_options *o,
+                               td_setup *setup, td_error *error) {
     const td_task *task = &plan->task;
-    const bool fixed = !plan->follows_values && !td_is_world(task->env);
-    if (fixed) TRY(td_fix_policy(arena, task, o, setup, error));
+    const bool fixed = !plan->follows_values && !td_is_world(task->env),
+               predicts = plan->command == TD_PREDICT;
+    if (fixed)
+        TRY(predicts ? td_fix_both_policies(arena, task, o, needs_pi(plan), setup, error)
+                     : td_fix_policy(arena, task, o, setup, error));
     if (fixed && td_lists_outcomes(task)) TRY(td_ready_sampling(arena, task, setup, error));
-    if (plan->measure == TD_MEASURE_RMS || (plan->command == TD_PREDICT && td_lists_outcomes(task)))
+    if (o->update == TD_EXPECTED) TRY(td_need_outcomes(task, "expected updates", error));
+    if (td_is_error(plan->measure) || (predicts && td_lists_outcomes(task)))
         TRY(td_find_truth(arena, task, setup, error));
-    return plan->command == TD_PLAY && !task->saved
-               ? TD_OK
-               : td_represent_values(arena, task, o, setup, error);
+    return plan->measure == TD_MEASURE_RMSVE || plan->measure == TD_MEASURE_RMSPBE ||
+                   o->update == TD_EXPECTED
+               ? td_list_moves(arena, &task->model, setup, error)
+               : TD_OK;
+}
+
+/* A setup with only what tells it from the others. */
+static td_status outline_setup(const td_plan *plan, const td_options *o, size_t setting,
+                               td_setup *setup, td_error *error) {
+    const td_setting *s = &plan->settings.items[setting];
+    const td_combination *c = &plan->settings.combinations[setting];
+    td_values values = TD_DEFAULT_VALUES;
+    TRY(find_values(plan, o, s, &values, error));
+    *setup = td_bare_setup(&plan->task, values, plan->follows_values ? 0 : s->epsilon);
+    setup->gamma = td_gamma_of(&plan->settings, setting, plan->task.gamma);
+    setup->groups =
+        isnan(c->numbers[TD_GROUPS_LIST]) ? o->groups : (size_t)c->numbers[TD_GROUPS_LIST];
+    REFUSE_IF(o->features + !!o->basis + !!o->groups + !!o->group_counts.count > 1,
+              "--basis, --features and --groups each give the features; use one");
+    if (c->basis || o->features)
+        setup->basis_name = c->basis ? c->basis : "features";
+    else if (plan->task.env->basis && !setup->groups)
+        setup->basis_name = plan->task.env->basis;
+    return TD_OK;
 }
 
 typedef VECTOR(td_setup *) setup_list;
 
+static bool has_same_problem(const td_setup *a, const td_setup *b) {
+    return a->values == b->values && a->epsilon == b->epsilon && a->gamma == b->gamma;
+}
+
+static td_status find_setup(td_arena *arena, const td_plan *plan, const td_options *o,
+                            td_setup outline, setup_list *problems, setup_list *setups,
+                            const td_setup **found, td_error *error) {
+    for (size_t i = setups->count; i-- > 0;) {
+        *found = setups->items[i];
+        if (has_same_problem(*found, &outline) &&
+            (plan->task.saved ||
+             ((*found)->groups == outline.groups && (*found)->basis_name == outline.basis_name)))
+            return TD_OK;
+    }
+    td_setup *problem = NULL, *setup = NULL;
+    for (size_t i = 0; i < problems->count; i++)
+        if (has_same_problem(problems->items[i], &outline)) problem = problems->items[i];
+    if (!problem) {
+        ALLOCATE(arena, problem, 1);
+        *problem = outline;
+        TRY(study_problem(arena, plan, o, problem, error));
+        PUSH(arena, *problems, problem);
+    }
+    ALLOCATE(arena, setup, 1);
+    PUSH(arena, *setups, setup);
+    *found = setup;
+    *setup = *problem;
+    setup->groups = outline.groups;
+    setup->basis_name = outline.basis_name;
+    if (plan->command == TD_PLAY && !plan->task.saved) return TD_OK;
+    TRY(td_represent_values(arena, &plan->task, o, setup, error));
+    return td_set_gauge(arena, plan, o, setup, error);
+}
+
+/* The product of a return's ratios can be far above 1, so no constant step is safe for it. */
+static td_alpha default_alpha(const td_setting *s, const td_setup *setup) {
+    const bool averages = setup->is_off_policy && td_takes_sampling(td_method_of(s)) &&
+                          s->update == TD_ONLINE && (!setup->features || setup->groups);
+    return averages ? (td_alpha){.averages = true} : (td_alpha){.size = setup->default_alpha};
+}
+
 static td_status build_setups(td_arena *arena, td_plan *plan, const td_options *o,
                               setup_list *setups, size_t *trap, td_error *error) {
+    setup_list problems = {0};
     ALLOCATE(arena, plan->setup_of, plan->settings.count);
+    REFUSE_IF(plan->task.saved &&
+                  (plan->settings.shows[TD_BASIS_LIST] || plan->settings.shows[TD_GROUPS_LIST]),
+              "%s brings its own features; leave out --basis and --groups", o->load);
     for (size_t i = 0; i < plan->settings.count; i++) {
-        const td_setting *setting = &plan->settings.items[i];
-        const double epsilon = plan->follows_values ? 0 : setting->epsilon;
-        td_values values = TD_DEFAULT_VALUES;
-        TRY(find_values(plan, o, setting, &values, error));
-        for (size_t g = 0; g < setups->count; g++)
-            if (setups->items[g]->values == values && setups->items[g]->epsilon == epsilon)
-                plan->setup_of[i] = setups->items[g];
-        if (plan->setup_of[i]) continue;
-
-        td_setup *setup = NULL;
-        ALLOCATE(arena, setup, 1);
-        *setup = td_bare_setup(&plan->task, values, epsilon);
-        TRY(build_setup(arena, plan, o, setup, error));
-        TRY(find_trap(plan, setup, trap, error));
-        PUSH(arena, *setups, setup);
-        plan->setup_of[i] = setup;
+        td_setup outline;
+        TRY(outline_setup(plan, o, i, &outline, error));
+        TRY(find_setup(arena, plan, o, outline, &problems, setups, &plan->setup_of[i], error));
+        if (!o->alpha_count && !o->anneal_alpha.count)
+            plan->settings.items[i].alpha =
+                default_alpha(&plan->settings.items[i], plan->setup_of[i]);
     }
-    return TD_OK;
+    for (size_t i = 0; i < problems.count && o->update != TD_EXPECTED; i++)
+        TRY(find_trap(plan, problems.items[i], trap, error));
+    return td_name_settings(arena, &plan->settings, error);
+}
+
+static bool has_gamma_of_1(const td_plan *plan) {
+    for (size_t i = 0; i < plan->settings.count; i++)
+        if (plan->setup_of[i]->gamma == 1) return true;
+    return false;
 }
 
 /* A task that may never end is run for a number of steps. */
@@ -178,14 +259,19 @@ static td_status set_clock(td_plan *plan, const td_options *o, size_t trap, td_e
             plan->max_steps = td_most(SHORTEST_PLAY_CUT, 2 * plan->task.model.states);
         return TD_OK;
     }
+    const bool sweeps = o->update == TD_EXPECTED;
+    REFUSE_IF(sweeps && (o->episodes || o->max_steps),
+              "sweeps of expected updates have no episodes; give their number with --steps");
     plan->trained = plan->task.saved ? plan->task.saved->trained : 0;
-    plan->runs = o->runs                                          ? o->runs
-                 : single || plan->measure == TD_MEASURE_STRENGTH ? 1
-                                                                  : DEFAULT_RUNS;
+    plan->runs = o->runs ? o->runs
+                 : single || plan->measure == TD_MEASURE_STRENGTH ||
+                         (sweeps && !plan->setup_of[0]->draws_features)
+                     ? 1
+                     : DEFAULT_RUNS;
     const bool endless = trap != SIZE_MAX && !o->max_steps;
     REFUSE_IF(o->steps && o->episodes,
               "--steps and --episodes both give the length of a run; use one");
-    if (endless && !o->steps && (o->episodes || plan->task.gamma == 1))
+    if (endless && !o->steps && (o->episodes || has_gamma_of_1(plan)))
         return td_fail(error,
                        "from state '%s' an episode can never end; use --steps with a --gamma below "
                        "1, or cut episodes with --max-steps",
@@ -195,11 +281,12 @@ static td_status set_clock(td_plan *plan, const td_options *o, size_t trap, td_e
                   "'%s' learns when an episode ends, and from state '%s' none can; cut episodes "
                   "with --max-steps",
                   plan->settings.names[i], td_state_label(plan->task.env, trap).text);
-    plan->by_steps = o->steps || endless;
+    plan->by_steps = o->steps || endless || sweeps;
     REFUSE_IF(plan->trained && plan->task.saved->by_steps != plan->by_steps,
               "%s has counted its training in the other unit; go on with %s", o->load,
               plan->by_steps ? "--episodes" : "--steps");
     plan->budget = o->steps      ? o->steps
+                   : sweeps      ? DEFAULT_SWEEPS
                    : endless     ? DEFAULT_STEPS
                    : o->episodes ? o->episodes
                                  : DEFAULT_EPISODES;
@@ -230,12 +317,14 @@ static td_status set_marks(td_plan *plan, const td_options *o, td_error *error) 
             " is out of place; give rising whole numbers from 0 to the end of the run, " TD_NUMBER,
             time, (double)plan->budget);
     }
-    plan->every = !plan->measure ? plan->budget
-                  : o->every     ? td_least(o->every, plan->budget)
-                                 : default_spacing(plan);
-    const bool from_zero = plan->measure == TD_MEASURE_RMS ||
-                           plan->measure == TD_MEASURE_STRENGTH ||
-                           plan->measure == TD_MEASURE_EPISODES;
+    plan->every = o->every        ? td_least(o->every, plan->budget)
+                  : plan->measure ? default_spacing(plan)
+                                  : plan->budget;
+    const bool from_zero = td_is_of_values(plan->measure) || plan->measure == TD_MEASURE_STRENGTH ||
+                           plan->measure == TD_MEASURE_EPISODES || (o->every && !plan->measure);
+    REFUSE_IF(plan->measure && o->at.count && !from_zero && o->at.items[0] == 0,
+              "--measure %s has no value before the first step; start --at from 1",
+              td_measure_names[plan->measure]);
     plan->first_mark = from_zero ? 0 : plan->every;
     plan->mark_count = o->at.count    ? o->at.count
                        : plan->budget ? td_divide_up(plan->budget, plan->every) + from_zero
@@ -245,7 +334,8 @@ static td_status set_marks(td_plan *plan, const td_options *o, td_error *error) 
     while (statistics && statistics[plan->statistic_count] &&
            plan->statistic_count < TD_MAX_REWARDS)
         plan->statistic_count++;
-    const size_t per_mark = td_records_values(plan) ? plan->setup_of[0]->keys
+    const size_t per_mark = plan->report == TD_REPORT_WEIGHTS ? plan->setup_of[0]->weight_count
+                            : td_records_values(plan)         ? plan->setup_of[0]->keys
                             : plan->command == TD_PLAY
                                 ? TD_PLAYED_STATISTICS + plan->statistic_count
                                 : 1;
@@ -263,7 +353,7 @@ static td_status set_marks(td_plan *plan, const td_options *o, td_error *error) 
 static void choose_tracking(const td_plan *plan, td_setup *setup) {
     double length = setup->chain.slots ? td_typical_length(&setup->chain) : (double)setup->keys;
     if (plan->max_steps) length = fmin(length, (double)plan->max_steps);
-    setup->truth.tracked = (double)plan->every * (plan->by_steps ? 1 : length) <
+    setup->gauge.tracked = (double)plan->every * (plan->by_steps ? 1 : length) <
                            RECOUNTS_PER_UPDATE * (double)setup->keys;
 }
 
@@ -277,18 +367,17 @@ static void choose_opponent(td_plan *plan, const td_options *o) {
                            : td_most(FEWEST_TEST_GAMES, plan->every / GAMES_PER_TEST_GAME);
 }
 
-static td_saved describe_learner(const td_plan *plan, const td_options *o) {
+static td_status describe_learner(td_arena *arena, td_plan *plan, td_error *error) {
     const td_task *task = &plan->task;
     const td_setup *setup = plan->setup_of[0];
-    return (td_saved){.problem = task->env->name,
-                      .fingerprint = td_fingerprint(task, setup),
-                      .settings = task->env->settings,
-                      .values = setup->values,
-                      .gamma = task->gamma,
-                      .by_steps = plan->by_steps,
-                      .features = task->saved ? task->saved->features : o->features,
-                      .groups = task->saved ? task->saved->groups : o->groups,
-                      .net = setup->shape ? setup->shape->text : ""};
+    plan->to_save = (td_saved){.problem = task->env->name,
+                               .fingerprint = td_fingerprint(task, setup),
+                               .settings = task->env->settings,
+                               .values = setup->values,
+                               .gamma = setup->gamma,
+                               .by_steps = plan->by_steps,
+                               .net = setup->shape ? setup->shape->text : ""};
+    return td_describe_features(arena, task, setup, &plan->to_save, error);
 }
 
 td_status td_make_plan(td_arena *arena, td_command command, const td_env *env, const td_options *o,
@@ -311,7 +400,7 @@ td_status td_make_plan(td_arena *arena, td_command command, const td_env *env, c
     TRY(list_settings(arena, plan, o, error));
     TRY(build_setups(arena, plan, o, &setups, &trap, error));
     TRY(set_clock(plan, o, trap, error));
-    if (o->save) plan->to_save = describe_learner(plan, o);
+    if (o->save) TRY(describe_learner(arena, plan, error));
     TRY(td_check_plan(plan, o, error));
     TRY(set_marks(plan, o, error));
     choose_opponent(plan, o);

@@ -14,7 +14,8 @@
 #include <unistd.h>
 
 static const td_env_type *const BUILTINS[] = {
-    &td_randomwalk, &td_trashgrid, &td_cliff, &td_windy, &td_bandit, &td_tictactoe, &td_backgammon};
+    &td_randomwalk,  &td_trashgrid, &td_cliff, &td_windy,     &td_bandit,    &td_blackjack,
+    &td_mountaincar, &td_boyan,     &td_baird, &td_collision, &td_tictactoe, &td_backgammon};
 
 const td_env_type *td_builtin(size_t index) {
     return index < COUNT_OF(BUILTINS) ? BUILTINS[index] : NULL;
@@ -50,7 +51,7 @@ static td_status load_plugin(td_problem *p, const char *path, td_error *error) {
         return td_fail(
             error, "%s has no symbol tdpredict_plugin; define 'const td_env_type tdpredict_plugin'",
             path);
-    if (p->type->interface_version != TD_INTERFACE)
+    if (p->type->interface_version < 1 || p->type->interface_version > TD_INTERFACE)
         return td_fail(error,
                        "%s has interface version %d and this tdpredict has %d; set it to "
                        "TD_INTERFACE and rebuild",

@@ -4,8 +4,8 @@
 #include "experiment/settings.h"
 #include "experiment/setup.h"
 #include "io/entries.h"
+#include "io/linear_files.h"
 #include "io/net_file.h"
-#include "values/batch.h"
 #include "values/net/net.h"
 
 #include <math.h>
@@ -52,7 +52,7 @@ static td_status read_asked_net(td_arena *arena, const td_task *task, const td_o
                          error);
 }
 
-static td_status other_problem(const td_task *task, const td_options *o, td_error *error) {
+td_status td_other_problem(const td_task *task, const td_options *o, td_error *error) {
     const char *trained = task->saved->problem;
     return td_fail(error,
                    "%s was trained on %s%s and does not fit this %s; use the problem and settings "
@@ -64,11 +64,14 @@ static td_status other_problem(const td_task *task, const td_options *o, td_erro
 static td_status shape_net(td_arena *arena, const td_task *task, const td_options *o,
                            td_setup *setup, td_error *error) {
     const td_env *env = task->env;
-    REFUSE_IF(o->init || o->features || o->groups,
-              "--init, --features and --groups have no effect on a network; leave them out");
+    REFUSE_IF(
+        o->init || o->features || o->basis || setup->groups,
+        "--init, --basis, --features and --groups have no effect on a network; leave them out");
     REFUSE_IF(td_is_world(env) && (!env->world.encode || !env->feature_count),
               "%s has no inputs for a network; give it encode and feature_count", env->name);
-    setup->state_inputs = td_is_world(env) || env->features ? env->feature_count : env->states;
+    setup->state_inputs = td_is_continuous(env)               ? env->space.dimensions
+                          : td_is_world(env) || env->features ? env->feature_count
+                                                              : env->states;
     size_t actions = 0;
     for (size_t pair = 0; setup->values == TD_ACTION_VALUES && pair < task->model.pairs; pair++)
         actions = td_most(actions, task->model.action_of[pair] + 1);
@@ -83,7 +86,7 @@ static td_status shape_net(td_arena *arena, const td_task *task, const td_option
     } else {
         const td_status status =
             td_read_net_text(arena, task->saved->net, inputs, outputs, shape, error);
-        TRY(status == TD_USAGE ? other_problem(task, o, error) : status);
+        TRY(status == TD_USAGE ? td_other_problem(task, o, error) : status);
     }
     setup->shape = shape;
     setup->weight_count = td_net_weight_count(shape);
@@ -91,46 +94,33 @@ static td_status shape_net(td_arena *arena, const td_task *task, const td_option
     return TD_OK;
 }
 
-static td_status shape_linear(td_arena *arena, const td_task *task, const td_options *o,
-                              td_setup *setup, td_error *error) {
-    const td_saved *saved = task->saved;
-    const bool features = saved ? saved->features : o->features;
-    const size_t groups = saved ? saved->groups : o->groups;
-    REFUSE_IF(o->features && o->groups, "--features and --groups both give the features; use one");
-    REFUSE_IF((o->features && !features) || (o->groups && o->groups != groups),
-              "%s holds another kind of learner; leave out --features and --groups", o->load);
-    if (td_is_world(task->env) &&
-        (features || groups || !task->env->world.number || task->env->world.rewards > 1)) {
-        if (saved) return other_problem(task, o, error);
-        return td_misuse(error, "%s needs a network; add one such as --hidden 40", task->env->name);
-    }
-    setup->weight_count = setup->keys;
-    if (!features && !groups) return TD_OK;
-
-    td_features *matrix = NULL;
-    ALLOCATE(arena, matrix, 1);
-    const td_status status = td_build_features(arena, &task->model, groups,
-                                               setup->values == TD_ACTION_VALUES, matrix, error);
-    TRY(saved && status == TD_USAGE ? other_problem(task, o, error) : status);
-    REFUSE_IF(o->update == TD_BATCH && matrix->columns > TD_MAX_BATCH_FEATURES + 1,
-              "a batch fixed point takes at most %d features; use fewer", TD_MAX_BATCH_FEATURES);
-    setup->features = matrix;
-    setup->weight_count = matrix->columns;
-    return TD_OK;
+static td_status set_initial_weights(const td_task *task, const char *init, td_setup *setup,
+                                     td_error *error) {
+    const td_features *f = setup->features;
+    const double *own = td_has_own_features(setup) ? task->env->initial_weights : NULL;
+    for (size_t i = 0; own && i < f->width * f->actions; i++)
+        setup->initial[td_weight_index(f, i % f->width, i / f->width)] = own[i % f->width];
+    return init ? td_read_weights(init, &task->model, f, setup->values == TD_ACTION_VALUES,
+                                  setup->initial, error)
+                : TD_OK;
 }
 
 static td_status set_initial_values(td_arena *arena, const td_task *task, const td_options *o,
                                     td_setup *setup, td_error *error) {
     const char *init = o->init;
-    double level = o->features ? 0 : task->env->initial_value;
-    const bool is_level = !init || td_read_number(init, &level);
-    REFUSE_IF(!is_level && (setup->features || td_is_world(task->env)),
+    /* Only in a table, or in groups, is a weight a value. */
+    const double fallback = setup->features && !setup->groups ? 0 : task->env->initial_value;
+    double level = 0;
+    const bool is_level = init && td_read_number(init, &level);
+    REFUSE_IF(init && !is_level && td_is_world(task->env),
               "--init '%.60s' must be a finite number here, as the weights are not named states",
               init);
     ALLOCATE(arena, setup->initial, setup->weight_count);
     for (size_t i = 1; i < setup->weight_count; i++)
-        setup->initial[i] = is_level ? level : task->env->initial_value;
+        setup->initial[i] = is_level ? level : fallback;
     if (is_level) return TD_OK;
+    if (setup->features) return set_initial_weights(task, init, setup, error);
+    if (!init) return TD_OK;
 
     if (strcmp(init, "exact") != 0) {
         td_entries_file entries;
@@ -149,9 +139,8 @@ static td_status take_saved_weights(const td_task *task, const td_options *o, td
     const td_saved *saved = task->saved;
     REFUSE_IF(o->init, "--init and --load both give the first values; use one");
     if (saved->fingerprint != td_fingerprint(task, setup) ||
-        saved->weights.count != setup->weight_count ||
-        (saved->visits.count && saved->visits.count != setup->weight_count))
-        return other_problem(task, o, error);
+        !td_has_weight_count(saved, setup->weight_count))
+        return td_other_problem(task, o, error);
     setup->initial = saved->weights.items;
     return TD_OK;
 }
@@ -159,7 +148,8 @@ static td_status take_saved_weights(const td_task *task, const td_options *o, td
 td_status td_represent_values(td_arena *arena, const td_task *task, const td_options *o,
                               td_setup *setup, td_error *error) {
     const bool is_net = o->net || o->hidden.count || (task->saved && *task->saved->net);
-    TRY((is_net ? shape_net : shape_linear)(arena, task, o, setup, error));
+    setup->default_alpha = TD_DEFAULT_ALPHA;
+    TRY((is_net ? shape_net : td_make_features)(arena, task, o, setup, error));
     if (task->saved)
         TRY(take_saved_weights(task, o, setup, error));
     else if (!is_net)
@@ -169,6 +159,7 @@ td_status td_represent_values(td_arena *arena, const td_task *task, const td_opt
         setup->scale = fmax(setup->scale, fabs(setup->initial[i]));
     for (const td_edge *edge = task->model.edges; edge != task->model.starts; edge++)
         setup->scale = fmax(setup->scale, fabs(edge->reward));
-    if (!td_lists_outcomes(task) && !is_net) ALLOCATE(arena, setup->visited, setup->keys);
+    if (!td_lists_outcomes(task) && !td_is_continuous(task->env) && !is_net)
+        ALLOCATE(arena, setup->visited, setup->keys);
     return TD_OK;
 }

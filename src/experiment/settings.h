@@ -6,15 +6,22 @@
 
 #include <tdpredict/experiment.h>
 
-enum { TD_MAX_SETTINGS = 10000 };
+enum { TD_MAX_SETTINGS = 100000 };
 
 /* Indexed by their enums, and ended by NULL. */
-extern const char *const td_policy_names[], *const td_report_names[], *const td_measure_names[],
-                                                                          *const td_score_names[];
+extern const char *const td_policy_names[], *const td_behavior_names[], *const td_sampling_names[];
+extern const char *const td_report_names[], *const td_measure_names[], *const td_score_names[];
 
-/* Lists every combination, with alpha varying fastest. `defaults` fills in what is not given. */
+/* Lists every combination, with alpha varying fastest. A list multiplies only the methods that use
+ * it. `defaults` fills in what is not given. */
 td_status td_list_settings(td_arena *arena, const td_options *options, td_setting defaults,
                            td_settings *settings, td_error *error);
+/* Fills in their names, once their step sizes are settled. */
+td_status td_name_settings(td_arena *arena, td_settings *settings, td_error *error);
+
+/* Splits --basis at its commas, unless the whole of it names a file. */
+typedef VECTOR(const char *) td_texts;
+td_status td_list_bases(td_arena *arena, const char *text, td_texts *bases, td_error *error);
 
 td_status td_read_gamma(const td_options *options, double fallback, double *gamma, td_error *error);
 

@@ -1,11 +1,9 @@
-/* The problem's side of a setup: its policy, its chain and its true values. */
+/* The problem's side of a setup: its chain and its true values. */
 #include "experiment/setup.h"
 
 #include "experiment/settings.h"
-#include "io/entries.h"
 #include "model/exact.h"
 #include "model/reach.h"
-#include "policy/fixed.h"
 
 #include <math.h>
 
@@ -22,12 +20,35 @@ static td_status check_world(const td_env *env, td_error *error) {
     return TD_OK;
 }
 
+/* Gives a continuous problem the numbered states of its lattice, for reports. */
+static td_status number_space(td_env *env, td_error *error) {
+    const td_space *space = &env->space;
+    if (!space->start || space->dimensions < 1 || space->dimensions > TD_MAX_DIMENSIONS)
+        return td_fail(error, "%s: continuous states need space.start, and 1 to %d dimensions",
+                       env->name, TD_MAX_DIMENSIONS);
+    for (size_t d = 0; d < space->dimensions; d++)
+        if (!(space->ranges[d].low < space->ranges[d].high &&
+              isfinite(space->ranges[d].high - space->ranges[d].low)))
+            return td_fail(
+                error,
+                "%s: coordinate %zu has no range; set space.ranges to its least and greatest",
+                env->name, d);
+    if (env->outcomes || env->step || env->action_count || env->features || env->draw_features ||
+        env->policy || env->behavior || td_is_world(env))
+        return td_fail(error,
+                       "%s has callbacks for numbered states as well as space.step; keep one kind",
+                       env->name);
+    env->states = td_lattice_size(space);
+    return TD_OK;
+}
+
 td_status td_open_task(td_arena *arena, const td_env *env, const td_options *options, td_task *task,
                        td_error *error) {
     td_env *named = NULL;
     ALLOCATE(arena, named, 1);
     *named = *env;
     if (!named->name) named->name = "the environment";
+    if (td_is_continuous(env)) TRY(number_space(named, error));
     *task = (td_task){.env = named};
     if (options->load) {
         td_saved *saved = NULL;
@@ -48,10 +69,12 @@ td_setup td_bare_setup(const td_task *task, td_values values, double epsilon) {
     const bool by_pair = values == TD_ACTION_VALUES && !td_is_world(task->env);
     return (td_setup){.values = values,
                       .epsilon = epsilon,
+                      .gamma = task->gamma,
+                      .basis_name = "table",
                       .keys = 1 + (by_pair ? task->model.pairs : task->env->states)};
 }
 
-static td_status need_outcomes(const td_task *task, const char *what, td_error *error) {
+td_status td_need_outcomes(const td_task *task, const char *what, td_error *error) {
     REFUSE_IF(!td_lists_outcomes(task),
               "%s does not list its outcomes, so there are no exact values for %s; give it an "
               "outcomes callback",
@@ -59,88 +82,39 @@ static td_status need_outcomes(const td_task *task, const char *what, td_error *
     return TD_OK;
 }
 
-static td_status find_optimal(td_arena *arena, const td_task *task, bool **within, double **v,
-                              double **policy, td_error *error) {
+td_status td_solve_for_optimal(td_arena *arena, const td_task *task, double gamma, bool **within,
+                               double **v, double **policy, td_error *error) {
     const td_model *model = &task->model;
     TRY(td_find_reachable(arena, model, NULL, within, error));
     ALLOCATE(arena, *v, model->states);
     ALLOCATE(arena, *policy, model->pairs);
-    return td_find_optimal(model, task->gamma, *within, *v, *policy, error);
-}
-
-static td_status read_policy_file(td_arena *arena, const td_task *task, const td_options *o,
-                                  double **policy, td_error *error) {
-    const td_model *model = &task->model;
-    FILE *file = NULL;
-    ALLOCATE(arena, *policy, model->pairs);
-    TRY(td_open_file(arena, o->policy_file, &file, error));
-    TRY(td_read_policy(file, o->policy_file, model, *policy, error));
-    for (size_t state = 0; state < model->states; state++)
-        if (td_action_count(model, state) == 1) (*policy)[model->first_pair[state]] = 1;
-    return TD_OK;
-}
-
-static td_status check_policy_covers(const td_task *task, const td_options *o,
-                                     const td_setup *setup, td_error *error) {
-    const td_model *model = &task->model;
-    for (size_t state = 0; state < model->states; state++) {
-        double total = 0;
-        for (size_t pair = model->first_pair[state]; pair < model->first_pair[state + 1]; pair++)
-            total += setup->policy[pair];
-        if (setup->reachable && setup->reachable[state] && total < 1 - 1e-9)
-            return td_fail(error,
-                           "%s has no action for state '%s', which episodes reach; add a row",
-                           o->policy_file, td_state_label(task->env, state).text);
-    }
-    return TD_OK;
-}
-
-td_status td_fix_policy(td_arena *arena, const td_task *task, const td_options *o, td_setup *setup,
-                        td_error *error) {
-    const bool optimal = td_follows_optimal(o->policy);
-    REFUSE_IF(o->policy == TD_SOFTMAX || o->policy == TD_LINEAR,
-              "--policy %s follows learned values; use it with control or play",
-              td_policy_names[o->policy]);
-    REFUSE_IF(
-        o->epsilon.count && !optimal && !o->policy_file,
-        "--epsilon has no effect on the uniform policy; add --policy optimal or a policy file");
-    double *base = NULL;
-    if (o->policy_file) {
-        TRY(read_policy_file(arena, task, o, &base, error));
-    } else if (optimal) {
-        double *v = NULL;
-        TRY(need_outcomes(task, "an optimal policy", error));
-        TRY(find_optimal(arena, task, &setup->reachable, &v, &base, error));
-    }
-    TRY(td_soften_policy(arena, &task->model, base, setup->epsilon, &setup->policy, error));
-    if (td_lists_outcomes(task))
-        TRY(td_find_reachable(arena, &task->model, setup->policy, &setup->reachable, error));
-    return check_policy_covers(task, o, setup, error);
+    return td_find_optimal(model, gamma, *within, *v, *policy, error);
 }
 
 td_status td_find_truth(td_arena *arena, const td_task *task, td_setup *setup, td_error *error) {
     const td_model *model = &task->model;
-    TRY(need_outcomes(task, "an RMS error or --init exact", error));
+    TRY(td_need_outcomes(task, "an error measure or --init exact", error));
     bool *within = setup->reachable;
     double *v = NULL, *exact = NULL, *best = NULL;
     uint32_t *keys = NULL;
     if (setup->policy) {
         ALLOCATE(arena, v, model->states);
-        TRY(td_evaluate_policy(model, setup->policy, task->gamma, within, v, error));
+        TRY(td_evaluate_policy(model, setup->policy, setup->gamma, within, v, error));
     } else {
-        TRY(find_optimal(arena, task, &within, &v, &best, error));
+        TRY(td_solve_for_optimal(arena, task, setup->gamma, &within, &v, &best, error));
     }
     ALLOCATE(arena, exact, setup->keys);
     ALLOCATE(arena, keys, setup->keys);
-    setup->truth = (td_truth){.exact = exact, .keys = keys, .complete = true};
+    setup->truth = (td_gauge){.exact = exact, .keys = keys, .complete = true};
     for (uint32_t key = 1; key < setup->keys; key++) {
         const size_t state = td_state_of_key(model, setup->values, key);
         const bool by_pair = setup->values == TD_ACTION_VALUES;
         exact[key] = NAN;
-        if (!within[state] || (by_pair && setup->policy && !(setup->policy[key - 1] > 0))) continue;
-        exact[key] = by_pair ? td_action_value(model, key - 1, task->gamma, v) : v[state];
+        if (!within[state] || (by_pair && setup->policy && !(setup->behavior[key - 1] > 0)))
+            continue;
+        exact[key] = by_pair ? td_action_value(model, key - 1, setup->gamma, v) : v[state];
         if (setup->values == TD_AFTERSTATE_VALUES)
-            exact[key] *= task->gamma; /* the next step is a step away */
+            exact[key] *= setup->gamma; /* the next step is a step away */
         keys[setup->truth.count++] = key;
         setup->scale = fmax(setup->scale, fabs(exact[key]));
     }
@@ -150,7 +124,7 @@ td_status td_find_truth(td_arena *arena, const td_task *task, td_setup *setup, t
 td_status td_ready_sampling(td_arena *arena, const td_task *task, td_setup *setup,
                             td_error *error) {
     const td_model *model = &task->model;
-    TRY(td_build_chain(arena, model, setup->policy, setup->values == TD_ACTION_VALUES,
+    TRY(td_build_chain(arena, model, setup->behavior, setup->values == TD_ACTION_VALUES,
                        &setup->chain, error));
     if (setup->values != TD_ACTION_VALUES) return TD_OK;
     td_span *actions = NULL;

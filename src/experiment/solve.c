@@ -206,21 +206,18 @@ static td_status check(const solution *s, td_error *error) {
                   (s->report != TD_REPORT_CURVE || o->at.count),
               "use --sweeps with --report values or curve, and --at with values");
     REFUSE_IF((s->report == TD_REPORT_POLICY || s->report == TD_REPORT_ROUTES) && !s->optimal &&
-                  o->policy <= TD_UNIFORM && !o->policy_file,
+                  o->policy <= TD_UNIFORM && !o->policy_file && (o->policy || !s->task.env->policy),
               "the uniform policy has no route; add --optimal");
     return TD_OK;
 }
 
-td_status td_solve(const td_env *env, const td_options *o, td_table **table, td_error *error) {
-    USE_C_LOCALE;
+static td_status solve(const td_env *env, const td_options *o, td_table **table, td_error *error) {
     SCOPED_ARENA(arena);
     solution s = {.arena = &arena,
                   .options = o,
                   .report = o->report ? o->report : TD_REPORT_VALUES,
                   .optimal = o->optimal};
     s.on_show = o->sweeps || o->at.count || s.report == TD_REPORT_CURVE;
-    *table = NULL;
-    TRY(td_check_options(TD_SOLVE, o, error));
     TRY(td_open_task(&arena, env, o, &s.task, error));
     s.setup = td_bare_setup(&s.task, o->values ? o->values : TD_STATE_VALUES,
                             o->epsilon.count ? o->epsilon.items[0] : td_default_epsilon(o->policy));
@@ -231,4 +228,35 @@ td_status td_solve(const td_env *env, const td_options *o, td_table **table, td_
     TRY(note_unreachable_goal(&s, error));
     TRY(td_table_set_title(s.table, s.task.env->name, error));
     return td_keep_table(s.table, table, error);
+}
+
+static void free_table(void *table) { td_table_free(table); }
+
+td_status td_solve(const td_env *env, const td_options *o, td_table **table, td_error *error) {
+    USE_C_LOCALE;
+    SCOPED_ARENA(arena);
+    *table = NULL;
+    TRY(td_check_options(TD_SOLVE, o, error));
+    if (o->gamma.count < 2) return solve(env, o, table, error);
+    REFUSE_IF(o->sweeps || o->at.count, "sweeps are shown for one discount; give a single --gamma");
+    VECTOR(const td_table *) tables = {0};
+    td_texts labels = {0};
+    for (size_t i = 0; i < o->gamma.count; i++) {
+        td_options one = *o;
+        td_table *part = NULL;
+        one.gamma = (td_numbers){&o->gamma.items[i], 1};
+        TRY(solve(env, &one, &part, error));
+        TRY(td_on_clear(&arena, free_table, part, error));
+        PUSH(&arena, tables, part);
+        PUSH(&arena, labels, td_format(&arena, "gamma=" TD_NUMBER, o->gamma.items[i]));
+        NEED(labels.items[i]);
+    }
+    td_table *joined = NULL;
+    TRY(td_table_join(tables.items, labels.items, tables.count, &joined, error));
+    const td_status status = td_table_set_title(joined, tables.items[0]->chart.title, error);
+    if (status == TD_OK)
+        *table = joined;
+    else
+        td_table_free(joined);
+    return status;
 }

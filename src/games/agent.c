@@ -175,7 +175,7 @@ static td_status advance(td_agent *agent, uint64_t until, td_error *error) {
 
 td_status td_open_world_agent(td_arena *arena, const td_job *job, td_world_agent *a,
                               td_error *error) {
-    static const td_agent_type type = {NULL, advance, td_play_game};
+    static const td_agent_type type = {NULL, advance, td_play_game, NULL};
     const td_plan *plan = job->plan;
     const td_env *env = plan->task.env;
     const td_world *world = td_is_world(env) ? &env->world : &td_successor_world;
@@ -191,9 +191,13 @@ td_status td_open_world_agent(td_arena *arena, const td_job *job, td_world_agent
     void **states[] = {&a->state, &a->next, &a->pick->after, &a->next_pick->after};
     for (size_t i = 0; i < COUNT_OF(states); i++)
         NEED(*states[i] = td_allocate(arena, 1, world->state_size));
-    const td_encoding encoding = {world->state_size,    a->data,
-                                  world->number,        world->encode,
-                                  world->encode_change, world->mirrored ? world->player : NULL};
+    const td_encoding encoding = {world->state_size,
+                                  a->data,
+                                  world->number,
+                                  world->encode,
+                                  world->encode_change,
+                                  world->mirrored ? world->player : NULL,
+                                  NULL};
     return td_open_agent(arena, job, &type, encoding, &a->agent, error);
 }
 

@@ -24,7 +24,7 @@ td_status td_open_learned_player(td_arena *arena, const td_plan *plan, td_player
     p->job = (td_job){plan, plan->setup_of[0], .settings = 1};
     TRY(td_open_world_agent(arena, &p->job, &p->agent, error));
     td_estimator *e = p->agent.agent.estimator;
-    e->type->start_run(e, 0);
+    TRY(e->type->start_run(e, 0, error));
     *player = (td_player){.data = p, .choose = choose_as_learned};
     return TD_OK;
 }

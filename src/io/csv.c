@@ -1,16 +1,22 @@
 /* Tables as CSV. */
 #include "base/number.h"
 #include "io/table.h"
+#include "model/model.h"
 
 #include <string.h>
 
 enum { CELLS_PER_FLUSH = 8192 };
 
+/* A number, or a point such as -0.5,0. */
+static bool is_numeric(const char *text) {
+    double point[TD_MAX_DIMENSIONS];
+    return !strpbrk(text, " ()[]") && td_read_point(text, point);
+}
+
 /* A spreadsheet would run text that starts like a formula, so that gets an apostrophe, as does
  * text that already starts with one. The record reader takes it off again. */
 static void write_text(const char *text, bool always_quoted, FILE *out) {
-    double number = 0;
-    const bool guarded = *text && strchr("=+-@\t\r'", *text) && !td_read_number(text, &number);
+    const bool guarded = *text && strchr("=+-@\t\r'", *text) && !is_numeric(text);
     const bool quoted = always_quoted || guarded || strpbrk(text, ",;\"#\t\r\n ");
     if (quoted) putc_unlocked('"', out);
     if (guarded) putc_unlocked('\'', out);

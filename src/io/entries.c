@@ -44,6 +44,20 @@ static td_status read_entries(td_arena *arena, const td_columns *c, td_role numb
     }
 }
 
+td_status td_read_bare_column(td_arena *arena, td_records *r, td_entries_file *values,
+                              td_error *error) {
+    r->separator = TD_BLANKS;
+    r->can_rewind = false;
+    while (true) {
+        TRY(td_read_filled_record(r, error));
+        if (!r->fields.count && values->list.count) return TD_OK;
+        td_entry entry = {.state = td_format(arena, "%zu", values->list.count), .line = r->line};
+        if (r->fields.count != 1 || !td_read_number(r->fields.items[0].text, &entry.number))
+            return TD_FAILED; /* for want of a header */
+        TRY(add_entry(arena, values, entry, error));
+    }
+}
+
 td_status td_read_values(td_arena *arena, FILE *file, const char *name, td_entries_file *values,
                          td_error *error) {
     SCOPED_ARENA(scratch);
@@ -60,17 +74,7 @@ td_status td_read_values(td_arena *arena, FILE *file, const char *name, td_entri
                             td_has(&c, TD_ACTION_COLUMN) &&
                                 c.place[TD_ACTION_COLUMN] < c.place[TD_VALUE_COLUMN],
                             values, error);
-
-    r.separator = TD_BLANKS;
-    r.can_rewind = false;
-    while (true) {
-        TRY(td_read_filled_record(&r, error));
-        if (!r.fields.count && values->list.count) return TD_OK;
-        td_entry entry = {.state = td_format(arena, "%zu", values->list.count), .line = r.line};
-        if (r.fields.count != 1 || !td_read_number(r.fields.items[0].text, &entry.number))
-            return TD_FAILED; /* for want of a header */
-        TRY(add_entry(arena, values, entry, error));
-    }
+    return td_read_bare_column(arena, &r, values, error);
 }
 
 td_status td_read_listed_values(td_arena *arena, const char *text, td_entries_file *values,
@@ -105,17 +109,12 @@ td_status td_check_terminal_entry(const td_entry *entry, td_error *error) {
                      entry->state);
 }
 
-typedef struct {
-    const td_model *model;
-    const td_entries_file *file;
-    td_names names;
-    uint32_t *state_named;
-} directory;
-
-static td_status open_directory(td_arena *arena, directory *d, td_error *error) {
-    ALLOCATE(arena, d->state_named, d->model->states);
-    for (uint32_t state = 0; state < d->model->states; state++) {
-        const td_label label = td_state_label(d->model->env, state);
+td_status td_open_directory(td_arena *arena, const td_model *model, td_directory *d,
+                            td_error *error) {
+    *d = (td_directory){.model = model};
+    ALLOCATE(arena, d->state_named, model->states);
+    for (uint32_t state = 0; state < model->states; state++) {
+        const td_label label = td_state_label(model->env, state);
         size_t number = 0;
         TRY(td_intern(arena, &d->names, label.text, strlen(label.text), &number, error));
         d->state_named[number] = state;
@@ -123,22 +122,24 @@ static td_status open_directory(td_arena *arena, directory *d, td_error *error) 
     return TD_OK;
 }
 
-static td_status blame(const directory *d, const td_entry *entry, td_error *error) {
-    if (entry->line) td_blame_line(d->file->source, entry->line, error);
-    return entry->line ? TD_FAILED : td_in_context(TD_USAGE, d->file->source, error);
+td_status td_find_state(const td_directory *d, const char *name, size_t *state, td_error *error) {
+    const size_t number = td_find_name(&d->names, name, strlen(name));
+    REFUSE_IF(number == TD_NOT_FOUND, "%s has no state '%s'; use the names that solve prints",
+              d->model->env->name, name);
+    *state = d->state_named[number];
+    return TD_OK;
+}
+
+td_status td_blame_entry(const td_entries_file *file, const td_entry *entry, td_error *error) {
+    if (entry->line) td_blame_line(file->source, entry->line, error);
+    return entry->line ? TD_FAILED : td_in_context(TD_USAGE, file->source, error);
 }
 
 /* Finds the entry's state and its range of pairs, which is empty for a terminal state. */
-static td_status locate(const directory *d, const td_entry *entry, bool by_action, size_t *state,
+static td_status locate(const td_directory *d, const td_entry *entry, bool by_action, size_t *state,
                         size_t pairs[2], td_error *error) {
     const td_model *model = d->model;
-    const size_t number = td_find_name(&d->names, entry->state, strlen(entry->state));
-    if (number == TD_NOT_FOUND) {
-        td_set_message(error, "%s has no state '%s'; use the names that solve prints",
-                       model->env->name, entry->state);
-        return blame(d, entry, error);
-    }
-    *state = d->state_named[number];
+    TRY(td_find_state(d, entry->state, state, error));
     pairs[0] = model->first_pair[*state];
     pairs[1] = model->first_pair[*state + 1];
     if (!by_action || !entry->action || pairs[0] == pairs[1]) return TD_OK;
@@ -151,26 +152,27 @@ static td_status locate(const directory *d, const td_entry *entry, bool by_actio
     td_set_message(error, "state '%s' has no action '%s'; use one such as '%s'", entry->state,
                    entry->action,
                    td_action_label(model->env, *state, model->action_of[pairs[1] - 1]).text);
-    return blame(d, entry, error);
+    return TD_USAGE;
 }
 
 td_status td_place_values(const td_model *model, const td_entries_file *entries, bool per_pair,
                           double *values, td_error *error) {
     SCOPED_ARENA(arena);
-    directory d = {.model = model, .file = entries};
+    td_directory d;
     bool *given = NULL;
     ALLOCATE(&arena, given, per_pair ? model->pairs : model->states);
-    TRY(open_directory(&arena, &d, error));
+    TRY(td_open_directory(&arena, model, &d, error));
     for (const td_entry *entry = entries->list.items;
          entries->list.count && entry < entries->list.items + entries->list.count; entry++) {
         size_t state = 0, pairs[2] = {0};
-        TRY(locate(&d, entry, per_pair, &state, pairs, error));
+        if (locate(&d, entry, per_pair, &state, pairs, error) != TD_OK)
+            return td_blame_entry(entries, entry, error);
         if (pairs[0] == pairs[1]) TRY(td_check_terminal_entry(entry, error));
         for (size_t i = per_pair ? pairs[0] : state;
              pairs[0] < pairs[1] && i < (per_pair ? pairs[1] : state + 1); i++) {
             if (given[i]) {
                 td_set_message(error, "state '%s' is given a value twice; keep one", entry->state);
-                return blame(&d, entry, error);
+                return td_blame_entry(entries, entry, error);
             }
             given[i] = true;
             values[i] = entry->number;
@@ -193,18 +195,19 @@ td_status td_read_policy(FILE *file, const char *name, const td_model *model, do
     if (!c.found) return TD_FAILED;
     TRY(read_entries(&arena, &c, TD_PROBABILITY_COLUMN, true, &entries, error));
 
-    directory d = {.model = model, .file = &entries};
+    td_directory d;
     td_entry *totals = NULL;
     ALLOCATE(&arena, totals, model->states);
-    TRY(open_directory(&arena, &d, error));
+    TRY(td_open_directory(&arena, model, &d, error));
     for (size_t i = 0; i < entries.list.count; i++) {
         td_entry entry = entries.list.items[i];
         size_t state = 0, pairs[2] = {0};
-        TRY(locate(&d, &entry, true, &state, pairs, error));
+        if (locate(&d, &entry, true, &state, pairs, error) != TD_OK)
+            return td_blame_entry(&entries, &entry, error);
         if (pairs[0] == pairs[1]) continue;
         if (entry.number < 0) {
             td_set_message(error, "the probability is %g; use 0 to 1", entry.number);
-            return blame(&d, &entry, error);
+            return td_blame_entry(&entries, &entry, error);
         }
         policy[pairs[0]] += entry.number;
         entry.number += totals[state].number;
@@ -217,7 +220,7 @@ td_status td_read_policy(FILE *file, const char *name, const td_model *model, do
             td_set_message(
                 error, "the probabilities in state '%s' sum to " TD_NUMBER "; they must sum to 1",
                 total->state, total->number);
-            return blame(&d, total, error);
+            return td_blame_entry(&entries, total, error);
         }
         policy[pair] /= total->number;
     }

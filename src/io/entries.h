@@ -18,6 +18,25 @@ typedef struct {
     VECTOR(td_entry) list;
 } td_entries_file;
 
+/* Puts the entry's place before the message, and gives the status to fail with. */
+td_status td_blame_entry(const td_entries_file *file, const td_entry *entry, td_error *error);
+
+/* A problem's states, by name. */
+typedef struct {
+    const td_model *model;
+    td_names names;
+    uint32_t *state_named;
+} td_directory;
+
+td_status td_open_directory(td_arena *arena, const td_model *model, td_directory *directory,
+                            td_error *error);
+td_status td_find_state(const td_directory *directory, const char *name, size_t *state,
+                        td_error *error);
+
+/* Reads a number from each line, for the names 0, 1 ... On any other line it fails, and leaves the
+ * message as td_find_header wrote it. */
+td_status td_read_bare_column(td_arena *arena, td_records *records, td_entries_file *values,
+                              td_error *error);
 /* Reads state[,action],value, or a bare column for states 0, 1 ... Unknown values are left out. */
 td_status td_read_values(td_arena *arena, FILE *file, const char *name, td_entries_file *values,
                          td_error *error);

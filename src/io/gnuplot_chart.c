@@ -101,7 +101,7 @@ static td_status find_series(chart *c, td_error *error) {
     if (hints->label_columns == 1 && is_numeric(c, 0)) c->x_column = 0;
     const size_t end = hints->y_column ? hints->y_column + 1 : td_table_columns(c->table);
     for (size_t column = hints->label_columns; column < end; column++)
-        if (!c->table->columns.items[column].is_error)
+        if (!c->table->columns.items[column].is_error && !td_table_text(c->table, 0, column))
             PUSH(c->arena, c->series, (series){td_table_heading(c->table, column), column});
     return TD_OK;
 }
@@ -170,7 +170,7 @@ static td_status write_row_axis(const chart *c, bool bars, FILE *out, td_error *
     td_gnuplot_label(bars ? "set ylabel" : "set xlabel",
                      bars                       ? ""
                      : hints->label_columns > 1 ? "state and action"
-                                                : "state",
+                                                : td_table_heading(c->table, 0),
                      out);
     fputs(bars          ? "set ytics scale 0 ("
           : c->rows > 6 ? "set xtics rotate by 45 right ("

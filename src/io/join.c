@@ -87,6 +87,7 @@ td_status td_table_join(const td_table *const *tables, const char *const *labels
         table->chart.high = fmax(table->chart.high, tables[i]->chart.high);
     }
     const bool shares_rows = chart->kind == TD_CURVE_CHART || chart->kind == TD_VALUES_CHART;
+    if (shares_rows) table->chart.y_column = 0;
     TRY((shares_rows ? join_side_by_side : stack)(tables, labels, count, table, error));
     return td_keep_table(table, joined, error);
 }

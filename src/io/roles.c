@@ -29,6 +29,7 @@ static const struct {
     [TD_IGNORED_COLUMN] = {"ignore", "", ""},
     [TD_RUN_COLUMN] = {"run", "", " run "},
     [TD_VALUE_COLUMN] = {"value", " values exact ", ""},
+    [TD_FEATURE_COLUMN] = {"feature", " features ", ""},
 };
 
 /* The roles that several columns can share: parts of one name, or flags of which any may be set. */

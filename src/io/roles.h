@@ -26,6 +26,7 @@ typedef enum {
     /* --column does not take the rest. */
     TD_RUN_COLUMN, /* part of an episode's name */
     TD_VALUE_COLUMN,
+    TD_FEATURE_COLUMN,
     TD_ROLES,
 } td_role;
 

@@ -4,16 +4,17 @@
 #include "base/number.h"
 #include "io/records.h"
 #include "io/replace.h"
-#include "model/model.h"
+#include "values/least_squares.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 #define MAGIC "tdpredict-learner"
-/* Format 2 adds a method's own vectors, and is written only when there are some. */
+/* Format 2 adds the keywords from OWN_VECTOR on, and is written only when one is needed. */
 enum { FIRST_FORMAT = 1, LAST_FORMAT = 2 };
 enum { MOST_HEADER_LINES = 2000, MOST_EMPTY_LINES = 1000, LONGEST_LINE = 4200 };
 
@@ -33,11 +34,31 @@ enum {
     WEIGHTS,
     VISITS,
     OWN_VECTOR,
+    BASIS,
+    MATRIX,
+    NAMES,
+    SUMS,
     CHECKSUM
 };
-static const char *const KEYWORDS[] = {"problem", "fingerprint", "set",      "values",   "gamma",
-                                       "trained", "by-steps",    "features", "groups",   "net",
-                                       "weights", "visits",      "vector",   "checksum", NULL};
+static const char *const KEYWORDS[] = {"problem", "fingerprint", "set",      "values", "gamma",
+                                       "trained", "by-steps",    "features", "groups", "net",
+                                       "weights", "visits",      "vector",   "basis",  "matrix",
+                                       "names",   "sums",        "checksum", NULL};
+
+bool td_has_weight_count(const td_saved *saved, size_t count) {
+    return saved->weights.count == count &&
+           (!saved->visits.count || saved->visits.count == count) &&
+           (!saved->sums.count || saved->sums.count == td_sum_count(count));
+}
+
+bool td_is_finite(const td_saved *saved) {
+    const td_doubles all[] = {saved->weights, saved->visits, saved->sums, saved->vectors[0].numbers,
+                              saved->vectors[1].numbers};
+    for (const td_doubles *numbers = all; numbers < all + COUNT_OF(all); numbers++)
+        for (size_t i = 0; i < numbers->count; i++)
+            if (!isfinite(numbers->items[i])) return false;
+    return true;
+}
 
 /* The reader of records is not used here, as its advice is for people's CSV files. */
 typedef struct {
@@ -99,13 +120,25 @@ static td_status read_vector(reader *r, const char *name, td_saved *saved, td_er
     return read_numbers(r, saved->weights.count, &vector->numbers, error);
 }
 
+static td_status read_names(reader *r, size_t count, td_saved *saved, td_error *error) {
+    while (saved->names.count < count) {
+        TRY(next_line(r, error));
+        PUSH(r->arena, saved->names, td_format(r->arena, "%s", r->line));
+        NEED(saved->names.items[saved->names.count - 1]);
+    }
+    return TD_OK;
+}
+
 static td_status read_entry(reader *r, size_t keyword, const char *text, td_saved *saved,
                             td_error *error) {
     static const double most[CHECKSUM] = {[GAMMA] = 1,
                                           [TRAINED] = TD_LARGEST_WHOLE,
                                           [GROUPS] = TD_MAX_STATES,
                                           [WEIGHTS] = TD_MAX_OUTCOMES + 1,
-                                          [VISITS] = TD_MAX_OUTCOMES + 1};
+                                          [VISITS] = TD_MAX_OUTCOMES + 1,
+                                          [MATRIX] = 3.0 * TD_MAX_FEATURE_ENTRIES,
+                                          [NAMES] = TD_MAX_FEATURE_WEIGHTS,
+                                          [SUMS] = TD_MAX_OUTCOMES};
     double number = 0;
     size_t index = 0;
     if (most[keyword] > 0 &&
@@ -124,6 +157,10 @@ static td_status read_entry(reader *r, size_t keyword, const char *text, td_save
     case FEATURES: saved->features = true; break;
     case GROUPS: saved->groups = (size_t)number; break;
     case OWN_VECTOR: return read_vector(r, text, saved, error);
+    case BASIS: NEED(saved->basis = td_format(r->arena, "%s", text)); break;
+    case MATRIX: return read_numbers(r, (size_t)number, &saved->matrix, error);
+    case SUMS: return read_numbers(r, (size_t)number, &saved->sums, error);
+    case NAMES: return read_names(r, (size_t)number, saved, error);
     case VALUES:
         if (td_look_up("", text, td_values_names, &index, error) != TD_OK) return damaged(r, error);
         saved->values = (td_values)index;
@@ -215,7 +252,9 @@ static void write_counted(writer *w, size_t keyword, td_doubles numbers) {
 static void write_saved(FILE *file, void *data) {
     const td_saved *saved = data;
     writer w = {.file = file};
-    write_line(&w, MAGIC " %d", saved->vector_count ? LAST_FORMAT : FIRST_FORMAT);
+    const bool needs_more =
+        saved->vector_count || saved->basis || saved->matrix.count || saved->sums.count;
+    write_line(&w, MAGIC " %d", needs_more ? LAST_FORMAT : FIRST_FORMAT);
     write_line(&w, "%s %s", KEYWORDS[PROBLEM], saved->problem);
     write_line(&w, "%s %016" PRIx64, KEYWORDS[FINGERPRINT], saved->fingerprint);
     write_lines(&w, SET, saved->settings);
@@ -225,9 +264,14 @@ static void write_saved(FILE *file, void *data) {
     if (saved->by_steps) write_line(&w, "%s", KEYWORDS[BY_STEPS]);
     if (saved->features) write_line(&w, "%s", KEYWORDS[FEATURES]);
     if (saved->groups) write_line(&w, "%s %zu", KEYWORDS[GROUPS], saved->groups);
+    if (saved->basis) write_line(&w, "%s %s", KEYWORDS[BASIS], saved->basis);
+    if (saved->names.count) write_line(&w, "%s %zu", KEYWORDS[NAMES], saved->names.count);
+    for (size_t i = 0; i < saved->names.count; i++) write_line(&w, "%s", saved->names.items[i]);
+    write_counted(&w, MATRIX, saved->matrix);
     write_lines(&w, NET, saved->net);
     write_counted(&w, WEIGHTS, saved->weights);
     write_counted(&w, VISITS, saved->visits);
+    write_counted(&w, SUMS, saved->sums);
     for (size_t i = 0; i < saved->vector_count; i++) {
         write_line(&w, "%s %s", KEYWORDS[OWN_VECTOR], saved->vectors[i].name);
         write_numbers(&w, saved->vectors[i].numbers);
@@ -238,8 +282,11 @@ static void write_saved(FILE *file, void *data) {
 static td_status check_replaces(const char *path, const td_saved *old, const td_saved *next,
                                 td_error *error) {
     const bool same_name = strcmp(old->problem, next->problem) == 0;
-    if (same_name && (old->values != next->values || old->features != next->features ||
-                      old->groups != next->groups || strcmp(old->net, next->net) != 0))
+    if (same_name &&
+        (old->values != next->values || old->features != next->features ||
+         old->groups != next->groups || old->names.count != next->names.count ||
+         strcasecmp(old->basis ? old->basis : "", next->basis ? next->basis : "") != 0 ||
+         strcmp(old->net, next->net) != 0))
         return td_fail(error,
                        "'%s' holds another kind of learner, which would be lost; give --save "
                        "another name, or remove the file",

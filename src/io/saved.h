@@ -24,13 +24,23 @@ typedef struct {
     uint64_t trained; /* episodes, or steps */
     bool by_steps, features;
     size_t groups;
+    const char *basis; /* tiles, Fourier or polynomial, as --basis gives them; or NULL */
+    /* Features that were read from a file or drawn at random: a state, a feature and a value for
+     * each entry, and the names that the file gave the features. */
+    td_doubles matrix;
+    VECTOR(const char *) names;
     const char *net; /* lines in the format of --net; empty for a table */
-    td_doubles weights, visits;
+    td_doubles weights, visits, sums;
     td_named_vector vectors[TD_MOST_OWN_VECTORS];
     size_t vector_count;
 } td_saved;
 
 extern const char *const td_values_names[];
+
+/* Whether all that it holds is for that many weights. */
+bool td_has_weight_count(const td_saved *saved, size_t count);
+/* Whether all its numbers are finite, without which it could not be read again. */
+bool td_is_finite(const td_saved *saved);
 
 td_status td_read_saved(td_arena *arena, FILE *file, const char *name, td_saved *saved,
                         td_error *error);

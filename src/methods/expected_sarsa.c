@@ -12,4 +12,4 @@ RULE expected_sarsa(values *q, step s, real alpha, td_parameters p) {
 METHOD(expected_sarsa, "expected-sarsa",
        .summary = "one step to the policy's mean next action value", .target = TD_NEXT_ACTIONS,
        .learns_actions = true, .needs_probabilities = true, .on_networks = true,
-       .averages_and_waits = true);
+       .off_policy = TD_TAKES_RATIOS, .averages_and_waits = true);

@@ -7,10 +7,11 @@
 
 RULE first_visit_mc(values *w, step s, real alpha, td_parameters p) {
     const real g = s.reward + s.gamma * value(w, s.next); /* (3.8) */
-    const real error = g - value(w, s.x);
-    add(w, s.x, alpha * error); /* (2.4) */
+    const real error = (p.sampling == TD_ORDINARY ? s.rho * g : g) - value(w, s.x);
+    add_weighted(w, s.x, alpha * error, p.sampling == TD_ORDINARY ? 1 : s.rho); /* (2.4) */
     return error;
 }
 
 METHOD(first_visit_mc, "first-visit-mc", .summary = "Monte Carlo, first visit",
-       .target = TD_FIRST_VISIT_RETURN, .averages_and_waits = true, .batch = TD_BATCH_OF_TARGETS);
+       .target = TD_FIRST_VISIT_RETURN, .off_policy = TD_TAKES_RATIOS, .averages_and_waits = true,
+       .batch = TD_BATCH_OF_TARGETS);

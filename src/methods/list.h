@@ -13,7 +13,17 @@
     ROW(sarsa)                                                                                     \
     ROW(expected_sarsa)                                                                            \
     ROW(q_learning)                                                                                \
-    ROW(double_q)
+    ROW(double_q)                                                                                  \
+    ROW(lstd)                                                                                      \
+    ROW(tdc)                                                                                       \
+    ROW(gtd2)                                                                                      \
+    ROW(proximal_gtd2)                                                                             \
+    ROW(tdrc)                                                                                      \
+    ROW(htd)                                                                                       \
+    ROW(emphatic)                                                                                  \
+    ROW(tree_backup)                                                                               \
+    ROW(vtrace)                                                                                    \
+    ROW(abtd)
 
 /* Those that --n-step, --lambda and --trace choose. */
 #define TD_METHODS(ROW) TD_NAMED_METHODS(ROW) ROW(n_step) ROW(td_lambda) ROW(true_online)

@@ -22,7 +22,14 @@ typedef enum {
     TD_NO_BATCH_FORM,
     TD_BATCH_OF_TARGETS, /* its updates sum to 0 where a linear system holds */
     TD_BATCH_OF_MODEL,   /* they do so at the optimal values of the model that the data shows */
+    TD_ALWAYS_BATCH,
 } td_batch_form;
+
+typedef enum {
+    TD_ON_POLICY_ONLY,
+    TD_TAKES_RATIOS,
+    TD_NEEDS_RATIOS, /* it is made for them, so it has no faster kernels for where they are all 1 */
+} td_off_policy_form;
 
 typedef struct {
     size_t number; /* its row in methods/list.h */
@@ -33,13 +40,18 @@ typedef struct {
     bool learns_optimal; /* whatever policy is followed */
     bool looks_further;  /* with --lambda or --n-step it is TD(lambda) or n-step TD */
 
+    bool takes_eta, takes_followon;
+
     /* What it needs of the values, and of a driver. */
     bool has_traces;
-    const char *own_vectors[TD_MOST_OWN_VECTORS]; /* their names in a saved learner */
-    bool needs_probabilities;                     /* of the next actions */
-    bool needs_coin;                              /* with each list of next actions */
+    td_own_vector own[TD_MOST_OWN_VECTORS];
+    bool needs_probabilities; /* of the next actions */
+    bool needs_pi;            /* the target's probability of the action that was taken */
+    bool needs_xi;            /* see td_parameters */
+    bool needs_coin;          /* with each list of next actions */
 
     /* What it can also be run with. */
+    td_off_policy_form off_policy;
     bool on_networks;
     bool averages_and_waits; /* step sizes of 1/n, and updates at the episode's end */
     td_batch_form batch;
@@ -49,21 +61,17 @@ typedef struct {
 typedef struct {
     double lambda, gamma;
     td_trace trace;
+    td_sampling sampling;
+    double eta, followon;
+    td_range xi; /* of 1 / max(pi, b), over all that the behavior does */
 } td_parameters;
 
 static inline bool td_takes_lambda(const td_method_type *method) {
-    return method->looks_further || method->target == TD_LAMBDA_WEIGHTED;
+    return method->looks_further || method->has_traces || method->target == TD_LAMBDA_WEIGHTED;
 }
 
-static inline size_t td_own_vector_count(const td_method_type *method) {
-    size_t count = 0;
-    while (count < TD_MOST_OWN_VECTORS && method->own_vectors[count]) count++;
-    return count;
-}
-
-/* Whether an update needs no vector of its own and no coin, which not every driver has. */
-static inline bool td_needs_only_values(const td_method_type *method) {
-    return !td_own_vector_count(method) && !method->needs_coin;
+static inline bool td_takes_sampling(const td_method_type *method) {
+    return method->target == TD_RETURN || method->target == TD_FIRST_VISIT_RETURN;
 }
 
 #endif

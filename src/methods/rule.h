@@ -10,7 +10,8 @@
  *     value(w, x)                          add(w, x, amount)
  *     trace(w, x)                          add_to_trace(w, x, amount), replace_trace(w, x)
  *     add_along_traces(w, alpha, error)    decay_traces(w, decay)
- *     own_value(w, vector, x)              add_to_own(w, vector, x, amount)
+ *
+ * values/own.h has the same for the vectors that a method owns.
  *
  * With step sizes of 1/n, alpha is 1 and the values scale each update themselves.
  */
@@ -34,9 +35,11 @@ typedef struct successors successors;
 typedef struct {
     key x, next; /* after an ending, `next` and every successor are worth 0 */
     run_real reward;
-    run_real gamma; /* the discount on what follows the reward */
-    double rho;     /* the importance ratio: 1, as the policy that acts is the one valued */
-    flags coin;     /* a fair toss, if the method needs one */
+    run_real gamma; /* the discount on what follows the reward; with ratios, 0 at an ending */
+    /* The target's probability of going on as the step did, over the behavior's; and the target's
+     * alone. On action values, these are of the next action. */
+    double rho, pi;
+    flags coin; /* a fair toss, if the method needs one */
     size_t successor_count;
     const successors *successors;
 } step;
@@ -47,6 +50,8 @@ FROM_KERNEL real successor_value(const values *w, step s, size_t i);
 FROM_KERNEL run_real successor_share(step s, size_t i);
 
 #define EACH_SUCCESSOR(i, s) for (size_t i = 0; (i) < (s).successor_count; (i)++)
+
+static inline double at_most(double number, double most) { return number < most ? number : most; }
 
 typedef real rule(values *w, step s, real alpha, td_parameters p);
 

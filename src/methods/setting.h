@@ -9,14 +9,42 @@
 /* Indexed by their enums, and ended by NULL. */
 extern const char *const td_trace_names[], *const td_update_names[];
 
+/* The options besides --method and --alpha that take lists, in the order of a summary's columns. */
+typedef enum {
+    TD_LAMBDA_LIST,
+    TD_N_LIST,
+    TD_EPSILON_LIST,
+    TD_ETA_LIST,
+    TD_FOLLOWON_LIST,
+    TD_GAMMA_LIST,
+    TD_GROUPS_LIST,
+    TD_BASIS_LIST,
+    TD_LISTS,
+} td_list_kind;
+
+extern const char *const td_list_names[TD_LISTS];
+
+/* What a setting takes from each list. */
+typedef struct {
+    double numbers[TD_LISTS]; /* NaN if the list is not given, or the method has no use for it */
+    const char *basis;
+    size_t tuning; /* the first setting that differs only in alpha, eta and the follow-on decay */
+} td_combination;
+
 /* Every combination of the lists that were asked for, with alpha varying fastest. */
 typedef struct {
     td_setting *items;
+    td_combination *combinations;
     const char **names; /* such as "td alpha=0.1" */
     size_t count;
-    size_t alphas, lambdas, n_steps, epsilons; /* the lists' lengths; 0 for one not given */
+    bool shows[TD_LISTS]; /* in names and summaries */
     bool anneals_alpha;
 } td_settings;
+
+static inline double td_gamma_of(const td_settings *settings, size_t setting, double fallback) {
+    const double gamma = settings->combinations[setting].numbers[TD_GAMMA_LIST];
+    return isnan(gamma) ? fallback : gamma;
+}
 
 /* A value this many times the largest reward and initial value has diverged. */
 #define TD_DIVERGED 1e12
@@ -36,8 +64,32 @@ static inline double td_first_alpha(const td_setting *setting) {
 
 /* Whether nothing is learned until an episode ends. */
 bool td_waits_for_ending(const td_setting *setting);
-/* `has_lambda` and `has_n` say that those were given, even if as 0 and 1. */
-td_status td_check_setting(const td_setting *setting, bool has_lambda, bool has_n, td_error *error);
+td_status td_check_setting(const td_setting *setting, td_error *error);
+/* Refuses a setting that cannot learn from another policy's steps. */
+td_status td_check_off_policy(const td_setting *setting, td_error *error);
+
+/* A parameter that only some methods have. */
+typedef struct {
+    const char *what, *option;
+    bool (*is_taken)(const td_method_type *method);
+} td_method_parameter;
+
+enum {
+    TD_LAMBDA_PARAMETER,
+    TD_N_PARAMETER,
+    TD_TRACE_PARAMETER,
+    TD_ETA_PARAMETER,
+    TD_FOLLOWON_PARAMETER,
+    TD_SAMPLING_PARAMETER,
+    TD_METHOD_PARAMETERS
+};
+extern const td_method_parameter td_method_parameters[TD_METHOD_PARAMETERS];
+/* Says that the method has no such parameter, and which methods have. */
+td_status td_refuse_parameter(td_method method, size_t parameter, td_error *error);
+
+td_parameters td_parameters_of(const td_setting *setting, double gamma, td_range xi);
+/* With its defaults filled in. */
+td_alpha td_whole_alpha(td_alpha alpha);
 td_status td_check_gamma(double gamma, td_error *error);
 td_label td_alpha_label(td_alpha alpha);
 

@@ -9,4 +9,4 @@ RULE td0(values *w, step s, real alpha, td_parameters p) {
 
 METHOD(td0, "td", .summary = "TD(0); TD(lambda) with --lambda; n-step TD with --n-step",
        .target = TD_NEXT_VALUE, .looks_further = true, .on_networks = true,
-       .averages_and_waits = true, .batch = TD_BATCH_OF_TARGETS);
+       .off_policy = TD_TAKES_RATIOS, .averages_and_waits = true, .batch = TD_BATCH_OF_TARGETS);

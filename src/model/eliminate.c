@@ -19,6 +19,7 @@ typedef struct {
     uint32_t out_count, out_room, in_count, in_room, live_in;
     double reward, leak;
     double magnitude;       /* the reward if none were negative: the scale of rounding error */
+    double total;           /* of its weights and leak, when it was eliminated */
     int32_t cost, back, on; /* its place in the queue */
     bool gone, pays, leaks, diverges;
 } row;
@@ -31,6 +32,11 @@ typedef struct {
     uint32_t *place;  /* [size], scratch that is left at 0 */
     uint32_t *shared; /* [size], scratch */
     int32_t cheapest, queue[COSTS];
+
+    /* For counting visits: the arcs into each row as it was eliminated, in that order. Their
+     * weights are divided by that row's total. */
+    td_arena *arena; /* NULL if they are not kept */
+    VECTOR(td_link) bypassed;
 } graph;
 
 td_status td_start_system(td_arena *arena, td_system *system, size_t size, td_error *error) {
@@ -167,13 +173,15 @@ static void enqueue(graph *g, uint32_t i) {
     if (r->cost < g->cheapest) g->cheapest = r->cost;
 }
 
-static void normalise(row *r) {
+/* Returns what the row was divided by. */
+static double normalise(row *r) {
     double total = r->leak;
     for (uint32_t k = 0; k < r->out_count; k++) total += r->out[k].weight;
     for (uint32_t k = 0; k < r->out_count; k++) r->out[k].weight /= total;
     r->leak /= total;
     r->reward /= total;
     r->magnitude /= total;
+    return total;
 }
 
 /* Replaces row i's arc to the pivot by the pivot's own arcs, whose places are in g->place. */
@@ -185,6 +193,7 @@ static td_status bypass(graph *g, uint32_t i, uint32_t pivot_index, td_error *er
     const double share = to_pivot->weight;
     *to_pivot = r->out[--r->out_count];
     g->live_arcs--;
+    if (g->arena) PUSH(g->arena, g->bypassed, (td_link){i, pivot_index, share / pivot->total});
 
     r->reward += share * pivot->reward;
     r->magnitude += share * pivot->magnitude;
@@ -216,7 +225,7 @@ static td_status eliminate(graph *g, uint32_t pivot_index, td_error *error) {
 
     pivot->gone = true;
     g->order[g->gone_count++] = pivot_index;
-    normalise(pivot);
+    pivot->total = normalise(pivot);
     for (uint32_t k = 0; k < pivot->out_count; k++) {
         g->place[pivot->out[k].to] = k + 1;
         g->shared[k] = pivot_index;
@@ -294,20 +303,25 @@ static td_status substitute_back(const graph *g, double *x, td_error *error) {
     return TD_OK;
 }
 
+static td_status open_graph(td_arena *arena, const td_system *system, graph **opened,
+                            td_error *error) {
+    ALLOCATE(arena, *opened, 1);
+    graph *g = *opened;
+    g->size = system->size;
+    ALLOCATE(arena, g->rows, g->size);
+    ALLOCATE(arena, g->order, g->size);
+    ALLOCATE(arena, g->place, g->size);
+    ALLOCATE(arena, g->shared, g->size);
+    TRY(td_on_clear(arena, free_rows, g, error));
+    return load(arena, g, system, error);
+}
+
 static td_status solve(const td_system *system, bool needs_all, double *x, size_t *endless,
                        td_error *error) {
     SCOPED_ARENA(arena);
     graph *g = NULL;
     *endless = SIZE_MAX;
-    ALLOCATE(&arena, g, 1);
-    g->size = system->size;
-    ALLOCATE(&arena, g->rows, g->size);
-    ALLOCATE(&arena, g->order, g->size);
-    ALLOCATE(&arena, g->place, g->size);
-    ALLOCATE(&arena, g->shared, g->size);
-    TRY(td_on_clear(&arena, free_rows, g, error));
-    TRY(load(&arena, g, system, error));
-
+    TRY(open_graph(&arena, system, &g, error));
     *endless = find_endless(g);
     if (*endless != SIZE_MAX) {
         if (needs_all) return TD_FAILED;
@@ -328,4 +342,33 @@ td_status td_solve_system(const td_system *system, double *x, size_t *endless, t
 td_status td_solve_finite_rows(const td_system *system, double *x, size_t *endless,
                                td_error *error) {
     return solve(system, false, x, endless, error);
+}
+
+td_status td_count_visits(const td_system *system, double *visits, td_error *error) {
+    SCOPED_ARENA(arena);
+    graph *g = NULL;
+    TRY(open_graph(&arena, system, &g, error));
+    g->arena = &arena;
+    for (row *r = g->rows; r < g->rows + g->size; r++) {
+        r->pays = r->reward > 0;
+        r->leak += TD_LEAST_LEAK;
+    }
+    spread_back(g, pays); /* for the depth */
+    TRY(eliminate_while_sparse(g, error));
+    if (g->gone_count < g->size) return td_iterate_visits(system, visits, error);
+
+    /* A row's starts are handed on to the rows that outlast it, and its visits come back from them.
+     */
+    memcpy(visits, system->reward, g->size * sizeof *visits);
+    for (const uint32_t *i = g->order; i < g->order + g->size; i++) {
+        const row *r = &g->rows[*i];
+        for (uint32_t k = 0; k < r->out_count; k++)
+            visits[r->out[k].to] += visits[*i] * r->out[k].weight;
+        visits[*i] /= r->total;
+    }
+    for (size_t k = g->bypassed.count; k-- > 0;) {
+        const td_link link = g->bypassed.items[k];
+        visits[link.to] += visits[link.from] * link.weight;
+    }
+    return TD_OK;
 }

@@ -8,6 +8,11 @@
 td_label td_state_label(const td_env *env, size_t state) {
     td_label label;
     label.text[0] = '\0';
+    if (td_is_continuous(env)) {
+        double point[TD_MAX_DIMENSIONS];
+        td_lattice_point(&env->space, state, point);
+        return td_point_label(&env->space, point);
+    }
     if (env->state_name)
         env->state_name(env->data, state, label.text);
     else
@@ -138,8 +143,9 @@ static td_status add_starts(builder *b, td_error *error) {
 }
 
 td_status td_build_model(td_arena *arena, const td_env *env, td_model *model, td_error *error) {
-    if (!env->outcomes && !env->step)
-        return td_fail(error, "%s has no callbacks; give it outcomes, step or a world", env->name);
+    if (!env->outcomes && !env->step && !td_is_continuous(env))
+        return td_fail(error, "%s has no callbacks; give it outcomes, step, space.step or a world",
+                       env->name);
     if (env->states < 1 || env->states > TD_MAX_STATES)
         return td_fail(error, "%s has %zu states; use 1 to %d", env->name, env->states,
                        TD_MAX_STATES);

@@ -49,6 +49,15 @@ typedef struct {
     char text[TD_NAME_SIZE];
 } td_label;
 
+static inline bool td_is_continuous(const td_env *env) { return env->space.step; }
+
+/* For reports, a continuous problem's numbered states are points on an even lattice. */
+size_t td_lattice_size(const td_space *space);
+void td_lattice_point(const td_space *space, size_t state, double *point);
+td_label td_point_label(const td_space *space, const double *point);
+/* Reads a name such as 7, 13,2 or (0.5, -1). Gives how many numbers it is, or 0 if it is not. */
+size_t td_read_point(const char *name, double point[TD_MAX_DIMENSIONS]);
+
 td_label td_state_label(const td_env *env, size_t state);
 /* Empty for the state after an ending that leads nowhere. */
 static inline td_label td_next_state_label(const td_env *env, size_t state) {

@@ -32,6 +32,17 @@ td_status td_solve_system(const td_system *system, double *x, size_t *endless, t
 td_status td_solve_finite_rows(const td_system *system, double *x, size_t *endless,
                                td_error *error);
 
+/* The same system read forwards, as a chain: reward[i] is the chance of starting in row i, and a
+ * row's weights and leak, which sum to 1, are the chances of where it goes. Writes the expected
+ * number of visits to each row. Where the chain never leaks these are vast, and in proportion to
+ * the share of time that it spends in each. */
+td_status td_count_visits(const td_system *system, double *visits, td_error *error);
+/* The same by iteration, for where elimination cannot finish. */
+td_status td_iterate_visits(const td_system *system, double *visits, td_error *error);
+
+/* A leak that every row is given, so that all visits are finite. */
+#define TD_LEAST_LEAK 1e-60
+
 /* The solver's second stage, for what elimination leaves. The links are in order of `from`, and
  * each row's weights and leak sum to 1. */
 td_status td_iterate_system(const td_system *system, double *x, td_error *error);

@@ -103,8 +103,8 @@ td_status td_report_fitted_error(td_fitting *r, td_report report, td_presentatio
                              error));
         td_moments_add(&moments[i], report == TD_REPORT_CURVE ? curve : summary);
     }
-    const td_results results = {asked,          &r->settings, moments,     TD_DIVERGED * r->scale,
-                                TD_MEASURE_RMS, NULL,         r->by_steps, r->curve.items[1]};
+    const td_results results = {asked,          &r->settings, moments,    TD_DIVERGED * r->scale,
+                                TD_MEASURE_RMS, NULL,         r->by_steps};
     return report == TD_REPORT_CURVE ? td_report_curve(table, &results, times, error)
                                      : td_report_summary(table, &results, error);
 }

@@ -9,10 +9,10 @@ size_t td_likeliest_pair(const td_model *model, const double *policy, size_t sta
     return best;
 }
 
-td_status td_view_values(td_arena *arena, const td_task *task, td_values values,
+td_status td_view_values(td_arena *arena, const td_model *model, const td_setup *setup,
                          const double *by_key, const double *policy, td_view *view,
                          td_error *error) {
-    const td_model *model = &task->model;
+    const td_values values = setup->values;
     double *q = NULL, *v = NULL, *greedy = NULL;
     ALLOCATE(arena, q, model->pairs);
     ALLOCATE(arena, v, model->states);
@@ -20,7 +20,7 @@ td_status td_view_values(td_arena *arena, const td_task *task, td_values values,
     for (size_t pair = 0; pair < model->pairs; pair++)
         q[pair] = values == TD_ACTION_VALUES
                       ? by_key[1 + pair]
-                      : td_action_value(model, pair, values == TD_STATE_VALUES ? task->gamma : 1,
+                      : td_action_value(model, pair, values == TD_STATE_VALUES ? setup->gamma : 1,
                                         by_key + 1);
     for (size_t state = 0; state < model->states; state++)
         if (td_action_count(model, state)) greedy[td_likeliest_pair(model, q, state)] = 1;

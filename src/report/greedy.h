@@ -11,7 +11,7 @@ typedef struct {
 } td_view;
 
 /* From values by key. With no `policy`, the greedy one, which of equals takes the first action. */
-td_status td_view_values(td_arena *arena, const td_task *task, td_values values,
+td_status td_view_values(td_arena *arena, const td_model *model, const td_setup *setup,
                          const double *by_key, const double *policy, td_view *view,
                          td_error *error);
 

@@ -12,8 +12,8 @@ td_status td_view_learned(td_arena *arena, const td_task *task, const td_setup *
                           const double *by_key, td_view *view, td_error *error) {
     bool *reachable = NULL;
     double *v = NULL;
-    TRY(td_view_values(arena, task, setup->values, by_key, setup->policy, view, error));
-    TRY(td_find_reachable(arena, &task->model, setup->policy, &reachable, error));
+    TRY(td_view_values(arena, &task->model, setup, by_key, setup->policy, view, error));
+    TRY(td_find_reachable(arena, &task->model, setup->behavior, &reachable, error));
     ALLOCATE(arena, v, task->model.states);
     for (size_t state = 0; state < task->model.states; state++)
         v[state] = reachable[state] ? view->v[state] : NAN;

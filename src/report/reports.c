@@ -7,7 +7,9 @@ static const char *const MEASURE_LABELS[] = {[TD_MEASURE_RMS] = "RMS error",
                                              [TD_MEASURE_LENGTH] = "steps in the episode",
                                              [TD_MEASURE_REWARD] = "reward per step",
                                              [TD_MEASURE_EPISODES] = "episodes finished",
-                                             [TD_MEASURE_TD_ERROR] = "RMS TD error"};
+                                             [TD_MEASURE_TD_ERROR] = "RMS TD error",
+                                             [TD_MEASURE_RMSVE] = "RMS value error",
+                                             [TD_MEASURE_RMSPBE] = "RMS projected Bellman error"};
 
 td_status td_note_divergence(td_table *table, const td_settings *settings, const bool *diverged,
                              td_error *error) {
@@ -43,7 +45,7 @@ bool td_has_diverged(const td_results *r, size_t setting, size_t index) {
 
 td_status td_put_mean(td_table *table, const td_results *r, size_t setting, size_t index,
                       bool known, td_error *error) {
-    const double unknown = r->measure == TD_MEASURE_RMS ? INFINITY : NAN;
+    const double unknown = td_is_error(r->measure) ? INFINITY : NAN;
     TRY(td_put_number(table, known ? td_mean(&r->moments[setting], index) : unknown, error));
     return r->asked.se
                ? td_put_number(table, known ? td_standard_error(&r->moments[setting], index) : NAN,
@@ -56,8 +58,7 @@ static void start_chart(td_table *table, const td_results *r, td_chart_kind kind
                         double ceiling) {
     table->chart.kind = kind;
     table->chart.y_label = r->y_label ? r->y_label : MEASURE_LABELS[r->measure];
-    if (r->measure == TD_MEASURE_RMS && ceiling > 0 && highest > ceiling)
-        table->chart.high = ceiling;
+    if (td_is_error(r->measure) && ceiling > 0 && highest > ceiling) table->chart.high = ceiling;
 }
 
 td_status td_report_curve(td_table *table, const td_results *r, const double *times,
@@ -90,34 +91,24 @@ td_status td_report_curve(td_table *table, const td_results *r, const double *ti
     return td_note_divergence(table, r->settings, diverged, error);
 }
 
-void td_summarise(const double *times, const double *curve, size_t count,
-                  double summary[TD_SUMMARY_LENGTH]) {
-    double sum = 0, before = 0;
-    for (size_t i = 0; i < count; i++) {
-        sum += (times[i] - before) * curve[i];
-        before = times[i];
-    }
-    summary[TD_SUMMARY_MEAN] = sum / before;
-    summary[TD_SUMMARY_FINAL] = curve[count - 1];
-}
-
 static size_t score_index(const td_results *r) {
     return r->asked.score == TD_SCORE_FINAL ? TD_SUMMARY_FINAL : TD_SUMMARY_MEAN;
 }
 
-/* Of a setting's neighbours that differ only in alpha. */
-static size_t best_alpha(const td_results *r, size_t setting) {
-    const size_t alphas = td_most(r->settings->alphas, 1), first = setting - setting % alphas;
-    const double sign = r->measure == TD_MEASURE_RMS || r->measure == TD_MEASURE_LENGTH ||
+/* Of the settings from `first` on that differ only in their tuning. `end` gets the first that does
+ * not. */
+static size_t best_tuned(const td_results *r, size_t first, size_t *end) {
+    const double sign = td_is_error(r->measure) || r->measure == TD_MEASURE_LENGTH ||
                                 r->measure == TD_MEASURE_TD_ERROR
                             ? -1
                             : 1;
-    size_t best = first;
-    for (size_t i = first; i < first + alphas; i++)
+    size_t best = first, i = first;
+    for (; i < r->settings->count && r->settings->combinations[i].tuning == first; i++)
         if (td_has_diverged(r, best, score_index(r)) ||
             sign * td_mean(&r->moments[i], score_index(r)) >
                 sign * td_mean(&r->moments[best], score_index(r)))
             best = i;
+    *end = i;
     return best;
 }
 
@@ -129,46 +120,70 @@ static td_status put_alpha(td_table *table, const td_settings *lists, const td_s
                              : td_put_number(table, s->alpha.size, error);
 }
 
-static td_status put_summary_row(td_table *table, const td_results *r, size_t i, bool known,
+/* The columns that say which setting a row is, where ALPHA is one more list. With --best, those
+ * that were tuned are results, and come last. */
+enum { ALPHA = TD_LISTS };
+typedef struct {
+    size_t lists[TD_LISTS + 1], count, labels;
+} summary_columns;
+
+static summary_columns list_summary_columns(const td_results *r) {
+    summary_columns columns = {0};
+    for (int tuned = 0; tuned <= 1; tuned++) {
+        columns.labels = columns.count;
+        for (size_t i = 0; i <= TD_LISTS; i++) {
+            const size_t list = i ? i - 1 : ALPHA;
+            const bool is_tuned =
+                r->asked.best && (list == ALPHA || list == TD_ETA_LIST || list == TD_FOLLOWON_LIST);
+            if (is_tuned == tuned && (list == ALPHA || r->settings->shows[list]))
+                columns.lists[columns.count++] = list;
+        }
+    }
+    return columns;
+}
+
+static td_status put_summary_row(td_table *table, const td_results *r,
+                                 const summary_columns *columns, size_t i, bool known,
                                  td_error *error) {
-    const td_settings *lists = r->settings;
     const td_setting *s = &r->settings->items[i];
+    const td_combination *c = &r->settings->combinations[i];
     TRY(td_put_text(table, td_method_names[s->method], error));
-    if (!r->asked.best) TRY(put_alpha(table, lists, s, error));
-    if (lists->lambdas) TRY(td_put_number(table, s->lambda, error));
-    if (lists->n_steps) TRY(td_put_number(table, (double)s->n_step, error));
-    if (lists->epsilons) TRY(td_put_number(table, s->epsilon, error));
-    if (r->asked.best) TRY(put_alpha(table, lists, s, error));
+    for (const size_t *list = columns->lists; list < columns->lists + columns->count; list++)
+        TRY(*list == ALPHA           ? put_alpha(table, r->settings, s, error)
+            : *list == TD_BASIS_LIST ? td_put_text(table, c->basis, error)
+                                     : td_put_number(table, c->numbers[*list], error));
     TRY(td_put_mean(table, r, i, TD_SUMMARY_MEAN, known, error));
     return td_put_mean(table, r, i, TD_SUMMARY_FINAL, known, error);
 }
 
 td_status td_report_summary(td_table *table, const td_results *r, td_error *error) {
     SCOPED_ARENA(scratch);
-    const td_settings *lists = r->settings;
+    const summary_columns columns = list_summary_columns(r);
     bool *diverged = NULL;
     ALLOCATE(&scratch, diverged, r->settings->count);
-    const char *const parameters[] = {"method", r->asked.best ? NULL : "alpha",
-                                      lists->lambdas ? "lambda" : NULL, lists->n_steps ? "n" : NULL,
-                                      lists->epsilons ? "epsilon" : NULL};
-    for (size_t i = 0; i < COUNT_OF(parameters); i++)
-        if (parameters[i]) TRY(td_add_column(table, parameters[i], error));
-    table->chart.label_columns = table->columns.count;
-    if (r->asked.best) TRY(td_add_column(table, "best_alpha", error));
+    TRY(td_add_column(table, "method", error));
+    for (size_t i = 0; i < columns.count; i++)
+        TRY(td_add_column(
+            table,
+            td_format(&scratch, "%s%s", i < columns.labels ? "" : "best_",
+                      columns.lists[i] == ALPHA ? "alpha" : td_list_names[columns.lists[i]]),
+            error));
+    table->chart.label_columns = 1 + columns.labels;
     table->chart.y_column = table->columns.count + score_index(r) * (1 + r->asked.se);
     TRY(td_add_measured_column(table, r, "mean", error));
     TRY(td_add_measured_column(table, r, "final", error));
 
-    double lowest = INFINITY, highest = 0;
-    for (size_t i = 0; i < r->settings->count; i++) {
-        if (r->asked.best && best_alpha(r, i) != i) continue;
+    double lowest = INFINITY, highest = 0, first_error = 0;
+    for (size_t next = 0; next < r->settings->count;) {
+        const size_t i = r->asked.best ? best_tuned(r, next, &next) : next++;
         diverged[i] =
             td_has_diverged(r, i, TD_SUMMARY_MEAN) || td_has_diverged(r, i, TD_SUMMARY_FINAL);
         lowest = fmin(lowest, td_mean(&r->moments[i], score_index(r)));
         highest = fmax(highest, td_mean(&r->moments[i], score_index(r)));
-        TRY(put_summary_row(table, r, i, !diverged[i], error));
+        first_error = fmax(first_error, td_mean(&r->moments[i], TD_SUMMARY_FIRST));
+        TRY(put_summary_row(table, r, &columns, i, !diverged[i], error));
     }
-    start_chart(table, r, TD_SWEEP_CHART, highest, fmax(2 * r->first_error, 4 * lowest));
+    start_chart(table, r, TD_SWEEP_CHART, highest, fmax(2 * first_error, 4 * lowest));
     NEED(table->chart.y_label =
              td_format(&table->arena, "%s %s", r->asked.score == TD_SCORE_FINAL ? "final" : "mean",
                        table->chart.y_label));

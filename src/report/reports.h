@@ -15,27 +15,25 @@ typedef struct {
 typedef struct {
     td_presentation asked;
     const td_settings *settings;
-    const td_moments *moments; /* [settings]: the curve, or the summary's two numbers */
+    const td_moments *moments; /* [settings]: the curve, or the summary's numbers */
     double limit;              /* a mean beyond this has diverged */
     td_measure measure;
     const char *y_label; /* optional */
     bool by_steps;
-    double first_error; /* the RMS error before learning, or NaN */
 } td_results;
-
-enum { TD_SUMMARY_MEAN, TD_SUMMARY_FINAL, TD_SUMMARY_LENGTH };
-
-/* The mean of a curve over its time after 0, and its end. */
-void td_summarise(const double *times, const double *curve, size_t count,
-                  double summary[TD_SUMMARY_LENGTH]);
 
 td_status td_report_curve(td_table *table, const td_results *results, const double *times,
                           td_error *error);
 td_status td_report_summary(td_table *table, const td_results *results, td_error *error);
 td_status td_report_values(td_table *table, const td_plan *plan, const td_results *results,
                            td_error *error);
+td_status td_report_weights(td_table *table, const td_plan *plan, const td_results *results,
+                            td_error *error);
 td_status td_report_match(td_table *table, const td_plan *plan, const td_moments *moments,
                           td_error *error);
+
+/* The heading of a setting's column at a mark; NULL if there is no memory. */
+const char *td_snapshot_name(td_arena *arena, const td_plan *plan, size_t setting, size_t mark);
 
 /* The state and action columns of a values table. */
 td_status td_start_value_rows(td_table *table, bool with_actions, td_error *error);

@@ -1,4 +1,5 @@
 /* The values report. */
+#include "base/number.h"
 #include "model/reach.h"
 #include "report/policy_report.h"
 #include "report/reports.h"
@@ -23,17 +24,17 @@ td_status td_put_key(td_table *table, const td_task *task, td_values values, siz
         table, td_action_label(task->env, state, task->model.action_of[key - 1]).text, error);
 }
 
-/* Each setup's exact values get a column, at the first setting that uses it. */
+/* Each set of exact values gets a column, at the first setting that uses it. */
 static bool shows_exact(const td_plan *plan, size_t setting) {
     for (size_t i = 0; i < setting; i++)
-        if (plan->setup_of[i] == plan->setup_of[setting]) return false;
+        if (plan->setup_of[i]->truth.exact == plan->setup_of[setting]->truth.exact) return false;
     return plan->command == TD_PREDICT && plan->setup_of[setting]->truth.count;
 }
 
-/* The heading of a setting's column at a mark; NULL if there is no memory. */
-static const char *snapshot_name(td_arena *arena, const td_plan *plan, size_t setting,
-                                 size_t mark) {
-    const char *name = plan->command == TD_PLAY ? "value" : plan->settings.names[setting];
+const char *td_snapshot_name(td_arena *arena, const td_plan *plan, size_t setting, size_t mark) {
+    const char *name = plan->command == TD_PLAY
+                           ? (plan->report == TD_REPORT_WEIGHTS ? "weight" : "value")
+                           : plan->settings.names[setting];
     return plan->at.count
                ? td_format(arena, "%s %s=%" PRIu64, name, plan->by_steps ? "step" : "episode",
                            plan->trained + td_mark(plan, mark))
@@ -59,7 +60,7 @@ static td_status draw_values(td_table *table, const td_plan *plan, const td_resu
     for (size_t i = 0; i < r->settings->count; i++) {
         const td_setup *setup = plan->setup_of[i];
         for (size_t mark = 0; mark < plan->mark_count; mark++) {
-            const char *name = snapshot_name(&scratch, plan, i, mark);
+            const char *name = td_snapshot_name(&scratch, plan, i, mark);
             NEED(name);
             for (size_t key = 0; key < keys; key++)
                 means[key] = td_mean(&r->moments[i], mark * keys + key);
@@ -71,19 +72,25 @@ static td_status draw_values(td_table *table, const td_plan *plan, const td_resu
     return TD_OK;
 }
 
+static const char *exact_name(td_arena *arena, const td_plan *plan, const td_setup *setup) {
+    bool epsilon_varies = false;
+    for (size_t i = 0; i < plan->settings.count; i++)
+        epsilon_varies |= plan->setup_of[i]->epsilon != setup->epsilon;
+    const char *name =
+        epsilon_varies ? td_format(arena, "exact epsilon=%g", setup->epsilon) : "exact";
+    return name && plan->settings.shows[TD_GAMMA_LIST]
+               ? td_format(arena, "%s gamma=" TD_NUMBER, name, setup->gamma)
+               : name;
+}
+
 static td_status add_value_columns(td_table *table, const td_plan *plan, const td_results *r,
                                    bool *has_exact, td_error *error) {
     for (size_t i = 0; i < r->settings->count; i++)
         if ((has_exact[i] = shows_exact(plan, i)))
-            TRY(td_add_column(
-                table,
-                r->settings->epsilons > 1
-                    ? td_format(&table->arena, "exact epsilon=%g", plan->setup_of[i]->epsilon)
-                    : "exact",
-                error));
+            TRY(td_add_column(table, exact_name(&table->arena, plan, plan->setup_of[i]), error));
     for (size_t i = 0; i < r->settings->count; i++)
         for (size_t mark = 0; mark < plan->mark_count; mark++) {
-            const char *name = snapshot_name(&table->arena, plan, i, mark);
+            const char *name = td_snapshot_name(&table->arena, plan, i, mark);
             NEED(name);
             TRY(td_add_measured_column(table, r, name, error));
         }

@@ -1,6 +1,6 @@
 #include "values/batch.h"
 
-#include "values/least_squares.h"
+#include "model/system.h"
 
 static const double NEGLIGIBLE_TRACE = 0x1p-53;
 
@@ -107,7 +107,6 @@ void td_batch_end_episode(td_batch *batch) { spend_traces(batch, 0, 1, 1, batch-
 td_status td_batch_solve(td_batch *batch, td_weights *weights, size_t keys, size_t *endless,
                          td_error *error) {
     SCOPED_ARENA(arena);
-    const td_features *features = weights->shape.features;
     *endless = SIZE_MAX;
     NEED(!batch->out_of_memory);
     if (batch->solved) return TD_OK;
@@ -125,14 +124,10 @@ td_status td_batch_solve(td_batch *batch, td_weights *weights, size_t keys, size
     }
     for (size_t key = 0; key < keys; key++) {
         const tally row = batch->tallies.items[key];
-        const bool keeps_its_value = !row.seen && !features;
-        system.reward[key] = keeps_its_value ? weights->w[key] : row.reward;
-        system.leak[key] = keeps_its_value ? 1 : row.leak;
+        system.reward[key] = row.seen ? row.reward : weights->w[key];
+        system.leak[key] = row.seen ? row.leak : 1;
     }
-    if (features)
-        TRY(td_fit_weights(&system, features, weights->w, error));
-    else
-        TRY(td_solve_system(&system, weights->w, endless, error));
+    TRY(td_solve_system(&system, weights->w, endless, error));
     batch->solved = true;
     return TD_OK;
 }

@@ -1,4 +1,4 @@
-/* Batch updating: the values at which all the updates seen so far sum to nothing.
+/* Batch updating in a table: the values at which all the updates seen so far sum to nothing.
  *
  * Every target is rewards plus discounted later values, so those values solve a linear system of
  * the same kind as the exact ones do. Nothing is iterated, and no step size is needed.
@@ -9,8 +9,6 @@
 #include "values/weights.h"
 
 typedef struct td_batch td_batch;
-
-enum { TD_MAX_BATCH_FEATURES = 2000 };
 
 /* `lambda` and `replaces` are for td_batch_trace. */
 td_status td_create_batch(td_arena *arena, double gamma, double lambda, bool replaces,

@@ -1,20 +1,18 @@
-/* The RMS error against true values. Where its sum of squares is tracked, learning keeps that up to
- * date, so that a row of a curve costs no more in a large table than in a small one. */
+/* Reading a gauge. Where an RMS error's sum of squares is tracked, learning keeps that up to date,
+ * so that a row of a curve costs no more in a large table than in a small one. */
 #include "values/weights.h"
 
-#include <math.h>
-
 void td_recount_error(td_weights *ws, size_t lane) {
-    const td_truth truth = *ws->shape.truth;
-    const bool weights_are_values = !ws->z && !ws->shape.features;
+    const td_gauge gauge = *ws->shape.gauge;
+    const td_features *rows = gauge.rows ? gauge.rows : ws->shape.features;
+    const bool weights_are_values = !ws->z && !rows;
     const size_t offset = lane * ws->lane_stride;
-    double sum = 0;
-    for (size_t i = 0; i < truth.count; i++) {
-        const size_t key = truth.keys[i], at = key * ws->stride + offset;
-        const double error = TD_SQUARED_ERROR(
-            weights_are_values ? ws->w[at] : td_value(ws, lane, key), truth.exact[key]);
-        if (ws->counted) ws->counted[at] = error;
-        sum += error;
+    double sum = td_begin_reading(&gauge);
+    for (size_t i = 0; i < gauge.count; i++) {
+        const size_t key = gauge.keys[i], at = key * ws->stride + offset;
+        const double value = weights_are_values ? ws->w[at] : td_row_value(ws, lane, rows, key);
+        if (ws->counted) ws->counted[at] = TD_SQUARED_ERROR(value, gauge.exact[key]);
+        sum = td_add_to_reading(&gauge, sum, key, value);
     }
     ws->squared_error[lane] = ws->peak_error[lane] = sum;
 }
@@ -27,7 +25,7 @@ static double tracked_sum(td_weights *ws, size_t lane) {
     if (sum > ws->peak_error[lane]) ws->peak_error[lane] = sum;
     for (size_t n = 0; ws->counted && n < ws->active_count[run]; n++) {
         const size_t key = ws->active[run * ws->lane_stride + n];
-        const double exact = ws->shape.truth->exact[key];
+        const double exact = ws->shape.gauge->exact[key];
         if (!isnan(exact))
             sum += TD_SQUARED_ERROR(td_weight(ws, lane, key), exact) -
                    ws->counted[key * ws->stride + lane * ws->lane_stride];
@@ -38,9 +36,9 @@ static double tracked_sum(td_weights *ws, size_t lane) {
 }
 
 void td_measure_error(td_weights *ws, size_t first, size_t count, double *rms, size_t stride) {
-    const double share = 1 / (double)ws->shape.truth->count;
     for (size_t lane = first; lane < first + count; lane++, rms += stride) {
         if (!ws->tracks_error) td_recount_error(ws, lane);
-        *rms = sqrt((ws->tracks_error ? tracked_sum(ws, lane) : ws->squared_error[lane]) * share);
+        *rms = td_finish_reading(ws->shape.gauge, ws->tracks_error ? tracked_sum(ws, lane)
+                                                                   : ws->squared_error[lane]);
     }
 }

@@ -1,62 +1,72 @@
 #include "values/features.h"
 
 #include <math.h>
+#include <stdio.h>
 
-td_status td_check_features(const td_env *env, const td_list *list, td_error *error) {
-    const td_feature *items = list->items;
-    for (size_t i = 0; i < list->count; i++)
-        if (items[i].index >= env->feature_count || !isfinite(items[i].value))
+td_label td_feature_label(const td_features *features, size_t feature) {
+    td_label label;
+    if (features->names)
+        snprintf(label.text, sizeof label.text, "%s", features->names[feature]);
+    else
+        snprintf(label.text, sizeof label.text, "%zu", feature + 1);
+    return label;
+}
+
+td_status td_check_features(const char *owner, size_t width, const td_feature *items, size_t count,
+                            td_error *error) {
+    for (size_t i = 0; i < count; i++)
+        if (items[i].index >= width || !isfinite(items[i].value))
             return td_fail(error,
                            "%s gives feature %zu the value %g; values must be finite and indices "
                            "below feature_count, %zu",
-                           env->name, items[i].index, items[i].value, env->feature_count);
+                           owner, items[i].index, items[i].value, width);
     return TD_OK;
 }
 
-td_status td_build_features(td_arena *arena, const td_model *model, size_t groups, bool per_action,
-                            td_features *features, td_error *error) {
-    const td_env *env = model->env;
-    size_t live_states = 0, actions = 1;
-    for (size_t state = 0; state < model->states; state++)
-        live_states += td_action_count(model, state) > 0;
-    for (size_t pair = 0; per_action && pair < model->pairs; pair++)
-        actions = td_most(actions, model->action_of[pair] + 1);
-    if (groups > live_states)
-        return td_misuse(error, "--groups %zu is more than the %zu states; use fewer", groups,
-                         live_states);
-    if (!groups && !env->features)
-        return td_misuse(error, "%s has no features; use --groups N to aggregate its states",
-                         env->name);
-    const size_t width = groups ? groups : env->feature_count;
-    if (width > TD_MAX_OUTCOMES / actions)
-        return td_fail(error, "%s has more than %d features; use fewer", env->name,
-                       TD_MAX_OUTCOMES);
+td_status td_add_entries(td_arena *arena, td_features *f, size_t count, td_feature_row *row,
+                         td_error *error) {
+    const size_t first = f->values.count;
+    if (count > TD_MAX_FEATURE_ENTRIES - first)
+        return td_fail(error,
+                       "the states have more than %d active features between them; use a smaller "
+                       "--basis, or cut long episodes with --max-steps",
+                       TD_MAX_FEATURE_ENTRIES);
+    RESERVE(arena, f->indices, first + count);
+    RESERVE(arena, f->values, first + count);
+    f->indices.count = f->values.count = first + count;
+    for (size_t i = first; i < first + count; i++) f->values.items[i] = 1;
+    *row = (td_feature_row){(uint32_t)first, (uint32_t)(first + count), 1};
+    return TD_OK;
+}
 
-    VECTOR(td_feature) items = {0};
+void td_write_entries(td_features *f, td_feature_row row, const td_feature *items) {
+    for (size_t i = row.first; i < row.end; i++, items++) {
+        f->indices.items[i] = (uint32_t)(items->index * f->feature_stride);
+        f->values.items[i] = items->value;
+    }
+}
+
+td_status td_build_features(td_arena *arena, const td_model *model, td_feature_source source,
+                            bool by_pair, td_features *f, td_error *error) {
+    SCOPED_ARENA(scratch);
     td_list list = {0};
-    ALLOCATE(arena, features->first, (per_action ? model->pairs : model->states) + 2);
-    for (size_t state = 0, rank = 0, row = 1; state < model->states; state++) {
-        const size_t count = td_action_count(model, state);
-        list.count = 0;
-        if (count && groups) {
-            FILL_LIST(arena, list, sizeof(td_feature),
-                      td_add_feature(&list, rank * groups / live_states, 1));
-            rank++;
-        } else if (count) {
-            FILL_LIST(arena, list, sizeof(td_feature), env->features(env->data, state, &list));
-            TRY(td_check_features(env, &list, error));
-        }
-        for (size_t copy = 0; copy < (per_action ? count : 1); copy++) {
-            const size_t offset =
-                1 + (per_action ? width * model->action_of[model->first_pair[state] + copy] : 0);
-            for (const td_feature *x = list.items;
-                 list.count && x < (td_feature *)list.items + list.count; x++)
-                PUSH(arena, items, (td_feature){offset + x->index, x->value});
-            features->first[++row] = items.count;
+    RESERVE(arena, f->rows, 1 + (by_pair ? model->pairs : model->states));
+    f->rows.count = 1 + (by_pair ? model->pairs : model->states);
+    for (size_t state = 0; state < model->states; state++) {
+        if (!td_action_count(model, state)) continue;
+        const td_rng before = source.rng; /* a second call must draw the same */
+        FILL_LIST(&scratch, list, sizeof(td_feature),
+                  (source.rng = before, source.list(source.data, state, &source.rng, &list)));
+        TRY(td_check_features(model->env->name, f->width, list.items, list.count, error));
+        td_feature_row row;
+        TRY(td_add_entries(arena, f, list.count, &row, error));
+        td_write_entries(f, row, list.items);
+        if (!by_pair) f->rows.items[1 + state] = row;
+        for (size_t pair = model->first_pair[state]; by_pair && pair < model->first_pair[state + 1];
+             pair++) {
+            row.offset = (uint32_t)td_weight_index(f, 0, model->action_of[pair]);
+            f->rows.items[1 + pair] = row;
         }
     }
-    RESERVE(arena, items, 1);
-    features->items = items.items;
-    features->columns = 1 + width * actions;
     return TD_OK;
 }

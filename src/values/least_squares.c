@@ -1,20 +1,37 @@
-/*     A w = b,  A = sum of x (x - gamma x'),  b = sum of R x                     (9.11), (9.12)
- *
- * A is singular until the data has touched every feature, so this repeats the solution of
+/* A is singular until the data has touched every feature, so this repeats the solution of
  * (A + ridge I) change = b - A w, which goes where batch updating itself would. */
 #include "values/least_squares.h"
 
-#include <math.h>
-
 enum { MOST_ROUNDS = 200 };
 
-/* A += scale * x(row) x(column)' */
-static void add_product(double *a, const td_features *f, size_t row, size_t column, double scale) {
-    for (size_t i = f->first[row]; i < f->first[row + 1]; i++)
-        for (size_t j = f->first[column]; j < f->first[column + 1]; j++)
-            a[f->items[i].index * f->columns + f->items[j].index] +=
-                scale * f->items[i].value * f->items[j].value;
+/* Sizes of the residual, beside those of its terms. Where features depend on one another, as tiles
+ * do, the rounding in the sums leaves one that no weights can remove. */
+static const double ROUNDING = 1e-14, ROUNDING_IN_SUMS = 1e-10, ACCEPTABLE = 1e-8;
+
+void td_reset_sums(td_weights *ws, const double *sums) {
+    const size_t size = td_sum_count(ws->shape.count) * sizeof *sums;
+    sums ? memcpy(ws->sums, sums, size) : memset(ws->sums, 0, size);
 }
+
+static void add_traces(const td_weights *ws, size_t column, double scale) {
+    double *sums = ws->sums + column * ws->shape.count;
+    scale *= *ws->fade;
+    for (size_t n = 0; n < *ws->active_count; n++)
+        sums[ws->active[n]] += scale * ws->z[ws->active[n]];
+}
+
+void td_add_to_a(td_weights *ws, size_t key, double scale) {
+    const td_features *f = ws->shape.features;
+    if (!f) {
+        if (key != TD_END) add_traces(ws, key, scale);
+        return;
+    }
+    const td_feature_row row = f->rows.items[key];
+    for (size_t i = row.first; i < row.end; i++)
+        add_traces(ws, row.offset + f->indices.items[i], scale * f->values.items[i]);
+}
+
+void td_add_to_b(td_weights *ws, double scale) { add_traces(ws, ws->shape.count, scale); }
 
 /* LU decomposition in place, with partial pivoting. */
 static void factorise(double *a, size_t n, size_t *swapped_with) {
@@ -48,9 +65,9 @@ static void substitute(const double *lu, size_t n, const size_t *swapped_with, d
     }
 }
 
-/* Writes b - A w, and returns whether that is down to rounding. */
-static bool find_residual(const double *a, const double *b, const double *w, size_t n,
-                          double *residual) {
+/* Writes b - A w, and returns its size beside those of its terms. */
+static double find_residual(const double *a, const double *b, const double *w, size_t n,
+                            double *residual) {
     double largest = 0, magnitude = 0;
     for (size_t i = 0; i < n; i++) {
         double size = fabs(residual[i] = b[i]);
@@ -61,40 +78,34 @@ static bool find_residual(const double *a, const double *b, const double *w, siz
         largest = isfinite(size) ? fmax(largest, fabs(residual[i])) : INFINITY;
         magnitude = fmax(magnitude, size);
     }
-    return isfinite(largest) && largest <= 1e-14 * magnitude + 1e-100;
+    return largest < 1e-100 ? 0 : isfinite(largest) ? largest / magnitude : INFINITY;
 }
 
-td_status td_fit_weights(const td_system *system, const td_features *features, double *weights,
-                         td_error *error) {
+td_status td_solve_sums(td_weights *ws, td_error *error) {
     SCOPED_ARENA(arena);
-    const size_t n = features->columns;
-    double *a = NULL, *lu = NULL, *b = NULL, *change = NULL;
+    const size_t n = ws->shape.count;
+    const double *b = ws->sums + n * n;
+    double *weights = ws->w, *a = NULL;
     size_t *swapped_with = NULL;
-    ALLOCATE(&arena, a, n * n);
-    ALLOCATE(&arena, lu, n * n);
-    ALLOCATE(&arena, b, n);
-    ALLOCATE(&arena, change, n);
+    ALLOCATE(&arena, a, 2 * n * n + n);
     ALLOCATE(&arena, swapped_with, n);
-    for (size_t row = 0; row < system->size; row++) {
-        add_product(a, features, row, row, system->leak[row]);
-        for (size_t i = features->first[row]; i < features->first[row + 1]; i++)
-            b[features->items[i].index] += system->reward[row] * features->items[i].value;
-    }
-    for (size_t i = 0; i < system->links.count; i++) {
-        const td_link link = system->links.items[i];
-        add_product(a, features, link.from, link.from, link.weight);
-        add_product(a, features, link.from, link.to, -link.weight);
-    }
-
-    double largest = 1e-100;
-    for (size_t i = 0; i < n * n; i++) largest = fmax(largest, fabs(lu[i] = a[i]));
+    double *lu = a + n * n, *change = lu + n * n, largest = 1e-100;
+    for (size_t i = 0; i < n; i++)
+        for (size_t j = 0; j < n; j++) {
+            lu[i * n + j] = a[i * n + j] = ws->sums[j * n + i];
+            largest = fabs(a[i * n + j]) > largest ? fabs(a[i * n + j]) : largest;
+        }
     for (size_t i = 0; i < n; i++) lu[i * n + i] += 1e-9 * largest;
     factorise(lu, n, swapped_with);
-    for (int round = 0; round < MOST_ROUNDS; round++) {
-        if (find_residual(a, b, weights, n, change)) return TD_OK;
+    double residual = find_residual(a, b, weights, n, change), before = INFINITY;
+    for (int round = 0; round < MOST_ROUNDS && residual > ROUNDING; round++) {
+        if (residual < ROUNDING_IN_SUMS && residual > 0.9 * before) break;
         substitute(lu, n, swapped_with, change);
         for (size_t i = 0; i < n; i++) weights[i] += change[i];
+        before = residual;
+        residual = find_residual(a, b, weights, n, change);
     }
+    if (residual <= ACCEPTABLE) return TD_OK;
     return td_fail(error, "these features and episodes have no batch fixed point; use a smaller "
-                          "--gamma, or --update online");
+                          "--gamma, or learn online by td");
 }

@@ -1,13 +1,23 @@
-/* The batch fixed point of linear features, also known as least-squares TD. */
+/* The sums of least-squares TD, and the weights that they give. Section 9.8. */
 #ifndef TD_VALUES_LEAST_SQUARES_H
 #define TD_VALUES_LEAST_SQUARES_H
 
-#include "model/system.h"
-#include "values/features.h"
+#include "values/weights.h"
 
-/* Moves `weights` as little as it can to where the system's errors, each times its row's features,
- * sum to 0. */
-td_status td_fit_weights(const td_system *system, const td_features *features, double *weights,
-                         td_error *error);
+enum { TD_MAX_LEAST_SQUARES_WEIGHTS = 2000 };
+
+/* The sums are the columns of A, and then b. */
+static inline size_t td_sum_count(size_t weights) { return weights * (weights + 1); }
+
+/* With no `sums`, to 0. */
+void td_reset_sums(td_weights *weights, const double *sums);
+
+/* A += scale z x(key)' */
+void td_add_to_a(td_weights *weights, size_t key, double scale);
+/* b += scale z */
+void td_add_to_b(td_weights *weights, double scale);
+
+/* Moves the weights as little as it can to where A w = b. */
+td_status td_solve_sums(td_weights *weights, td_error *error);
 
 #endif

@@ -9,7 +9,7 @@
 #ifndef TD_VALUES_LINEAR_H
 #define TD_VALUES_LINEAR_H
 
-#include <math.h>
+#include "values/least_squares.h"
 
 /* Settling before `fade` falls below this keeps the rounding error near 1e-11 of a value. */
 static const double FAINTEST_FADE = 0x1p-16;
@@ -17,21 +17,31 @@ static const double NEGLIGIBLE_TRACE = 0x1p-53;
 
 /* One part of a td_weights, as local variables that the compiler can keep in registers. */
 typedef struct {
-    double *w, *own[TD_MOST_OWN_VECTORS], *z, *visits;
+    td_weights *whole;
+    double *w, *z, *visits;
     double *written; /* where updates go: `w`, or what waits for the episode's end */
-    const td_features *features;
-    const double *exact;
-    double prior;
-    bool has_traces, waits, tracks_error, has_gaps; /* gaps in `exact` */
+    const td_feature_row *rows;
+    const uint32_t *indices;
+    const double *entries, *exact;
+    td_alpha alpha;
+    bool has_features, has_traces, waits, tracks_error, has_gaps; /* gaps in `exact` */
     real owed, memory, squared_error;
     run_real fade, unfade;
+
+    /* The method's own vectors: see own.h. */
+    const td_own_vector *kinds;
+    double *own[TD_MOST_OWN_VECTORS];
+    real own_owed[TD_MOST_OWN_VECTORS], own_fade, own_unfade;
+    real along_traces[TD_MOST_OWN_VECTORS], trace_squared, own_product;
 } values;
 
 /* What a kernel knows when it is compiled. Whatever is not known is looked up as it runs. */
 typedef struct {
+    const td_own_vector *own;
     bool has_traces;
     bool is_plain;     /* see td_weights */
     bool tracks_error; /* if plain */
+    bool has_features; /* and online updates by a step size that is given */
 } known;
 
 #define LOAD_LANES(type, array, lane) (*(const type *)((array) + (lane)))
@@ -44,6 +54,13 @@ typedef struct {
 /* The lanes that share `fade` are those of one run. */
 INLINE size_t run_lane(size_t lane) { return LANES_IN_RUN > 1 ? 0 : lane; }
 
+/* Clears the lanes of one run. */
+INLINE void clear_lanes(double *lanes) {
+    if (LANES_IN_RUN == 1) *lanes = 0;
+    EACH_PART (part)
+        if (LANES_IN_RUN > 1) STORE_LANES(real, lanes, part * LANES_IN_PART, (real){0});
+}
+
 /* Here and below, `lane` is the part's first. */
 INLINE void load_lanes(values *w, const td_weights *ws, size_t lane) {
     w->owed = LOAD_LANES(real, ws->owed, lane);
@@ -53,32 +70,45 @@ INLINE void load_lanes(values *w, const td_weights *ws, size_t lane) {
     w->unfade = LOAD_LANES(run_real, ws->unfade, run_lane(lane));
 }
 
-INLINE values open_values(const td_weights *ws, size_t lane, known k) {
+INLINE void open_own_vectors(values *w, size_t lane, size_t offset);
+INLINE void close_own_vectors(const values *w, size_t lane);
+
+INLINE values open_values(td_weights *ws, size_t lane, known k) {
     const td_lane_use use = LANE_USE;
-    const bool is_one = use == TD_ONE_LANE, has_runs = use == TD_RUNS_IN_LANES;
+    const bool is_one = use == TD_ONE_LANE, has_runs = use == TD_RUNS_IN_LANES,
+               is_any = !k.is_plain && !k.has_features;
     const size_t offset = has_runs ? 0 : is_one ? lane * ws->lane_stride : lane;
-    values w = {.w = ws->w + offset,
+    values w = {.whole = ws,
+                .w = ws->w + offset,
                 .z = k.has_traces ? ws->z + offset : NULL,
-                .visits = k.is_plain || !ws->visits ? NULL : ws->visits + offset,
-                .features = k.is_plain || !is_one ? NULL : ws->shape.features,
-                .prior = ws->shape.prior,
+                .visits = is_any && LANES_IN_RUN == 1 && ws->visits ? ws->visits + offset : NULL,
+                .alpha = ws->shape.alpha,
+                .has_features = k.has_features || (is_any && is_one && ws->shape.features),
                 .has_traces = k.has_traces,
-                .waits = !k.is_plain && is_one && ws->pending,
-                .has_gaps = !k.is_plain && is_one};
+                .waits = is_any && is_one && ws->pending,
+                .has_gaps = is_any && is_one,
+                .kinds = k.own};
+    if (w.has_features) {
+        w.rows = ws->shape.features->rows.items;
+        w.indices = ws->shape.features->indices.items;
+        w.entries = ws->shape.features->values.items;
+    }
     load_lanes(&w, ws, lane);
-    for (size_t i = 0; i < TD_MOST_OWN_VECTORS; i++)
-        w.own[i] = ws->own[i] ? ws->own[i] + offset : NULL;
+    open_own_vectors(&w, lane, offset);
     w.written = w.waits ? ws->pending : w.w;
-    w.tracks_error = !k.has_traces && !w.waits && (k.is_plain ? k.tracks_error : ws->tracks_error);
-    if (w.tracks_error) w.exact = has_runs ? ws->exact : ws->shape.truth->exact;
+    w.tracks_error = !k.has_traces && !w.waits && (is_any ? ws->tracks_error : k.tracks_error);
+    if (w.tracks_error) w.exact = has_runs ? ws->exact : ws->shape.gauge->exact;
     return w;
 }
 
-INLINE void close_values(td_weights *ws, size_t lane, const values *w) {
+/* Parts that share a run also share its fade, so only the last of them to be learnt stores it. */
+INLINE void close_values(td_weights *ws, size_t lane, const values *w, bool stores_fade) {
     if (w->tracks_error) STORE_LANES(real, ws->squared_error, lane, w->squared_error);
     if (!w->has_traces) return;
     STORE_LANES(real, ws->owed, lane, w->owed);
     STORE_LANES(real, ws->memory, lane, w->memory);
+    close_own_vectors(w, lane);
+    if (!stores_fade) return;
     STORE_LANES(run_real, ws->fade, run_lane(lane), w->fade);
     STORE_LANES(run_real, ws->unfade, run_lane(lane), w->unfade);
 }
@@ -87,58 +117,64 @@ INLINE void close_values(td_weights *ws, size_t lane, const values *w) {
 typedef struct {
     key at;
     double value;
-    size_t next, end;
+    size_t next, end, offset;
 } feature;
 
-#ifdef TD_VALUES_LANES_ONE_H
+#ifdef TD_VALUES_LANES_RUNS_H
+INLINE feature before_features(const values *w, key x) { return (feature){x, 1, .end = 1}; }
+INLINE bool next_feature(const values *w, feature *f) { return f->next++ < f->end; }
+INLINE bool is_known(run_real exact) { return true; }
+#else
 INLINE feature before_features(const values *w, key x) {
-    return w->features ? (feature){.next = w->features->first[x], .end = w->features->first[x + 1]}
-                       : (feature){x, 1, 0, 1};
+    if (!w->has_features) return (feature){x, 1, .end = 1};
+    return (feature){.next = w->rows[x].first, .end = w->rows[x].end, .offset = w->rows[x].offset};
 }
 
 INLINE bool next_feature(const values *w, feature *f) {
     if (f->next == f->end) return false;
-    if (w->features) {
-        f->at = w->features->items[f->next].index;
-        f->value = w->features->items[f->next].value;
+    if (w->has_features) {
+        f->at = f->offset + w->indices[f->next];
+        f->value = w->entries[f->next];
     }
     f->next++;
     return true;
 }
 
-INLINE bool is_known(real exact) { return !isnan(exact); }
-#else
-INLINE feature before_features(const values *w, key x) { return (feature){x, 1, 0, 1}; }
-INLINE bool next_feature(const values *w, feature *f) { return f->next++ < f->end; }
-INLINE bool is_known(run_real exact) { return true; }
+INLINE bool is_known(run_real exact) { return !isnan(exact); }
 #endif
 
 #define EACH_FEATURE(f, w, x) for (feature f = before_features(w, x); next_feature(w, &(f));)
+#define ONE (1 + (real){0})
+#define NOTHING (-(real){0}) /* adding to -0 changes nothing, so a table skips it */
 
-INLINE real dot(const values *w, const double *vector, key x) {
-    real sum = -(real){0}; /* adding to -0 changes nothing, so a table skips it */
-    EACH_FEATURE (f, w, x) sum += f.value * gather(vector, f.at);
-    return sum;
-}
+#include "values/own.h"
 
 /* v(s) = w . x(s)                                                                       (9.8) */
 INLINE real value(const values *w, key x) {
-    const real sum = dot(w, w->w, x);
-    return w->has_traces && !w->waits ? sum + dot(w, w->z, x) * w->owed : sum;
+    real sum = NOTHING;
+    EACH_FEATURE (f, w, x) {
+        const real weight = gather(w->w, f.at);
+        sum +=
+            f.value * (w->has_traces && !w->waits ? weight + gather(w->z, f.at) * w->owed : weight);
+    }
+    return sum;
 }
 
-/* Counts a visit to a weight, and gives the step size that makes it an average. */
-INLINE real count_visit(const values *w, key at) {
-    const real visits = gather(w->visits, at) + 1;
+/* Counts visits to a weight, and gives the step size that follows from their number. */
+INLINE real count_visits(const values *w, key at, double count) {
+    const real visits = gather(w->visits, at) + count, n = visits + w->alpha.prior;
     scatter(w->visits, at, visits);
-    return 1 / (visits + w->prior);
+    return w->alpha.numerator / (w->alpha.power == 1 ? n : raised(n, w->alpha.power));
 }
 
-/* w += amount * x(s) */
-INLINE void add(values *w, key x, real amount) {
+/* w += weight * amount * x(s), which counts as `weight` visits. */
+INLINE void add_weighted(values *w, key x, real amount, double weight) {
+    if (weight == 0) return;
+    amount *= weight;
     EACH_FEATURE (f, w, x) {
         const real before = gather(w->written, f.at);
-        const real after = before + (w->visits ? count_visit(w, f.at) * amount : amount) * f.value;
+        const real after =
+            before + (w->visits ? count_visits(w, f.at, weight) * amount : amount) * f.value;
         if (w->tracks_error) {
             const run_real exact = gather_for_run(w->exact, f.at);
             if (!w->has_gaps || is_known(exact))
@@ -149,16 +185,15 @@ INLINE void add(values *w, key x, real amount) {
     }
 }
 
-/* The same two for a vector that the method owns. */
-INLINE real own_value(const values *w, size_t vector, key x) { return dot(w, w->own[vector], x); }
-
-INLINE void add_to_own(values *w, size_t vector, key x, real amount) {
-    EACH_FEATURE (f, w, x)
-        scatter(w->own[vector], f.at, gather(w->own[vector], f.at) + amount * f.value);
-}
+/* w += amount * x(s) */
+INLINE void add(values *w, key x, real amount) { add_weighted(w, x, amount, 1); }
 
 /* z . x(s) */
-INLINE real trace(const values *w, key x) { return dot(w, w->z, x) * w->fade; }
+INLINE real trace(const values *w, key x) {
+    real sum = NOTHING;
+    EACH_FEATURE (f, w, x) sum += f.value * gather(w->z, f.at);
+    return sum * w->fade;
+}
 
 /* Changes a trace, and leaves the true weight as it is. A step size of 1/n is carried by the trace.
  */
@@ -167,17 +202,16 @@ INLINE void raise_traces(values *w, key x, real amount, bool replaces) {
         const real before = gather(w->z, f.at);
         real rise = amount * w->unfade * f.value;
         if (w->visits) {
-            const real share = count_visit(w, f.at);
+            const real share = count_visits(w, f.at, 1);
             rise = replaces ? rise * share : (rise - before) * share;
         }
         if (replaces) rise -= before;
         const real weight = gather(w->written, f.at);
         scatter(w->z, f.at, before + rise);
         scatter(w->written, f.at, weight - rise * w->owed);
+        follow_raised_trace(w, f.at, before, rise);
     }
 }
-
-#define ONE (1 + (real){0})
 
 /* z += amount * x(s) */
 INLINE void add_to_trace(values *w, key x, real amount) { raise_traces(w, x, amount, false); }
@@ -192,7 +226,17 @@ INLINE void add_along_traces(values *w, real alpha, real error) {
 INLINE void decay_traces(values *w, double decay) {
     w->fade *= decay;
     w->unfade *= 1 / decay;
+    follow_decayed_traces(w, decay);
 }
+
+/* A += scale * z x(s)', and b += scale * z. Only weights in one lane have these sums. */
+#ifdef TD_VALUES_LANES_ONE_H
+INLINE void add_to_a(values *w, key x, run_real scale) { td_add_to_a(w->whole, x, scale); }
+INLINE void add_to_b(values *w, run_real scale) { td_add_to_b(w->whole, scale); }
+#else
+#define add_to_a(w, x, scale) __builtin_trap()
+#define add_to_b(w, scale) __builtin_trap()
+#endif
 
 /* The rest is for the kernels, which call it round each of a method's steps. */
 
@@ -202,19 +246,6 @@ INLINE void list_trace(const td_weights *ws, size_t offset, size_t *count, size_
     ws->active[offset + *count] = (uint32_t)(at - offset);
     *count += !(ws->freshness[at] > 0);
     ws->freshness[at] = unfade;
-}
-
-INLINE void list_waiting(td_weights *ws, size_t at) {
-    ws->waiting[ws->waiting_count] = (uint32_t)at;
-    ws->waiting_count += !ws->is_waiting[at];
-    ws->is_waiting[at] = true;
-}
-
-/* Those of one run. */
-INLINE void clear_lanes(double *lanes) {
-    if (LANES_IN_RUN == 1) *lanes = 0;
-    EACH_PART (part)
-        if (LANES_IN_RUN > 1) STORE_LANES(real, lanes, part * LANES_IN_PART, (real){0});
 }
 
 /* Pays what one run's weights are owed, multiplies its traces by `fade`, and drops those that are
@@ -227,6 +258,7 @@ static inline void settle(td_weights *ws, size_t run, double fade) {
     uint32_t *active = ws->active + offset;
     size_t kept = 0;
     memcpy(owed, ws->owed + run, sizeof owed);
+    if (td_is_correction(ws->shape.own[0].kind)) settle_own_vectors(ws);
     for (size_t n = 0; n < count; n++) {
         const size_t i = active[n];
         const bool keeps = freshness[i] * fade > NEGLIGIBLE_TRACE;
@@ -239,9 +271,9 @@ static inline void settle(td_weights *ws, size_t run, double fade) {
         freshness[i] *= scale;
         active[kept] = (uint32_t)i;
         kept += keeps;
-        if (!ws->counted || keeps || isnan(ws->shape.truth->exact[i])) continue;
+        if (!ws->counted || keeps || isnan(ws->shape.gauge->exact[i])) continue;
         double *restrict counted = ws->counted + offset + i * LANES_IN_RUN;
-        const double exact = ws->shape.truth->exact[i];
+        const double exact = ws->shape.gauge->exact[i];
 #pragma omp simd
         for (size_t lane = 0; lane < LANES_IN_RUN; lane++) {
             const double error = TD_SQUARED_ERROR(w[i * LANES_IN_RUN + lane], exact);
@@ -260,6 +292,7 @@ static inline void end_episode(td_weights *ws, size_t run) {
         settle(ws, run, 0);
         clear_lanes(ws->memory + run);
     }
+    if (td_is_correction(ws->shape.own[0].kind)) end_episode_of_own_vectors(ws);
     if (ws->pending) td_apply_waiting(ws);
 }
 

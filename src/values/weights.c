@@ -1,5 +1,7 @@
 #include "values/weights.h"
 
+#include "values/least_squares.h"
+
 #include <math.h>
 
 enum {
@@ -11,7 +13,7 @@ enum {
 /* Weight 1 starts a cache line, so that a state's actions seldom straddle two. */
 static td_status grow_vector(td_weights *ws, double **vector, size_t size, td_error *error) {
     double *larger = NULL;
-    ALLOCATE(ws->arena, larger, size + LINE);
+    ALLOCATE(ws->arena, larger, size + LINE + TD_VALUES_SLACK);
     larger += LINE - ws->stride % LINE;
     if (*vector) {
         memcpy(larger, *vector, ws->room * sizeof *larger);
@@ -41,19 +43,21 @@ static td_status make_room(td_weights *ws, size_t room, td_error *error) {
     } vectors[] = {{&ws->w, true},
                    {&ws->z, shape->has_traces},
                    {&ws->pending, shape->waits},
-                   {&ws->visits, shape->averages},
+                   {&ws->visits, shape->alpha.averages},
                    {&ws->exact, ws->tracks_error && has_runs},
-                   {&ws->counted, ws->tracks_error && shape->has_traces && !shape->waits}};
+                   {&ws->counted, ws->tracks_error && shape->has_traces && !shape->waits},
+                   {&ws->settled, shape->gauge && shape->has_traces && !ws->is_plain && !has_runs},
+                   {&ws->own[0], shape->own[0].kind},
+                   {&ws->own[1], shape->own[1].kind}};
     for (size_t i = 0; i < COUNT_OF(vectors); i++)
         if (vectors[i].wanted) TRY(grow_vector(ws, vectors[i].vector, size, error));
-    for (size_t i = 0; i < shape->own_vectors; i++) TRY(grow_vector(ws, &ws->own[i], size, error));
     if (shape->has_traces) {
         GROW_LIST(ws, ws->freshness, list_size);
         GROW_LIST(ws, ws->active, list_size);
     }
-    if (shape->waits) {
-        GROW_LIST(ws, ws->is_waiting, list_size);
-        GROW_LIST(ws, ws->waiting, list_size);
+    if (shape->waits || td_fades(shape->own[0].kind) || td_fades(shape->own[1].kind)) {
+        GROW_LIST(ws, ws->is_touched, list_size);
+        GROW_LIST(ws, ws->touched, list_size);
     }
     ws->room = room;
     return TD_OK;
@@ -69,17 +73,19 @@ td_status td_create_weights(td_arena *arena, td_weights_shape shape, td_weights 
     ALLOCATE(arena, ws, 1);
     *ws = (td_weights){.arena = arena,
                        .shape = shape,
-                       .tracks_error = shape.truth && shape.truth->tracked && !shape.features,
+                       .tracks_error = shape.gauge && shape.gauge->tracked && !shape.features &&
+                                       !shape.is_solved && !td_is_correction(shape.own[0].kind),
                        .lanes = lanes[shape.lanes],
                        .stride = has_step_sizes ? TD_STEP_SIZE_LANES : 1,
                        .lane_stride = has_step_sizes};
-    ws->is_plain = !(shape.features || shape.averages || shape.waits ||
-                     (ws->tracks_error && !shape.truth->complete));
+    ws->is_plain = !(shape.features || shape.alpha.averages || shape.has_ratios || shape.waits ||
+                     (ws->tracks_error && !shape.gauge->complete));
     *weights = ws;
+    if (shape.has_sums) ALLOCATE(arena, ws->sums, td_sum_count(shape.count));
     /* A list is written one place past its end, to spare a branch. */
     TRY(make_room(ws, shape.count + 1, error));
-    for (size_t lane = 0; ws->exact && shape.truth && lane < ws->lanes; lane++)
-        memcpy(ws->exact + lane * ws->lane_stride, shape.truth->exact,
+    for (size_t lane = 0; ws->exact && shape.gauge && lane < ws->lanes; lane++)
+        memcpy(ws->exact + lane * ws->lane_stride, shape.gauge->exact,
                shape.count * sizeof(double));
     return TD_OK;
 }
@@ -105,14 +111,23 @@ void td_reset_run(td_weights *ws, size_t run, const td_start *start) {
     fill_lanes(ws, ws->pending, run, start->weights);
     fill_lanes(ws, ws->visits, run, start->visits);
     fill_lanes(ws, ws->z, run, NULL);
-    for (size_t i = 0; i < ws->shape.own_vectors; i++)
-        fill_lanes(ws, ws->own[i], run, start->own[i] ? start->own[i] : start->weights);
     while (ws->active_count[run])
         ws->freshness[offset + ws->active[offset + --ws->active_count[run]]] = 0;
-    while (ws->waiting_count) ws->is_waiting[ws->waiting[--ws->waiting_count]] = false;
+    while (ws->touched_count) ws->is_touched[ws->touched[--ws->touched_count]] = false;
+    for (size_t i = 0; i < TD_MOST_OWN_VECTORS; i++) {
+        const td_vector_kind kind = ws->shape.own[i].kind;
+        fill_lanes(ws, ws->own[i], run,
+                   start->own[i] || kind != TD_ESTIMATE ? start->own[i] : start->weights);
+        for (size_t k = 0; td_fades(kind) && start->own[i] && k < ws->shape.count; k++)
+            if (start->own[i][k] != 0) td_touch(ws, k);
+    }
+    if (ws->sums) td_reset_sums(ws, start->sums);
     for (size_t lane = run; lane < run + lanes; lane++) {
         ws->owed[lane] = ws->memory[lane] = ws->squared_deltas[lane] = 0;
-        ws->fade[lane] = ws->unfade[lane] = 1;
+        ws->fade[lane] = ws->unfade[lane] = ws->own_fade[lane] = 1;
+        ws->trace_squared[lane] = ws->own_product[lane] = 0;
+        for (size_t i = 0; i < TD_MOST_OWN_VECTORS; i++)
+            ws->own_owed[i][lane] = ws->along_traces[i][lane] = 0;
         if (ws->tracks_error) td_recount_error(ws, lane);
     }
 }
@@ -122,7 +137,8 @@ td_status td_add_weight(td_weights *ws, double value, td_error *error) {
     const size_t key = ws->shape.count++;
     ws->w[key] = value;
     if (ws->pending) ws->pending[key] = value;
-    for (size_t i = 0; i < ws->shape.own_vectors; i++) ws->own[i][key] = value;
+    for (size_t i = 0; i < TD_MOST_OWN_VECTORS; i++)
+        if (ws->shape.own[i].kind == TD_ESTIMATE) ws->own[i][key] = value;
     return TD_OK;
 }
 
@@ -135,25 +151,60 @@ double td_weight(const td_weights *ws, size_t lane, size_t index) {
     return is_owed(ws, lane) ? ws->w[at] + ws->z[at] * ws->owed[lane] : ws->w[at];
 }
 
+double td_own_weight(const td_weights *ws, size_t vector, size_t index) {
+    const size_t at = index * ws->stride;
+    const double stored =
+        ws->own[vector][at] * (td_fades(ws->shape.own[vector].kind) ? *ws->own_fade : 1);
+    return is_owed(ws, 0) ? stored + ws->z[at] * *ws->own_owed[vector] : stored;
+}
+
 /* v(s) = w . x(s)                                                                       (9.8) */
-double td_value(const td_weights *ws, size_t lane, size_t key) {
-    const td_features *features = ws->shape.features;
-    if (!features) return td_weight(ws, lane, key);
+double td_row_value(const td_weights *ws, size_t lane, const td_features *rows, size_t key) {
+    if (!rows) return td_weight(ws, lane, key);
+    const td_feature_row row = rows->rows.items[key];
     double sum = 0;
-    for (size_t i = features->first[key]; i < features->first[key + 1]; i++)
-        sum += features->items[i].value * td_weight(ws, lane, features->items[i].index);
+    for (size_t i = row.first; i < row.end; i++)
+        sum += rows->values.items[i] * td_weight(ws, lane, row.offset + rows->indices.items[i]);
     return sum;
 }
 
+typedef double two __attribute__((vector_size(16), aligned(8)));
+
+/* The values of four actions whose weights are neighbours. */
+static inline void value_four(const td_weights *ws, td_feature_row row, bool has_traces,
+                              double values[4]) {
+    const td_features *f = ws->shape.features;
+    const double owed = *ws->owed;
+    two sums[2] = {0};
+    for (size_t i = row.first; i < row.end; i++) {
+        const size_t at = row.offset + f->indices.items[i];
+        for (size_t half = 0; half < 2; half++) {
+            two weights = ((const two *)(ws->w + at))[half];
+            if (has_traces) weights += ((const two *)(ws->z + at))[half] * owed;
+            sums[half] += f->values.items[i] * weights;
+        }
+    }
+    memcpy(values, sums, sizeof sums);
+}
+
+void td_feature_values_from(const td_weights *ws, size_t first, size_t count, double *values) {
+    const td_feature_row *rows = ws->shape.features->rows.items + first;
+    const bool are_neighbours = rows[count - 1].offset - rows->offset == count - 1;
+    for (size_t i = 0; !are_neighbours && i < count; i++) values[i] = td_value(ws, 0, first + i);
+    for (size_t i = 0; are_neighbours && i < count; i += 4)
+        is_owed(ws, 0) ? value_four(ws, rows[i], true, values + i)
+                       : value_four(ws, rows[i], false, values + i);
+}
+
 void td_apply_waiting(td_weights *ws) {
-    for (size_t n = 0; n < ws->waiting_count; n++) {
-        const size_t i = ws->waiting[n];
-        const double exact = ws->tracks_error ? ws->shape.truth->exact[i] : NAN;
+    for (size_t n = 0; n < ws->touched_count; n++) {
+        const size_t i = ws->touched[n];
+        const double exact = ws->tracks_error ? ws->shape.gauge->exact[i] : NAN;
         if (!isnan(exact))
             *ws->squared_error +=
                 TD_SQUARED_ERROR(ws->pending[i], exact) - TD_SQUARED_ERROR(ws->w[i], exact);
         ws->w[i] = ws->pending[i];
-        ws->is_waiting[i] = false;
+        ws->is_touched[i] = false;
     }
-    ws->waiting_count = 0;
+    ws->touched_count = 0;
 }

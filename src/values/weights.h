@@ -11,7 +11,10 @@
 
 #include "values/features.h"
 
-enum { TD_END = 0, TD_MOST_OWN_VECTORS = 2 };
+#include <math.h>
+#include <tdpredict/learner.h>
+
+enum { TD_END = 0, TD_MOST_OWN_VECTORS = 2, TD_VALUES_SLACK = 3 };
 
 typedef enum {
     TD_ONE_LANE,
@@ -21,26 +24,61 @@ typedef enum {
 
 enum { TD_STEP_SIZE_LANES = 12, TD_RUN_LANES = 16, TD_MOST_LANES = 16 };
 
-/* True values, for the RMS error. */
+/* How the values of some keys become one number. */
+typedef enum {
+    TD_ROOT_MEAN_SQUARE, /* of their errors */
+    TD_MEAN_SQUARE,
+    TD_MEAN_VALUE,
+    TD_BEST_VALUE,
+} td_gauge_kind;
+
+/* What is measured of the values: by default, their RMS error against true ones. */
 typedef struct {
-    const double *exact;  /* [keys], NaN where not measured */
+    const double *exact;  /* by key; NaN where not measured */
     const uint32_t *keys; /* [count], those that are */
     size_t count;
     bool complete; /* no other key is ever visited */
     bool tracked;  /* the error is kept up at each update, as adding it up anew would cost more */
-} td_truth;
+    td_gauge_kind kind;
+    const double *shares;    /* by key, in a mean; NULL if they are equal */
+    const td_features *rows; /* optional: the keys are of these rows, and not the learner's */
+} td_gauge;
 
-/* Features and waiting updates need one lane. Step sizes of 1/n need one lane, or runs in lanes. */
+/* A vector that a method keeps beside its weights. */
+typedef enum {
+    TD_NO_VECTOR,
+    TD_ESTIMATE,          /* starts as the weights do */
+    TD_CORRECTION,        /* starts at 0, and learns along the traces */
+    TD_FADING_CORRECTION, /* the same, and it decays */
+    TD_SECOND_TRACE,      /* decays, and is cleared when an episode ends */
+} td_vector_kind;
+
+/* At most one of a method's vectors may fade. */
+typedef struct {
+    const char *name; /* in a saved learner */
+    td_vector_kind kind;
+} td_own_vector;
+
+static inline bool td_fades(td_vector_kind kind) { return kind >= TD_FADING_CORRECTION; }
+static inline bool td_is_correction(td_vector_kind kind) {
+    return kind == TD_CORRECTION || kind == TD_FADING_CORRECTION;
+}
+
+/* Waiting updates and sums need one lane, and features one run. Step sizes that follow a count of
+ * visits need one lane, or runs in lanes. */
 typedef struct {
     td_lane_use lanes;
     size_t count;                /* of weights in a lane, with weight 0 */
     const td_features *features; /* NULL for a table */
-    const td_truth *truth;       /* optional */
+    const td_gauge *gauge;       /* optional */
     bool has_traces;
-    bool waits;    /* updates are applied at the episode's end */
-    bool averages; /* the n-th update of a weight is scaled by 1 / (n + prior) */
-    double prior;
-    size_t own_vectors; /* that the method keeps beside the weights */
+    bool has_ratios; /* steps come with importance ratios */
+    bool waits;      /* updates are applied at the episode's end */
+    bool is_solved;  /* the weights are solved for, and not updated */
+    bool has_sums;   /* by least squares */
+    td_alpha alpha;  /* if it `averages`, the weights scale each update themselves */
+    td_own_vector own[TD_MOST_OWN_VECTORS];
+    size_t lanes_used; /* of step sizes in lanes */
 } td_weights_shape;
 
 /* Weight i of a lane is at [i * stride + lane * lane_stride], in each of the vectors. */
@@ -51,11 +89,16 @@ typedef struct {
     double memory[TD_MOST_LANES]; /* the method's own, from step to step of an episode */
     double squared_error[TD_MOST_LANES], squared_deltas[TD_MOST_LANES];
     double peak_error[TD_MOST_LANES];
+    /* For the method's own vectors: see own.h. */
+    double own_owed[TD_MOST_OWN_VECTORS][TD_MOST_LANES], own_fade[TD_MOST_LANES];
+    double along_traces[TD_MOST_OWN_VECTORS][TD_MOST_LANES];
+    double trace_squared[TD_MOST_LANES], own_product[TD_MOST_LANES];
 
     td_arena *arena;
     td_weights_shape shape;
     bool tracks_error;
-    /* A table, online and not averaging. If tracked, each key that it visits has a true value. */
+    /* A table, on-policy, online and not averaging. If tracked, each key that it visits has a true
+     * value. */
     bool is_plain;
     size_t lanes, stride, lane_stride, room;
 
@@ -66,23 +109,27 @@ typedef struct {
     double *visits;
     double *exact;   /* a copy for each run in lanes */
     double *counted; /* with traces, each weight's share of `squared_error` */
+    double *settled; /* with traces, room for the true weights while they are measured */
+
+    double *sums; /* see least_squares.h */
 
     /* For each run, at [i + lane * lane_stride]: the weights that have a trace. */
     double *freshness; /* times `fade`, the decay since the last visit; 0 for no trace */
     uint32_t *active;
     size_t active_count[TD_MOST_LANES];
 
-    /* The weights that have an update waiting. */
-    bool *is_waiting;
-    uint32_t *waiting;
-    size_t waiting_count;
+    /* The weights that have an update waiting, or an entry in the method's fading vector. */
+    bool *is_touched;
+    uint32_t *touched;
+    size_t touched_count;
 } td_weights;
 
 /* Where a learner starts. */
 typedef struct {
     const double *weights;
     const double *visits;                   /* NULL for none */
-    const double *own[TD_MOST_OWN_VECTORS]; /* NULL to start as the weights do */
+    const double *own[TD_MOST_OWN_VECTORS]; /* NULL to start as their kind says */
+    const double *sums;                     /* NULL for none */
 } td_start;
 
 td_status td_create_weights(td_arena *arena, td_weights_shape shape, td_weights **weights,
@@ -99,28 +146,59 @@ static inline size_t td_run_of(const td_weights *ws, size_t lane) {
 
 /* These are right in the middle of an episode too. */
 double td_weight(const td_weights *weights, size_t lane, size_t index);
-double td_value(const td_weights *weights, size_t lane, size_t key);
+double td_own_weight(const td_weights *weights, size_t vector, size_t index); /* of lane 0 */
+/* With no `rows`, the weights are a table. */
+double td_row_value(const td_weights *weights, size_t lane, const td_features *rows, size_t key);
 
-/* The values of `count` neighbouring keys in one lane. They are written to `room` unless they are
- * simply the weights. */
+static inline double td_value(const td_weights *ws, size_t lane, size_t key) {
+    return td_row_value(ws, lane, ws->shape.features, key);
+}
+
+void td_feature_values_from(const td_weights *weights, size_t first, size_t count, double *values);
+
+/* The values of a state's `count` actions in one lane. They are written to `room`, which has
+ * TD_VALUES_SLACK more places, unless they are simply the weights. */
 static inline const double *td_values_from(const td_weights *ws, size_t first, size_t count,
                                            double *room) {
     if (!ws->z && !ws->shape.features) return ws->w + first;
-    for (size_t i = 0; i < count; i++)
-        room[i] = ws->is_plain && ws->z ? ws->w[first + i] + ws->z[first + i] * *ws->owed
-                                        : td_value(ws, 0, first + i);
+    if (ws->shape.features) td_feature_values_from(ws, first, count, room);
+    for (size_t i = 0; !ws->shape.features && i < count; i++)
+        room[i] = ws->is_plain ? ws->w[first + i] + ws->z[first + i] * *ws->owed
+                               : td_value(ws, 0, first + i);
     return room;
+}
+
+static inline void td_touch(td_weights *ws, size_t index) {
+    ws->touched[ws->touched_count] = (uint32_t)index;
+    ws->touched_count += !ws->is_touched[index];
+    ws->is_touched[index] = true;
 }
 
 /* Applies the updates that have waited. */
 void td_apply_waiting(td_weights *weights);
 
-/* Writes the RMS errors of `count` lanes from `first` on, to rms[0], rms[stride] ... */
+/* Writes what the gauge shows for `count` lanes from `first` on, to rms[0], rms[stride] ... */
 void td_measure_error(td_weights *weights, size_t first, size_t count, double *rms, size_t stride);
 /* Adds up a lane's squared error anew. */
 void td_recount_error(td_weights *weights, size_t lane);
 
 #define TD_SQUARED_ERROR(value, exact) (((value) - (exact)) * ((value) - (exact)))
+
+/* A gauge's reading is begun, given each key's value in turn, and finished. */
+static inline double td_begin_reading(const td_gauge *g) {
+    return g->kind == TD_BEST_VALUE ? -INFINITY : 0;
+}
+
+static inline double td_add_to_reading(const td_gauge *g, double sum, size_t key, double value) {
+    if (g->kind == TD_BEST_VALUE) return value <= sum || isnan(sum) ? sum : value;
+    const double term = g->kind == TD_MEAN_VALUE ? value : TD_SQUARED_ERROR(value, g->exact[key]);
+    return sum + (g->shares ? g->shares[key] * term : term);
+}
+
+static inline double td_finish_reading(const td_gauge *g, double sum) {
+    if (!g->shares && g->kind != TD_BEST_VALUE) sum *= 1 / (double)g->count;
+    return g->kind == TD_ROOT_MEAN_SQUARE ? sqrt(sum) : sum;
+}
 
 /* A running sum of squared errors has lost too many digits once it is this far below its peak. */
 #define TD_LOST_DIGITS 1e-5

@@ -8,6 +8,11 @@ SCRATCH=$(mktemp -d)
 cd "$SCRATCH" || exit 1
 touch .passed .failed # files, as checks also run inside pipelines
 
+# A library that was built with AddressSanitizer needs its runtime loaded first.
+python3() { LD_PRELOAD=$(ldd "$BUILD/libtdpredict.so" | awk '/libasan/ { print $3 }') ASAN_OPTIONS=detect_leaks=0 /usr/bin/python3 "$@"; }
+export -f python3
+export BUILD
+
 finish() {
     local status=$? passed failed
     passed=$(wc -l <"$SCRATCH/.passed") failed=$(wc -l <"$SCRATCH/.failed")

@@ -36,7 +36,7 @@ refused 2 'out of range' randomwalk --episodes 99999999999999999999
 refused 2 'not a whole number' randomwalk --runs 2.5
 refused 2 'FROM:TO:STEP' randomwalk --alpha 0:1:0
 refused 2 'more than 100000 numbers' randomwalk --alpha 0:1:1e-12
-refused 2 'more than 10000 settings' randomwalk --alpha 0:1:0.001 --lambda 0:1:0.01
+refused 2 'more than 100000 settings' randomwalk --alpha 0:1:0.001 --lambda 0:1:0.01
 refused 2 'would take years' randomwalk --runs 1e10 --episodes 1e12
 refused 2 'larger --every' randomwalk --episodes 1e9 --every 1 --runs 1
 refused 2 'randomwalk, trashgrid, cliff' walk
@@ -65,9 +65,8 @@ refused 2 'no effect on example-6.4' reproduce example-6.4 --runs 2
 refused 1 "'td alpha=0.1' has an episode of more than" randomwalk --set states=99999 --runs 1 --episodes 9
 
 # A message names the fix that works.
-for alpha in '60/(59+n)' '0.5/n' '1/(n+k)'; do refused 2 '1/n or 1/(n+K)' randomwalk --alpha "$alpha"; done
-refused 2 'takes one number' randomwalk --groups 10,100
-refused 2 'takes one number' randomwalk --gamma 0.9,1
+for alpha in '60/(59*n)' '0/n' '1/(n+k)' '1/n^' '1/(n' '1/n^-1'; do refused 2 '1/n, A/(B+n) or 1/n^P' randomwalk --alpha "$alpha"; done
+refused 2 'takes one number' randomwalk --episodes 10,100
 refused 2 'takes one number' randomwalk --set states=5:9:2
 echo SFHG >lake.txt
 for value in 0.2 2 true; do refused 2 'use 0 or 1' solve lake.txt --set slippery=$value; done
@@ -82,11 +81,11 @@ refused 2 'one of: curve, values, summary, steps' --report all fit -
 refused 2 '--hidden: size:' randomwalk --hidden 2.5
 refused 2 '--seed has no effect on solve' solve cliff --seed 0
 
-offered() { tdpredict "$1" --help | sed -n "s/^  --$2 [A-Z]*  *\([a-z-]*\(, [a-z-]*\)\+\)$/\1/p" | tr -d ,; }
+offered() { tdpredict "$1" --help | sed -z 's/,\n */, /g' | sed -n "s/^  --$2 [A-Z]*  *\([a-z0-9-]*\(, [a-z0-9-]*\)\+\)$/\1/p" | tr -d ,; }
 equal "$(offered fit report)" 'curve values summary steps'
-equal "$(offered fit method)" 'td mc first-visit-mc lambda-return sarsa q-learning double-q'
+equal "$(offered fit method)" 'td mc first-visit-mc lambda-return sarsa q-learning double-q lstd tdc gtd2 proximal-gtd2 tdrc htd emphatic vtrace'
 equal "$(offered fit values)" 'state action'
 equal "$(offered solve policy)" 'uniform optimal greedy egreedy'
 equal "$(offered control update)" 'online episode'
-equal "$(offered play report)" 'values summary steps choices policy routes'
+equal "$(offered play report)" 'values summary steps choices policy routes weights'
 equal "$(tdpredict control --help | grep -c 'human\|--policy FILE') $(tdpredict play --help | grep -c 'human\|--policy FILE')" '0 2'

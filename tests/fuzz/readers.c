@@ -1,16 +1,16 @@
 #include "fuzz/readers.h"
 
 #include "experiment/problem.h"
-#include "io/entries.h"
+#include "io/linear_files.h"
 #include "io/net_file.h"
 #include "io/saved.h"
 #include "values/net/net.h"
 
 #include <tdpredict/tdpredict.h>
 
-enum { LOG, ACTION_LOG, PROBLEM, VALUES, POLICY, NET, SAVED, NAMED_LOG };
-const char *const READERS[] = {"log", "action-log", "problem",   "values", "policy",
-                               "net", "saved",      "named-log", NULL};
+enum { LOG, ACTION_LOG, PROBLEM, VALUES, POLICY, NET, SAVED, NAMED_LOG, FEATURES, WEIGHTS };
+const char *const READERS[] = {"log",   "action-log", "problem",  "values",  "policy", "net",
+                               "saved", "named-log",  "features", "weights", NULL};
 
 static td_status write_out(td_status status, td_table *table, td_error *error) {
     FILE *nowhere = fopen("/dev/null", "w");
@@ -45,6 +45,10 @@ static td_status read_entries(size_t reader, FILE *file, td_error *error) {
     double numbers[10] = {0};
     TRY(td_open_problem_in(&arena, "randomwalk", NULL, NULL, &walk, error));
     TRY(td_build_model(&arena, td_problem_env(walk), &model, error));
+    if (reader == FEATURES)
+        return td_read_features(&arena, file, "file", &model, &(td_saved){0}, error);
+    if (reader == WEIGHTS)
+        return td_read_weights_file(&arena, file, "file", &entries, &(bool){false}, error);
     if (reader == POLICY) return td_read_policy(file, "file", &model, numbers, error);
     TRY(td_read_values(&arena, file, "file", &entries, error));
     return td_place_values(&model, &entries, true, numbers, error);
@@ -72,7 +76,8 @@ td_status read_as(size_t reader, FILE *file, td_error *error) {
     td_table *table = NULL;
     td_saved saved;
     if (reader == PROBLEM) return read_problem(file, error);
-    if (reader == VALUES || reader == POLICY) return read_entries(reader, file, error);
+    if (reader == VALUES || reader == POLICY || reader >= FEATURES)
+        return read_entries(reader, file, error);
     if (reader == NET) return read_net(file, error);
     if (reader == SAVED) return td_read_saved(&arena, file, "file", &saved, error);
     if (reader == NAMED_LOG) {

@@ -61,6 +61,22 @@ TEST(commands_report_a_lack_of_memory) {
         td_predict, "randomwalk",
         (td_options){
             .episodes = 2, .runs = 1, .update = TD_BATCH, .groups = 2, .report = TD_REPORT_VALUES});
+    starve(td_predict, "collision",
+           (td_options){.methods = (td_method[]){TD_TD, TD_HTD, TD_LSTD},
+                        .method_count = 3,
+                        .n_step = TD_NUMBERS(2),
+                        .steps = 3,
+                        .runs = 2,
+                        .measure = TD_MEASURE_RMSPBE});
+    starve(td_predict, "baird",
+           (td_options){.methods = &(td_method){TD_EMPHATIC},
+                        .method_count = 1,
+                        .update = TD_EXPECTED,
+                        .steps = 2,
+                        .report = TD_REPORT_WEIGHTS});
+    starve(td_control, "mountaincar",
+           (td_options){
+               .basis = "tiles:2x2,fourier:1", .n_step = TD_NUMBERS(2), .steps = 5, .runs = 1});
     starve(td_solve, "trashgrid", (td_options){.optimal = true, .report = TD_REPORT_POLICY});
     starve(td_control, "trashgrid",
            (td_options){.episodes = 2, .runs = 2, .report = TD_REPORT_ROUTES});

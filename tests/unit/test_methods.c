@@ -52,9 +52,9 @@ static const double *learn_in_stretches(const data *d, const td_setting *setting
     const double initial[STATES + 1] = {0, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5};
     td_rng rng = {0};
     td_learners learners;
-    assert_ok(td_create_learners(&test_arena,
-                                 (td_learning){settings, count, gamma, STATES + 1, features, NULL},
-                                 &learners, &test_error));
+    assert_ok(td_create_learners(
+        &test_arena, (td_learning){settings, count, gamma, STATES + 1, .features = features},
+        &learners, &test_error));
     td_reset_learners(&learners, &(td_start){.weights = initial});
     for (size_t e = 0; e < EPISODES; e++)
         for (size_t t = 0, stretch = 0; t < d->lengths[e]; t += stretch) {
@@ -66,14 +66,16 @@ static const double *learn_in_stretches(const data *d, const td_setting *setting
                     (uint32_t)s.state + 1,
                     s.ending == TD_TERMINATED ? TD_END : (uint32_t)s.next_state + 1, s.reward};
             }
-            assert_ok(td_learn_steps(&learners, steps, stretch,
+            assert_ok(td_learn_steps(&learners, steps, NULL, stretch,
                                      d->steps[e][t + stretch - 1].ending == TD_CUT, NULL,
                                      &test_error));
         }
-    double *values = new_zeros(count * STATES, sizeof *values);
+    double *values = new_zeros(count * STATES, sizeof *values),
+           *by_key = new_zeros(count * (STATES + 1), sizeof *by_key);
     assert_ok(td_solve_batches(&learners, &test_error));
-    for (size_t state = 0; state < STATES; state++)
-        td_read_values_of(&learners, state + 1, values + state, STATES);
+    td_read_all(&learners, false, by_key, STATES + 1);
+    for (size_t i = 0; i < count; i++)
+        memcpy(values + i * STATES, by_key + i * (STATES + 1) + 1, STATES * sizeof *values);
     return values;
 }
 
@@ -127,11 +129,17 @@ TEST(no_rule_depends_on_how_many_steps_arrive_at_once) {
 
 static const td_features *features_of(const double (*x)[MOST_WEIGHTS], size_t columns) {
     td_features *f = new_zeros(1, sizeof *f);
-    *f = (td_features){columns + 1, new_zeros(STATES + 2, sizeof(size_t)),
-                       new_zeros(STATES * columns, sizeof(td_feature))};
-    for (size_t state = 0, count = 0; state < STATES; f->first[++state + 1] = count)
+    *f = td_empty_features(columns, 1, true);
+    f->rows.items = new_zeros(STATES + 1, sizeof *f->rows.items);
+    for (size_t state = 0; state < STATES; state++) {
+        td_feature items[MOST_WEIGHTS];
+        td_list list = {items, 0, MOST_WEIGHTS};
         for (size_t i = 0; i < columns; i++)
-            if (x[state][i] != 0) f->items[count++] = (td_feature){i + 1, x[state][i]};
+            if (x[state][i] != 0) td_add_feature(&list, i, x[state][i]);
+        assert_ok(
+            td_add_entries(&test_arena, f, list.count, &f->rows.items[1 + state], &test_error));
+        td_write_entries(f, f->rows.items[1 + state], items);
+    }
     return f;
 }
 
@@ -149,7 +157,7 @@ TEST(averages_delayed_updates_and_features_match_the_book) {
         const bool is_defined = s.trace == TD_TRUE_ONLINE
                                     ? s.update == TD_ONLINE && !s.alpha.averages
                                     : s.update == TD_ONLINE || !s.alpha.averages;
-        assert_int_equal(td_check_setting(&s, false, false, &test_error) == TD_OK, is_defined);
+        assert_int_equal(td_check_setting(&s, &test_error) == TD_OK, is_defined);
         if (!is_defined) continue;
         const data *d = random_episodes(n, LONGEST);
         const double gamma = GAMMAS[n % 2], *table = learn(d, &s, 1, gamma, NULL);

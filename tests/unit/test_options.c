@@ -28,7 +28,7 @@ TEST(runs_refuse_options_with_no_effect) {
 TEST(runs_refuse_values_out_of_range) {
     expect_misuse(td_predict, (td_options){.threads = 5000}, "--threads 5000 is out of range");
     expect_misuse(td_predict, (td_options){.hidden = TD_NUMBERS(NAN)}, "is out of range");
-    expect_misuse(td_predict, (td_options){.gamma = TD_NUMBERS(0.5, 1)}, "takes one number");
+    expect_misuse(td_control, (td_options){.temperature = TD_NUMBERS(0.5, 1)}, "takes one number");
     expect_misuse(td_predict, (td_options){.score = (td_score)3}, "the score is not one of");
     expect_misuse(td_control, (td_options){.policy = (td_policy)99}, "the policy is not one of");
     expect_misuse(td_predict, (td_options){.save = ""}, "--save: the value is empty");
@@ -51,7 +51,8 @@ TEST(fit_refuses_options_with_no_effect) {
 
 TEST(solve_refuses_options_with_no_effect) {
     expect_misuse(td_solve, (td_options){.episodes = 5}, "--episodes has no effect on solve");
-    expect_misuse(td_solve, (td_options){.gamma = TD_NUMBERS(0.5, 1)}, "takes one number");
+    expect_misuse(td_solve, (td_options){.gamma = TD_NUMBERS(0.5, 1), .sweeps = 2},
+                  "single --gamma");
 }
 
 RUN_TESTS(cmocka_unit_test(runs_refuse_options_with_no_effect),

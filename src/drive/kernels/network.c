@@ -8,11 +8,12 @@
 #define DEFINE_KERNEL(id)                                                                          \
     static double learn_##id(double here, double next, double reward, double gamma,                \
                              const td_successors *given, const td_parameters *p) {                 \
+        if (!id##_type.on_networks) return NAN;                                                    \
         values w = {.outputs = {here, next}};                                                      \
         step s = {HERE, NEXT, reward, gamma, .rho = 1};                                            \
         successors room;                                                                           \
         find_successors(&s, &id##_type, given, &room);                                             \
-        id(&w, s, 1, (td_parameters){p->lambda, gamma, p->trace});                                 \
+        id(&w, s, 1, (td_parameters){p->lambda, gamma, .trace = p->trace});                        \
         return w.error;                                                                            \
     }
 TD_METHODS(DEFINE_KERNEL)

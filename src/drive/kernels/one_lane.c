@@ -7,14 +7,16 @@ const td_steps_kernels td_one_lane_kernels = STEPS_KERNELS;
 
 #define DEFINE_STEP_KERNEL(id)                                                                     \
     __attribute__((noinline)) static double any_step_##id(                                         \
-        td_weights *ws, td_step s, const td_successors *next, const td_parameters *p) {            \
-        return learn_##id(ws, 0, &(td_steps){&s, 1, p->gamma, next}, p);                           \
+        td_weights *ws, td_step s, const td_ratio *ratio, const td_successors *next,               \
+        const td_parameters *p) {                                                                  \
+        return learn_##id(ws, 0, &(td_steps){&s, 1, p->gamma, next, ratio}, p);                    \
     }                                                                                              \
-    static double step_##id(td_weights *ws, td_step s, const td_successors *next,                  \
-                            const td_parameters *p) {                                              \
-        if (!ws->is_plain || ws->tracks_error) return any_step_##id(ws, s, next, p);               \
-        return learn_steps(ws, 0, (td_steps){&s, 1, p->gamma, next}, *p, &id##_type, id,           \
-                           (known){id##_type.has_traces, true, false});                            \
+    static double step_##id(td_weights *ws, td_step s, const td_ratio *ratio,                      \
+                            const td_successors *next, const td_parameters *p) {                   \
+        if (id##_type.off_policy == TD_NEEDS_RATIOS || !ws->is_plain || ws->tracks_error)          \
+            return any_step_##id(ws, s, ratio, next, p);                                           \
+        return learn_plain_steps(ws, 0, (td_steps){&s, 1, p->gamma, next, NULL}, *p,               \
+                                 form_of(&id##_type, id, (known){.is_plain = true}));              \
     }
 TD_METHODS(DEFINE_STEP_KERNEL)
 

@@ -74,7 +74,7 @@ INLINE void learn_quad(td_weights *ws, values *w, const td_rounds *r, size_t t, 
                     LOAD_LANES(real, ws->squared_deltas, lane) + delta * delta);
     if (is_plain ? f.logs_error : r->logs_error) round->reward[q] = w->squared_error;
     if (!f.values.has_traces) return;
-    close_values(ws, lane, w);
+    close_values(ws, lane, w, true);
     UNROLL
     for (size_t i = 0; i < 4; i++)
         list_trace(ws, (lane + i) * ws->lane_stride, &ws->active_count[lane + i], s.x.of[i],
@@ -90,7 +90,7 @@ INLINE void learn_rounds(td_weights *ws, td_rounds r, td_parameters p, form f) {
         for (size_t q = 0; q < r.quads; q++) {
             load_lanes(&w, ws, 4 * q);
             learn_quad(ws, &w, &r, t, q, p, f);
-            if (!f.values.has_traces) close_values(ws, 4 * q, &w);
+            if (!f.values.has_traces) close_values(ws, 4 * q, &w, true);
         }
 }
 
@@ -100,30 +100,33 @@ INLINE void learn_full_rounds(td_weights *ws, td_rounds r, td_parameters p, form
     EACH_PART (q) w[q] = open_values(ws, 4 * q, f.values);
     for (size_t t = 0; t < r.count; t++)
         EACH_PART (q) learn_quad(ws, &w[q], &r, t, q, p, f);
-    EACH_PART (q) close_values(ws, 4 * q, &w[q]);
+    EACH_PART (q) close_values(ws, 4 * q, &w[q], true);
 }
 
 INLINE void learn_any_rounds(td_weights *ws, const td_rounds *r, const td_parameters *given,
                              const td_method_type *method, rule *update) {
-    const td_parameters p = *given;
+    const td_parameters p = {given->lambda, given->gamma, .trace = given->trace};
+    const td_own_vector *own = method->own;
     const bool traces = method->has_traces;
     if (!ws->is_plain || r->sums_deltas || r->quads < TD_QUADS ||
         (r->discounts && method->target != TD_NEXT_ACTIONS))
-        learn_rounds(ws, *r, p, (form){method, update, {traces, false, false}, false});
+        learn_rounds(ws, *r, p, (form){method, update, {own, traces, false, false, false}, false});
     else if (traces)
-        learn_rounds(ws, *r, p, (form){method, update, {true, true, false}, false});
+        learn_rounds(ws, *r, p, (form){method, update, {own, true, true, false, false}, false});
     else if (r->logs_error)
-        learn_full_rounds(ws, *r, p, (form){method, update, {false, true, true}, true});
+        learn_full_rounds(ws, *r, p, (form){method, update, {own, false, true, true, false}, true});
     else if (ws->tracks_error)
-        learn_full_rounds(ws, *r, p, (form){method, update, {false, true, true}, false});
+        learn_full_rounds(ws, *r, p,
+                          (form){method, update, {own, false, true, true, false}, false});
     else
-        learn_full_rounds(ws, *r, p, (form){method, update, {false, true, false}, false});
+        learn_full_rounds(ws, *r, p,
+                          (form){method, update, {own, false, true, false, false}, false});
 }
 
-/* No driver puts a lambda-return's runs in lanes, as their later states are uneven lists. */
+/* No driver puts runs in lanes with ratios, or with the uneven lists of a lambda-return. */
 #define DEFINE_KERNEL(id)                                                                          \
     static void learn_##id(td_weights *ws, const td_rounds *rounds, const td_parameters *p) {      \
-        if (id##_type.target != TD_LAMBDA_WEIGHTED)                                                \
+        if (id##_type.target != TD_LAMBDA_WEIGHTED && id##_type.off_policy != TD_NEEDS_RATIOS)     \
             learn_any_rounds(ws, rounds, p, &id##_type, id);                                       \
     }
 TD_METHODS(DEFINE_KERNEL)

@@ -9,56 +9,127 @@
 
 #include "drive/kernels/successors.h"
 
-INLINE double learn_steps(td_weights *ws, size_t lane, td_steps steps, td_parameters p,
-                          const td_method_type *method, rule *update, known k) {
+/* What a kernel is compiled for. */
+typedef struct {
+    const td_method_type *method;
+    rule *update;
+    known values;
+} form;
+
+INLINE step open_step(const td_steps *steps, size_t t, form f, successors *room) {
+    const td_step at = steps->steps[t];
+    const td_ratio ratio =
+        !f.values.is_plain && steps->ratios ? steps->ratios[t] : (td_ratio){1, 1};
+    step s = {at.x, at.next, at.reward, steps->gamma, ratio.rho, ratio.pi, .successors = NULL};
+    if (f.method->off_policy == TD_NEEDS_RATIOS) s.gamma = kept_if(at.next != TD_END, s.gamma);
+    find_successors(&s, f.method, steps->successors, room);
+    return s;
+}
+
+/* Notes the weights that a step from `x` gives a trace, or something else that must be seen to. */
+INLINE void list_features(td_weights *ws, const values *w, key x, size_t offset,
+                          size_t *active_count) {
+    EACH_FEATURE (f, w, x) {
+        if (w->has_traces) list_trace(ws, offset, active_count, offset + f.at, w->unfade);
+        if (w->waits || has_fading_vector(w->kinds)) td_touch(ws, f.at);
+    }
+}
+
+INLINE double first_lane(real number) {
+    double lanes[LANES_IN_PART];
+    memcpy(lanes, &number, sizeof lanes);
+    return lanes[0];
+}
+
+/* A step in a plain table is so short that every part's numbers are kept in registers. */
+INLINE double learn_plain_steps(td_weights *ws, size_t lane, td_steps steps, td_parameters p,
+                                form f) {
+    const known k = f.values;
     if (PARTS > 1) lane = 0;
-    const size_t offset = lane * ws->lane_stride;
     size_t active_count = ws->active_count[lane];
     values w[PARTS];
     real alpha[PARTS], error = {0};
+    p.sampling = TD_DEFAULT_SAMPLING;
     EACH_PART (part) {
         w[part] = open_values(ws, lane + part * LANES_IN_PART, k);
         alpha[part] = LOAD_LANES(real, ws->alpha, lane + part * LANES_IN_PART);
     }
-    for (const td_step *at = steps.steps; at < steps.steps + steps.count; at++) {
-        step s = {at->x, at->next, at->reward, steps.gamma, .rho = 1};
-        successors room;
-        find_successors(&s, method, steps.successors, &room);
-        EACH_FEATURE (f, w, s.x) {
-            if (k.has_traces) list_trace(ws, offset, &active_count, offset + f.at, w->unfade);
-            if (w->waits) list_waiting(ws, f.at);
-        }
+    for (size_t t = 0; t < steps.count; t++) {
+        successors room = {0};
+        const step s = open_step(&steps, t, f, &room);
+        list_features(ws, w, s.x, lane * ws->lane_stride, &active_count);
 
-        EACH_PART (part) error = update(&w[part], s, alpha[part], p);
+        EACH_PART (part) error = f.update(&w[part], s, alpha[part], p);
 
         if (!k.has_traces || !RARELY(w->fade < FAINTEST_FADE)) continue;
-        EACH_PART (part) close_values(ws, lane + part * LANES_IN_PART, &w[part]);
+        EACH_PART (part) close_values(ws, lane + part * LANES_IN_PART, &w[part], true);
         ws->active_count[lane] = active_count;
         settle(ws, lane, w->fade);
         active_count = ws->active_count[lane];
         EACH_PART (part) w[part] = open_values(ws, lane + part * LANES_IN_PART, k);
     }
-    EACH_PART (part) close_values(ws, lane + part * LANES_IN_PART, &w[part]);
+    EACH_PART (part) close_values(ws, lane + part * LANES_IN_PART, &w[part], true);
     if (k.has_traces) ws->active_count[lane] = active_count;
-    double errors[LANES_IN_PART];
-    memcpy(errors, &error, sizeof errors);
-    return errors[0];
+    return first_lane(error);
+}
+
+/* For any weights. The parts take turns, and those with no lane in use are left out. */
+INLINE double learn_general_steps(td_weights *ws, size_t lane, td_steps steps, td_parameters p,
+                                  form f) {
+    const known k = f.values;
+    const size_t end = PARTS > 1 ? ws->shape.lanes_used : lane + 1;
+    real error = {0};
+    if (PARTS > 1) lane = 0;
+    for (size_t t = 0; t < steps.count; t++) {
+        successors room = {0};
+        const step s = open_step(&steps, t, f, &room);
+        values w = open_values(ws, lane, k);
+        size_t active_count = ws->active_count[lane];
+        list_features(ws, &w, s.x, lane * ws->lane_stride, &active_count);
+        if (k.has_traces) ws->active_count[lane] = active_count;
+
+        size_t part = lane;
+        do {
+            if (PARTS > 1) w = open_values(ws, part, k);
+            error = f.update(&w, s, LOAD_LANES(real, ws->alpha, part), p);
+            close_values(ws, part, &w, PARTS == 1 || part + LANES_IN_PART >= end);
+        } while (PARTS > 1 && (part += LANES_IN_PART) < end);
+
+        /* Ratios above 1 make traces grow. */
+        if (k.has_traces && !(w.fade >= FAINTEST_FADE && w.unfade >= FAINTEST_FADE))
+            settle(ws, lane, w.fade);
+        if (has_fading_vector(k.own) && RARELY(needs_rescaling(ws))) rescale_own_vector(ws);
+    }
+    return first_lane(error);
+}
+
+INLINE form form_of(const td_method_type *method, rule *update, known k) {
+    k.own = method->own;
+    k.has_traces = method->has_traces;
+    return (form){method, update, k};
 }
 
 /* The usual kinds of weights get loops of their own, with the other kinds' branches left out. */
 INLINE double learn_any_steps(td_weights *ws, size_t lane, const td_steps *steps,
                               const td_parameters *given, const td_method_type *method,
                               rule *update) {
-    const td_parameters p = *given;
-    const bool traces = method->has_traces;
-    if (PARTS == 1 && !ws->is_plain)
-        return learn_steps(ws, lane, *steps, p, method, update, (known){traces, false, false});
-    if (traces && p.trace == TD_ACCUMULATING)
-        return learn_steps(ws, lane, *steps, (td_parameters){p.lambda, p.gamma, TD_ACCUMULATING},
-                           method, update, (known){true, true, false});
-    if (ws->tracks_error && !traces)
-        return learn_steps(ws, lane, *steps, p, method, update, (known){traces, true, true});
-    return learn_steps(ws, lane, *steps, p, method, update, (known){traces, true, false});
+    td_parameters p = *given;
+    if (method->off_policy == TD_NEEDS_RATIOS || !ws->is_plain) {
+        if (ws->shape.features && (PARTS > 1 || !(ws->visits || ws->pending)))
+            return learn_general_steps(ws, lane, *steps, p,
+                                       form_of(method, update, (known){.has_features = true}));
+        return learn_general_steps(ws, lane, *steps, p, form_of(method, update, (known){0}));
+    }
+    const form plain = form_of(method, update, (known){.is_plain = true});
+    if (method->has_traces && p.trace == TD_ACCUMULATING) {
+        p.trace = TD_ACCUMULATING; /* as a constant */
+        return learn_plain_steps(ws, lane, *steps, p, plain);
+    }
+    if (ws->tracks_error && !method->has_traces)
+        return learn_plain_steps(
+            ws, lane, *steps, p,
+            form_of(method, update, (known){.is_plain = true, .tracks_error = true}));
+    return learn_plain_steps(ws, lane, *steps, p, plain);
 }
 
 /* Whether each lane's tracked sum can be taken as it stands. If so, its peak is brought up to date.
@@ -74,23 +145,60 @@ INLINE bool keeps_its_digits(td_weights *ws) {
     return !lost;
 }
 
-/* Where no trace is owed anything, all lanes can be measured at once. */
+/* The true weights of all lanes. */
+INLINE const double *settled_weights(td_weights *ws) {
+    if (!*ws->active_count || ws->pending) return ws->w;
+    real owed[PARTS];
+    EACH_PART (part) owed[part] = LOAD_LANES(real, ws->owed, part * LANES_IN_PART);
+    const double *w = ws->w, *z = ws->z;
+    double *settled = ws->settled;
+    for (size_t i = 1, count = ws->shape.count; i < count; i++)
+        EACH_PART (part) {
+            const size_t lane = part * LANES_IN_PART;
+            scatter(settled + lane, i, gather(w + lane, i) + gather(z + lane, i) * owed[part]);
+        }
+    return settled;
+}
+
+/* td_recount_error, for all lanes at once. */
+INLINE void add_up_errors(const td_gauge *g, const double *weights, const td_features *rows,
+                          real sums[PARTS]) {
+    for (size_t i = 0; i < g->count; i++) {
+        const key x = g->keys[i];
+        real v[PARTS];
+        EACH_PART (part) v[part] = rows ? (real){0} : gather(weights + part * LANES_IN_PART, x);
+        const td_feature_row row = rows ? rows->rows.items[x] : (td_feature_row){0};
+        for (size_t k = row.first; k < row.end; k++)
+            EACH_PART (part)
+                v[part] +=
+                    rows->values.items[k] * gather(weights + part * LANES_IN_PART,
+                                                   row.offset + (size_t)rows->indices.items[k]);
+        EACH_PART (part) {
+            const real error = TD_SQUARED_ERROR(v[part], g->exact[x]);
+            sums[part] += g->shares ? g->shares[x] * error : error;
+        }
+    }
+}
+
 static void measure(td_weights *ws, size_t count, double *rms, size_t stride) {
-    if (PARTS == 1 || *ws->active_count || (ws->tracks_error && !keeps_its_digits(ws))) {
+    const td_gauge gauge = *ws->shape.gauge;
+    const td_features *rows = gauge.rows ? gauge.rows : ws->shape.features;
+    const bool is_owed = *ws->active_count && (ws->tracks_error || !ws->settled);
+    if (gauge.kind != TD_ROOT_MEAN_SQUARE || is_owed ||
+        (ws->tracks_error && (PARTS == 1 || !keeps_its_digits(ws)))) {
         td_measure_error(ws, 0, count, rms, stride);
         return;
     }
-    const td_truth truth = *ws->shape.truth;
     real sums[PARTS] = {0};
-    for (size_t i = 0; !ws->tracks_error && i < truth.count; i++)
-        EACH_PART (part)
-            sums[part] += TD_SQUARED_ERROR(gather(ws->w + part * LANES_IN_PART, truth.keys[i]),
-                                           truth.exact[truth.keys[i]]);
+    if (rows)
+        add_up_errors(&gauge, settled_weights(ws), rows, sums);
+    else if (!ws->tracks_error)
+        add_up_errors(&gauge, settled_weights(ws), NULL, sums);
     double lanes[LANES_IN_RUN];
     memcpy(lanes, ws->tracks_error ? (const void *)ws->squared_error : sums, sizeof lanes);
+    const double share = gauge.shares ? 1 : 1 / (double)gauge.count;
 #pragma omp simd
-    for (size_t lane = 0; lane < LANES_IN_RUN; lane++)
-        lanes[lane] = sqrt(lanes[lane] * (1 / (double)truth.count));
+    for (size_t lane = 0; lane < LANES_IN_RUN; lane++) lanes[lane] = sqrt(lanes[lane] * share);
     for (size_t lane = 0; lane < count; lane++) rms[lane * stride] = lanes[lane];
 }
 

@@ -82,7 +82,7 @@ static void finish_returns(td_control_lanes *e, size_t lane, uint32_t last_next)
     }
     e->tail_lane = lane;
     if (e->status == TD_OK)
-        e->status = td_take_steps(&e->tails, e->tail, count, last_next != TD_END, e->error);
+        e->status = td_take_steps(&e->tails, e->tail, NULL, count, last_next != TD_END, e->error);
 }
 
 /* `last_next` is the key at which the episode is cut, or TD_END. Returns whether the run goes on.
@@ -161,8 +161,8 @@ static td_status list_moves(td_arena *arena, td_control_lanes *e, td_error *erro
         const td_edge *edge = &model->edges[i];
         const size_t next = edge->ends ? model->starts->next : edge->next,
                      count = td_action_count(model, next);
-        e->moves[i + model->deterministic] = (td_move){edge->reward, 1 + model->first_pair[next],
-                                                       (uint16_t)count, edge->ends ? -1 : 0};
+        e->moves[i + model->deterministic] = (td_lane_move){
+            edge->reward, 1 + model->first_pair[next], (uint16_t)count, edge->ends ? -1 : 0};
         e->has_full_rows &= count == e->actions.width;
     }
     return TD_OK;
@@ -176,7 +176,7 @@ static td_status set_up(td_arena *arena, const td_job *job, td_control_lanes *e,
     e->error = error;
     e->anneals = td_anneals(plan);
     e->actions.width = td_most(TD_USUAL_WIDTH, e->model->most_actions + e->model->most_actions % 2);
-    e->rounds = (td_rounds){e->round, 1, .gamma = plan->task.gamma,
+    e->rounds = (td_rounds){e->round, 1, .gamma = all->parameters.gamma,
                             .sums_deltas = plan->measure == TD_MEASURE_TD_ERROR};
     if (all->method->target == TD_NEXT_ACTIONS) {
         e->rounds.discounts = (const quad(*)[TD_QUADS])e->discounts;
@@ -185,7 +185,7 @@ static td_status set_up(td_arena *arena, const td_job *job, td_control_lanes *e,
     if (all->method->target == TD_N_STEP_RETURN) {
         e->n = all->setting->n_step;
         e->tails =
-            (td_returns){arena, TD_RETURN, .gamma = plan->task.gamma, .sink = {learn_tail, e}};
+            (td_returns){arena, TD_RETURN, .gamma = all->parameters.gamma, .sink = {learn_tail, e}};
         ALLOCATE(arena, e->past, e->n);
         ALLOCATE(arena, e->tail, e->n);
         TRY(td_open_returns(&e->tails, 0, error));

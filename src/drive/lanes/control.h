@@ -13,7 +13,7 @@ typedef struct {
     uint32_t next_first; /* the next state's first key; after an ending, the first start state's */
     uint16_t next_count;
     int16_t ends; /* -1 or 0, which makes it the sign of the second word */
-} td_move;
+} td_lane_move;
 
 /* One round of an n-step return's window, and its suffix: see drive/returns.c. */
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     /* The step being taken. Keys here are without their lanes' offsets. */
-    quad_bits key[TD_QUADS], link[TD_QUADS]; /* a link is the last 8 bytes of a td_move */
+    quad_bits key[TD_QUADS], link[TD_QUADS]; /* a link is the last 8 bytes of a td_lane_move */
     quad_bits words[TD_QUADS], next_key[TD_QUADS], last_key[TD_QUADS], next_row[TD_QUADS];
     quad_bits outcome_words[TD_QUADS], explore_below[TD_QUADS];
     quad epsilon[TD_QUADS], discounts[1][TD_QUADS];
@@ -46,7 +46,7 @@ typedef struct {
     size_t tail_lane;
 
     const td_model *model;
-    td_move *moves; /* by key if the model is deterministic, and else beside its edges */
+    td_lane_move *moves; /* by key if the model is deterministic, and else beside its edges */
     bool anneals, has_full_rows;
     bool is_memoryless; /* a round's choice in the start state can begin the next episode */
     /* With no traces and a step size of at most 1, each value is an average of targets. Otherwise

@@ -9,10 +9,10 @@ td_status td_open_lanes(td_arena *arena, const td_job *job, td_rounds_kernel *co
                       .setting = setting,
                       .method = td_method_of(setting),
                       .kernel = kernels[td_method_of(setting)->number],
-                      .parameters = {setting->lambda, learning.gamma, setting->trace},
+                      .parameters = td_parameters_of(setting, learning.gamma, learning.xi),
                       .start = td_start_of(job)};
-    TRY(td_create_weights(arena, td_shape_for(setting, &learning, TD_RUNS_IN_LANES), &all->weights,
-                          error));
+    TRY(td_create_weights(arena, td_shape_for(setting, &learning, TD_RUNS_IN_LANES, TD_RUN_LANES),
+                          &all->weights, error));
     for (size_t lane = 0; lane < TD_RUN_LANES; lane++) {
         TD_IN_LANE(all->offsets, lane) = lane * all->weights->lane_stride;
         all->weights->fade[lane] = all->weights->unfade[lane] = 1;

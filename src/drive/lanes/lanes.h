@@ -53,7 +53,7 @@ __attribute__((noinline, unused)) static void td_draw_words(td_rng *restrict rng
 static inline void td_record_mark(td_lanes *all, size_t lane, uint64_t steps) {
     const td_plan *plan = all->plan;
     td_lane *l = &all->lanes[lane];
-    if (plan->measure > TD_MEASURE_RMS) {
+    if (plan->measure && !td_is_of_values(plan->measure)) {
         const td_window window = {
             TD_IN_LANE(all->rewards, lane), all->weights->squared_deltas[lane],
             l->episodes - l->episodes_at_mark, steps - l->steps_at_mark, steps - l->steps_at_mark};

@@ -19,6 +19,7 @@ typedef size_t key;
 
 INLINE real pick(flags which, real if_set, real otherwise) { return which ? if_set : otherwise; }
 INLINE real larger(real a, real b) { return a > b ? a : b; }
+INLINE real raised(real base, double power) { return pow(base, power); }
 
 INLINE real gather(const double *vector, key at) { return vector[at]; }
 INLINE void scatter(double *vector, key at, real number) { vector[at] = number; }

@@ -14,5 +14,9 @@ INLINE real pick(flags which, real if_set, real otherwise) {
     return quad_select(which, if_set, otherwise);
 }
 INLINE real larger(real a, real b) { return quad_larger(a, b); }
+INLINE real raised(real base, double power) {
+    for (int lane = 0; lane < LANES_IN_PART; lane++) base[lane] = pow(base[lane], power);
+    return base;
+}
 
 #endif

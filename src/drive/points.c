@@ -1,0 +1,85 @@
+#include "drive/points.h"
+
+#include "policy/fixed.h"
+
+td_status td_add_slot(td_points *p, td_error *error) {
+    td_arena *arena = p->slots.arena;
+    const size_t count = p->slots.room.count + 1;
+    TRY(td_size_slot(&p->slots, count - 1, p->setup->basis ? p->setup->basis->active : 0, error));
+    RESERVE(arena, p->coordinates, count * p->dimensions);
+    if (p->setup->policy) {
+        RESERVE(arena, p->policy, count * p->actions);
+        RESERVE(arena, p->behavior, count * p->actions);
+        RESERVE(arena, p->ratios, count * p->actions);
+    }
+    return p->learners ? td_reserve_feature_keys(p->learners, p->slots.features.rows.count, error)
+                       : TD_OK;
+}
+
+td_status td_open_points(td_arena *arena, const td_job *job, td_points *p, td_error *error) {
+    const td_setup *setup = job->setup;
+    const td_setting *setting = td_setting_of(job);
+    const td_env *env = job->plan->task.env;
+    const bool holds_rows = td_shows_steps(job->plan) && td_waits_for_ending(setting);
+    *p = (td_points){.env = env,
+                     .setup = setup,
+                     .dimensions = env->space.dimensions,
+                     .actions = td_most(env->actions, 1)};
+    p->slots =
+        (td_slots){arena,
+                   td_empty_features(setup->basis ? setup->basis->width : 0,
+                                     setup->values == TD_ACTION_VALUES ? p->actions : 1, true),
+                   .span = holds_rows ? SIZE_MAX : td_slots_needed(setting)};
+    if (setup->basis) ALLOCATE(arena, p->work, setup->basis->active);
+    return td_add_slot(p, error); /* the spare one */
+}
+
+static td_status find_policies(td_points *p, size_t slot, td_error *error) {
+    const td_setup *setup = p->setup;
+    const double *point = td_point_in(p, slot);
+    const size_t first = slot * p->actions;
+    double *pi = p->policy.items + first, *b = p->behavior.items + first;
+    for (size_t a = 0; a < p->actions; a++)
+        pi[a] = setup->has_own_policy ? p->env->space.policy(p->env->data, point, a)
+                                      : 1 / (double)p->actions;
+    if (setup->has_own_policy && !td_is_distribution(pi, p->actions))
+        return td_fail(error, "%s: at %s its policy's probabilities do not sum to 1; correct them",
+                       p->env->name, td_point_label(&p->env->space, point).text);
+    for (size_t a = 0; a < p->actions; a++) {
+        pi[a] = td_soften(pi[a], setup->target_epsilon, p->actions);
+        b[a] = td_soften(pi[a], setup->behavior_epsilon, p->actions);
+        if (setup->ratios) p->ratios.items[first + a] = (td_ratio){pi[a] / b[a], pi[a]};
+    }
+    return TD_OK;
+}
+
+td_status td_describe_point(td_points *p, size_t slot, td_error *error) {
+    const double *point = td_point_in(p, slot);
+    for (size_t d = 0; d < p->dimensions; d++)
+        if (!isfinite(point[d]))
+            return td_fail(error, "%s gives the state %s; every coordinate must be finite",
+                           p->env->name, td_point_label(&p->env->space, point).text);
+    const td_features *f = &p->slots.features;
+    const size_t first = td_slot_row(&p->slots, slot).first;
+    if (p->setup->basis)
+        td_evaluate_basis(p->setup->basis, point, f->indices.items + first, f->values.items + first,
+                          p->work);
+    return p->setup->policy ? find_policies(p, slot, error) : TD_OK;
+}
+
+/* A network's inputs are the coordinates, each from -1 to 1, and then one for each action. */
+static void encode(void *points, const void *key, td_list *features) {
+    const td_points *p = points;
+    const size_t number = *(const uint32_t *)key - 1, keys_in_slot = p->slots.features.actions;
+    const double *point = td_point_in(p, number / keys_in_slot);
+    for (size_t d = 0; d < p->dimensions; d++) {
+        const td_range range = p->env->space.ranges[d];
+        td_add_feature(features, d, 2 * (point[d] - range.low) / (range.high - range.low) - 1);
+    }
+    if (p->setup->values == TD_ACTION_VALUES)
+        td_add_feature(features, p->dimensions + number % keys_in_slot, 1);
+}
+
+td_encoding td_encode_points(td_points *p) {
+    return (td_encoding){sizeof(uint32_t), p, .encode = encode, .features = &p->slots.features};
+}
