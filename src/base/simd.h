@@ -47,6 +47,13 @@ INLINE double kept_if(bool keeps, double number) {
     return number;
 }
 
+/* This is cheaper than comparing with 0, which also has to look for -0 and NaN. */
+INLINE bool is_plus_zero(const double *number) {
+    uint64_t bits = 0;
+    memcpy(&bits, number, sizeof bits);
+    return !bits;
+}
+
 /* The high or low 32 bits of a word, read straight from memory. */
 INLINE uint32_t half_word(const uint64_t *word, bool high) {
     uint32_t half = 0;
@@ -88,6 +95,15 @@ INLINE quad quad_larger(quad a, quad b) {
     return _mm256_max_pd(a, b);
 #else
     return quad_select(a > b, a, b);
+#endif
+}
+
+INLINE quad quad_root(quad x) {
+#ifdef TD_AVX2_KERNEL
+    return _mm256_sqrt_pd(x);
+#else
+    return (quad){__builtin_sqrt(x[0]), __builtin_sqrt(x[1]), __builtin_sqrt(x[2]),
+                  __builtin_sqrt(x[3])};
 #endif
 }
 

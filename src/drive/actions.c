@@ -167,7 +167,11 @@ INLINE td_status move_point(actor *a, td_outcome *outcome, td_error *error) {
     td_points *points = a->points;
     TRY(td_lend_slot(points, &outcome->next, error));
     double *point = td_point_in(points, outcome->next), reward = 0;
-    for (size_t d = 0; d < points->dimensions; d++) point[d] = td_point_in(points, a->state)[d];
+    const double *from = td_point_in(points, a->state);
+    for (size_t d = 0, count = points->dimensions; d < count; d++) {
+        point[d] = from[d];
+        KEEP_ORDER; /* a point is too short for vectors to pay */
+    }
     outcome->ending = env->space.step(env->data, point, a->pair - a->state * points->actions,
                                       &a->agent.rng, &reward);
     outcome->reward = reward;

@@ -33,7 +33,7 @@ typedef struct {
 typedef double td_step_kernel(td_weights *weights, td_step step, const td_ratio *ratio,
                               const td_successors *successors, const td_parameters *parameters);
 
-extern td_step_kernel *const td_step_kernels[TD_METHOD_COUNT];
+td_step_kernel *td_step_kernel_for(const td_method_type *method, const td_weights *weights);
 extern const td_steps_kernels td_one_lane_kernels;
 extern const td_steps_kernels td_step_size_kernels_portable, td_step_size_kernels_avx2;
 

@@ -3,8 +3,8 @@
 #include "methods/setting.h"
 #include "values/least_squares.h"
 
-/* With more, twelve sets of weights at once would take too much memory. */
-enum { MOST_WEIGHTS_IN_LANES = 1 << 21 };
+/* In all the lanes of one vector. More would take too much memory. */
+enum { MOST_WEIGHTS_IN_LANES = 1 << 25 };
 
 #define EACH_METHOD(m, l)                                                                          \
     for (td_method_state * (m) = (l)->methods.items;                                               \
@@ -19,17 +19,27 @@ static bool differs_only_in_alpha(const td_setting *a, const td_setting *b) {
            a->followon == b->followon;
 }
 
-size_t td_settings_in_lanes(const td_setting *settings, size_t count, size_t weights) {
+static size_t count_weights(const td_learning *learning) {
+    return learning->features ? td_weight_count(learning->features) : learning->keys;
+}
+
+static bool has_ratios(const td_learning *learning, const td_setting *s) {
+    return learning->has_ratios || td_method_of(s)->off_policy == TD_NEEDS_RATIOS;
+}
+
+size_t td_settings_in_lanes(const td_learning *learning, size_t first) {
+    const td_setting *settings = learning->settings + first;
+    const size_t widest = learning->features || has_ratios(learning, settings)
+                              ? TD_MOST_STEP_SIZES
+                              : TD_PLAIN_STEP_SIZES,
+                 most = count_weights(learning) * widest > MOST_WEIGHTS_IN_LANES
+                            ? 1
+                            : td_least(widest, learning->count - first);
     size_t lanes = 0;
-    while (weights <= MOST_WEIGHTS_IN_LANES && lanes < td_least(count, TD_STEP_SIZE_LANES) &&
-           settings[lanes].update == TD_ONLINE && !settings[lanes].alpha.averages &&
+    while (lanes < most && settings[lanes].update == TD_ONLINE && !settings[lanes].alpha.averages &&
            differs_only_in_alpha(settings, &settings[lanes]))
         lanes++;
     return td_most(lanes, 1);
-}
-
-static size_t count_weights(const td_learning *learning) {
-    return learning->features ? td_weight_count(learning->features) : learning->keys;
 }
 
 td_weights_shape td_shape_for(const td_setting *s, const td_learning *learning, td_lane_use lanes,
@@ -41,8 +51,7 @@ td_weights_shape td_shape_for(const td_setting *s, const td_learning *learning, 
                               .features = learning->features,
                               .gauge = learning->gauge,
                               .has_traces = s->update == TD_BATCH ? has_sums : method->has_traces,
-                              .has_ratios =
-                                  learning->has_ratios || method->off_policy == TD_NEEDS_RATIOS,
+                              .has_ratios = has_ratios(learning, s),
                               .waits = s->update == TD_PER_EPISODE,
                               .is_solved = s->update == TD_BATCH,
                               .has_sums = has_sums,
@@ -120,14 +129,13 @@ td_status td_create_learners(td_arena *arena, td_learning learning, td_learners 
     RESERVE(arena, l->methods, learning.count);
     RESERVE(arena, l->groups, learning.count);
     for (size_t first = 0, lanes = 0; first < learning.count; first += lanes) {
-        lanes = td_settings_in_lanes(learning.settings + first, learning.count - first,
-                                     count_weights(&learning));
+        lanes = td_settings_in_lanes(&learning, first);
         TRY(add_method(arena, l, learning.settings + first, lanes, error));
     }
     if (learning.count > 1) return TD_OK;
     td_learner_group *only = l->groups.items;
     if (!has_returns(only) && learning.settings->update != TD_BATCH)
-        l->at_once = td_step_kernels[td_method_of(learning.settings)->number];
+        l->at_once = td_step_kernel_for(td_method_of(learning.settings), only->first->weights);
     if (only->returns.target >= TD_RETURN && !learning.has_ratios) l->waiting = &only->returns;
     return TD_OK;
 }

@@ -61,8 +61,8 @@ static inline bool td_needs_sums(const td_setting *s, bool has_features, bool ha
 static inline size_t td_slots_needed(const td_setting *s) {
     return td_method_of(s)->target >= TD_RETURN ? SIZE_MAX : 1 + td_most(s->n_step, 1);
 }
-/* How many of the settings, from the first on, can share lanes. */
-size_t td_settings_in_lanes(const td_setting *settings, size_t count, size_t weights);
+/* How many of the settings, from `first` on, can share lanes. */
+size_t td_settings_in_lanes(const td_learning *learning, size_t first);
 
 td_status td_create_learners(td_arena *arena, td_learning learning, td_learners *learners,
                              td_error *error);

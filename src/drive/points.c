@@ -30,11 +30,12 @@ td_status td_open_points(td_arena *arena, const td_job *job, td_points *p, td_er
                    td_empty_features(setup->basis ? setup->basis->width : 0,
                                      setup->values == TD_ACTION_VALUES ? p->actions : 1, true),
                    .span = holds_rows ? SIZE_MAX : td_slots_needed(setting)};
+    p->slots.features.has_sizes = setup->basis && setup->basis->kind != TD_TILES;
     if (setup->basis) ALLOCATE(arena, p->work, setup->basis->active);
     return td_add_slot(p, error); /* the spare one */
 }
 
-static td_status find_policies(td_points *p, size_t slot, td_error *error) {
+td_status td_find_policies(td_points *p, size_t slot, td_error *error) {
     const td_setup *setup = p->setup;
     const double *point = td_point_in(p, slot);
     const size_t first = slot * p->actions;
@@ -51,20 +52,6 @@ static td_status find_policies(td_points *p, size_t slot, td_error *error) {
         if (setup->ratios) p->ratios.items[first + a] = (td_ratio){pi[a] / b[a], pi[a]};
     }
     return TD_OK;
-}
-
-td_status td_describe_point(td_points *p, size_t slot, td_error *error) {
-    const double *point = td_point_in(p, slot);
-    for (size_t d = 0; d < p->dimensions; d++)
-        if (!isfinite(point[d]))
-            return td_fail(error, "%s gives the state %s; every coordinate must be finite",
-                           p->env->name, td_point_label(&p->env->space, point).text);
-    const td_features *f = &p->slots.features;
-    const size_t first = td_slot_row(&p->slots, slot).first;
-    if (p->setup->basis)
-        td_evaluate_basis(p->setup->basis, point, f->indices.items + first, f->values.items + first,
-                          p->work);
-    return p->setup->policy ? find_policies(p, slot, error) : TD_OK;
 }
 
 /* A network's inputs are the coordinates, each from -1 to 1, and then one for each action. */

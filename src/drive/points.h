@@ -36,7 +36,21 @@ static inline td_status td_lend_slot(td_points *p, size_t *slot, td_error *error
     return *slot < p->slots.room.count ? TD_OK : td_add_slot(p, error);
 }
 
-/* Works out the features of the slot's point, and what the policy does there. */
-td_status td_describe_point(td_points *points, size_t slot, td_error *error);
+td_status td_find_policies(td_points *points, size_t slot, td_error *error);
+
+/* Works out the features of the slot's point, and what a fixed policy does there. */
+INLINE td_status td_describe_point(td_points *p, size_t slot, td_error *error) {
+    const double *point = td_point_in(p, slot);
+    const td_basis *basis = p->setup->basis;
+    for (const double *x = point; x < point + p->dimensions; x++)
+        if (RARELY(!isfinite(*x)))
+            return td_fail(error, "%s gives the state %s; every coordinate must be finite",
+                           p->env->name, td_point_label(&p->env->space, point).text);
+    const td_features *f = &p->slots.features;
+    const size_t first = td_slot_row(&p->slots, slot).first;
+    if (basis)
+        basis->evaluate(basis, point, f->indices.items + first, f->values.items + first, p->work);
+    return p->setup->policy ? td_find_policies(p, slot, error) : TD_OK;
+}
 
 #endif

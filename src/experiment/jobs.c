@@ -38,10 +38,11 @@ typedef VECTOR(group) groups;
 static size_t span_at(const td_plan *plan, size_t first) {
     const td_setup *setup = plan->setup_of[first];
     size_t count = 1;
-    while (count < TD_STEP_SIZE_LANES && first + count < plan->settings.count &&
+    while (count < TD_MOST_STEP_SIZES && first + count < plan->settings.count &&
            plan->setup_of[first + count] == setup)
         count++;
-    return td_settings_in_lanes(plan->settings.items + first, count, setup->weight_count);
+    const td_learning learning = td_learning_of(&(td_job){plan, setup, first, .settings = count});
+    return td_settings_in_lanes(&learning, 0);
 }
 
 td_driver *td_choose_driver(const td_plan *plan, size_t setting) {

@@ -114,8 +114,8 @@ typedef struct {
 
 static void list_basis(void *data, size_t state, td_rng *rng, td_list *list) {
     const evaluation *e = data;
-    td_evaluate_basis(e->basis, e->points + state * e->basis->dimensions, e->indices, e->values,
-                      e->work);
+    e->basis->evaluate(e->basis, e->points + state * e->basis->dimensions, e->indices, e->values,
+                       e->work);
     for (size_t i = 0; i < e->basis->active; i++) {
         const double value = e->basis->kind == TD_TILES ? 1 : e->values[i];
         if (value != 0) td_add_feature(list, e->indices[i] / e->basis->stride, value);

@@ -4,7 +4,7 @@
 RULE gtd2(values *w, step s, real alpha, td_parameters p) {
     const real delta = s.reward + s.gamma * value(w, s.next) - value(w, s.x);
     add_to_trace(w, s.x, ONE);
-    const real xh = own_value(w, H, s.x), zh = s.rho * own_along_traces(w, H);
+    const real xh = own_on_traced(w, H), zh = s.rho * own_along_traces(w, H);
     add(w, s.x, alpha * xh);
     correct_gradient(w, s, alpha, p, zh);
     learn_expected_error(w, s, p.eta * alpha, delta, xh);

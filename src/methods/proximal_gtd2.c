@@ -11,7 +11,7 @@ RULE proximal_gtd2(values *w, step s, real alpha, td_parameters p) {
     UNROLL
     for (size_t pass = 1; pass <= 2; pass++) {
         deltas[pass] = s.reward + s.gamma * value(w, s.next) - value(w, s.x);
-        xh[pass] = own_value(w, H, s.x);
+        xh[pass] = pass == 1 ? own_on_traced(w, H) : own_value(w, H, s.x);
         zh[pass] = s.rho * own_along_traces(w, H);
         add(w, s.x, alpha * (xh[pass] - xh[pass - 1]));
         correct_gradient(w, s, alpha, p, zh[pass] - zh[pass - 1]);

@@ -1,6 +1,7 @@
 #include "values/basis.h"
 
 #include "base/number.h"
+#include "base/simd.h"
 
 #include <math.h>
 #include <strings.h>
@@ -9,10 +10,6 @@ static const char *const KINDS[] = {"tiles", "fourier", "polynomial"};
 static const char *const FORMS[] = {"tiles:TILINGSxTILES, like tiles:8x8",
                                     "fourier:ORDER, like fourier:5",
                                     "polynomial:ORDER, like polynomial:3"};
-
-/* A point on the edge between two tiles is in the lower one, whichever way it was rounded. So ten
- * tiles on the range 0 to 100 put the whole numbers 1 to 10 in the first. */
-static const double BELOW_EDGE = 1 - 1e-12;
 
 static size_t find_kind(const char *text) {
     size_t kind = 0;
@@ -52,13 +49,13 @@ static td_status read_sizes(td_arena *arena, const char *text, td_basis *basis, 
 static td_status lay_tilings(td_arena *arena, td_basis *basis, td_error *error) {
     const size_t tilings = basis->active;
     uint32_t *origins = NULL;
-    ALLOCATE(arena, origins, tilings);
+    ALLOCATE(arena, origins, tilings + TD_BASIS_SLACK);
     for (size_t t = 0; t < tilings; t++)
         origins[t] = (uint32_t)(t * (basis->width / tilings) * basis->stride);
     basis->origins = origins;
     for (size_t d = 0; d < basis->dimensions; d++) {
         int32_t *edges = NULL;
-        ALLOCATE(arena, edges, tilings);
+        ALLOCATE(arena, edges, tilings + TD_BASIS_SLACK);
         for (size_t t = 0; t < tilings; t++)
             edges[t] = (int32_t)(tilings - t * (2 * d + 1) % tilings);
         basis->axes[d].edges = edges;
@@ -87,57 +84,11 @@ td_status td_make_basis(td_arena *arena, const char *text, const td_space *space
             "--basis %.60s would have more than %d weights on %zu coordinate%s; use a smaller "
             "one",
             text, TD_MAX_BASIS_WEIGHTS, basis->dimensions, basis->dimensions > 1 ? "s" : "");
-        basis->axes[d] = (td_axis){range.low, varies ? 1 / (range.high - range.low) : 0,
-                                   (uint32_t)count, .stride = (uint32_t)stride};
+        basis->axes[d] = (td_axis){range.low, varies ? 1 / (range.high - range.low) : 0, count,
+                                   .stride = (uint32_t)stride, .parts = count * tilings};
     }
     basis->width = (size_t)(size * tilings);
     basis->active = is_tiles ? (size_t)tilings : basis->width;
+    basis->evaluate = is_tiles ? FASTEST(td_find_tiles) : FASTEST(td_multiply_powers);
     return is_tiles ? lay_tilings(arena, basis, error) : TD_OK;
-}
-
-static double within_range(const td_axis *axis, double x) {
-    const double u = (x - axis->low) * axis->scale;
-    return u > 0 ? (u < 1 ? u : 1) : 0;
-}
-
-static void find_tiles(const td_basis *basis, const double *point, uint32_t *restrict indices) {
-    const size_t tilings = basis->active;
-    const uint32_t *so_far = basis->origins;
-    for (size_t d = 0; d < basis->dimensions; d++, so_far = indices) {
-        const td_axis axis = basis->axes[d];
-        const double place = within_range(&axis, point[d]) * (axis.count * BELOW_EDGE);
-        const int32_t tile = (int32_t)place, part = (int32_t)((place - tile) * (int32_t)tilings);
-#pragma omp simd
-        for (size_t t = 0; t < tilings; t++)
-            indices[t] = so_far[t] + (uint32_t)tile * axis.stride +
-                         (part >= axis.edges[t] ? axis.stride : 0);
-    }
-}
-
-/* Both bases are products of powers, one for each coordinate u: of u itself (9.17), or of
- * exp(i pi u), where the real part of the product is cos(pi c . u) (9.18). */
-static void multiply_powers(const td_basis *basis, const double *point, double *real,
-                            double *imaginary) {
-    size_t size = 1;
-    *real = 1;
-    *imaginary = 0;
-    for (size_t d = basis->dimensions; d-- > 0; size *= basis->axes[d].count) {
-        const double u = within_range(&basis->axes[d], point[d]);
-        const double a = basis->kind == TD_FOURIER ? cos(M_PI * u) : u,
-                     b = basis->kind == TD_FOURIER ? sin(M_PI * u) : 0;
-        for (size_t i = size; i < size * basis->axes[d].count; i++) {
-            real[i] = a * real[i - size] - b * imaginary[i - size];
-            imaginary[i] = a * imaginary[i - size] + b * real[i - size];
-        }
-    }
-}
-
-void td_evaluate_basis(const td_basis *basis, const double *point, uint32_t *indices,
-                       double *values, double *work) {
-    if (basis->kind == TD_TILES) {
-        find_tiles(basis, point, indices);
-        return;
-    }
-    multiply_powers(basis, point, values, work);
-    for (uint32_t i = 0; i < basis->active; i++) indices[i] = i * (uint32_t)basis->stride;
 }

@@ -43,6 +43,7 @@ void td_write_entries(td_features *f, td_feature_row row, const td_feature *item
     for (size_t i = row.first; i < row.end; i++, items++) {
         f->indices.items[i] = (uint32_t)(items->index * f->feature_stride);
         f->values.items[i] = items->value;
+        f->has_sizes |= items->value != 1;
     }
 }
 

@@ -23,8 +23,9 @@ typedef struct {
     const td_feature_row *rows;
     const uint32_t *indices;
     const double *entries, *exact;
+    size_t lanes; /* in a run */
     td_alpha alpha;
-    bool has_features, has_traces, waits, tracks_error, has_gaps; /* gaps in `exact` */
+    bool has_features, is_binary, has_traces, waits, tracks_error, has_gaps; /* gaps in `exact` */
     real owed, memory, squared_error;
     run_real fade, unfade;
 
@@ -32,7 +33,8 @@ typedef struct {
     const td_own_vector *kinds;
     double *own[TD_MOST_OWN_VECTORS];
     real own_owed[TD_MOST_OWN_VECTORS], own_fade, own_unfade;
-    real along_traces[TD_MOST_OWN_VECTORS], trace_squared, own_product;
+    real along_traces[TD_MOST_OWN_VECTORS], trace_squared, own_product,
+        own_on_traced[TD_MOST_OWN_VECTORS];
 } values;
 
 /* What a kernel knows when it is compiled. Whatever is not known is looked up as it runs. */
@@ -42,6 +44,7 @@ typedef struct {
     bool is_plain;     /* see td_weights */
     bool tracks_error; /* if plain */
     bool has_features; /* and online updates by a step size that is given */
+    bool is_binary;    /* those features are all 1 */
 } known;
 
 #define LOAD_LANES(type, array, lane) (*(const type *)((array) + (lane)))
@@ -54,11 +57,18 @@ typedef struct {
 /* The lanes that share `fade` are those of one run. */
 INLINE size_t run_lane(size_t lane) { return LANES_IN_RUN > 1 ? 0 : lane; }
 
-/* Clears the lanes of one run. */
-INLINE void clear_lanes(double *lanes) {
+/* The compiler can tell that this is 1 or a multiple of 4, and in a plain table which. */
+INLINE size_t lanes_in_run(const td_weights *ws, bool is_plain) {
+    return LANES_IN_RUN == 1 || is_plain ? LANES_IN_RUN : ws->stride & ~(size_t)3;
+}
+
+/* Clears the `count` lanes of one run. */
+INLINE void clear_lanes(double *lanes, size_t count) {
     if (LANES_IN_RUN == 1) *lanes = 0;
-    EACH_PART (part)
-        if (LANES_IN_RUN > 1) STORE_LANES(real, lanes, part * LANES_IN_PART, (real){0});
+    for (size_t lane = 0; LANES_IN_RUN > 1 && lane < count; lane += LANES_IN_PART) {
+        STORE_LANES(real, lanes, lane, (real){0});
+        KEEP_ORDER; /* or the loop becomes a slower call of memset */
+    }
 }
 
 /* Here and below, `lane` is the part's first. */
@@ -73,6 +83,15 @@ INLINE void load_lanes(values *w, const td_weights *ws, size_t lane) {
 INLINE void open_own_vectors(values *w, size_t lane, size_t offset);
 INLINE void close_own_vectors(const values *w, size_t lane);
 
+INLINE values with_features(values w, const td_features *features, bool is_binary) {
+    w.has_features = true;
+    w.is_binary = is_binary;
+    w.rows = features->rows.items;
+    w.indices = features->indices.items;
+    w.entries = features->values.items;
+    return w;
+}
+
 INLINE values open_values(td_weights *ws, size_t lane, known k) {
     const td_lane_use use = LANE_USE;
     const bool is_one = use == TD_ONE_LANE, has_runs = use == TD_RUNS_IN_LANES,
@@ -82,17 +101,15 @@ INLINE values open_values(td_weights *ws, size_t lane, known k) {
                 .w = ws->w + offset,
                 .z = k.has_traces ? ws->z + offset : NULL,
                 .visits = is_any && LANES_IN_RUN == 1 && ws->visits ? ws->visits + offset : NULL,
+                .lanes = lanes_in_run(ws, k.is_plain),
                 .alpha = ws->shape.alpha,
-                .has_features = k.has_features || (is_any && is_one && ws->shape.features),
+
                 .has_traces = k.has_traces,
                 .waits = is_any && is_one && ws->pending,
                 .has_gaps = is_any && is_one,
                 .kinds = k.own};
-    if (w.has_features) {
-        w.rows = ws->shape.features->rows.items;
-        w.indices = ws->shape.features->indices.items;
-        w.entries = ws->shape.features->values.items;
-    }
+    if (k.has_features || (is_any && is_one && ws->shape.features))
+        w = with_features(w, ws->shape.features, k.is_binary);
     load_lanes(&w, ws, lane);
     open_own_vectors(&w, lane, offset);
     w.written = w.waits ? ws->pending : w.w;
@@ -115,26 +132,29 @@ INLINE void close_values(td_weights *ws, size_t lane, const values *w, bool stor
 
 /* Goes through x(s). In a table it is a single 1, at the key. */
 typedef struct {
-    key at;
+    key index, at; /* of its weight, and where that is in a vector */
     double value;
     size_t next, end, offset;
 } feature;
 
 #ifdef TD_VALUES_LANES_RUNS_H
-INLINE feature before_features(const values *w, key x) { return (feature){x, 1, .end = 1}; }
+INLINE feature before_features(const values *w, key x) {
+    return (feature){x, place_of(x, w->lanes), 1, .end = 1};
+}
 INLINE bool next_feature(const values *w, feature *f) { return f->next++ < f->end; }
 INLINE bool is_known(run_real exact) { return true; }
 #else
 INLINE feature before_features(const values *w, key x) {
-    if (!w->has_features) return (feature){x, 1, .end = 1};
+    if (!w->has_features) return (feature){x, place_of(x, w->lanes), 1, .end = 1};
     return (feature){.next = w->rows[x].first, .end = w->rows[x].end, .offset = w->rows[x].offset};
 }
 
 INLINE bool next_feature(const values *w, feature *f) {
     if (f->next == f->end) return false;
     if (w->has_features) {
-        f->at = f->offset + w->indices[f->next];
-        f->value = w->entries[f->next];
+        f->index = f->offset + w->indices[f->next];
+        f->at = place_of(f->index, w->lanes);
+        f->value = w->is_binary ? 1 : w->entries[f->next];
     }
     f->next++;
     return true;
@@ -176,7 +196,7 @@ INLINE void add_weighted(values *w, key x, real amount, double weight) {
         const real after =
             before + (w->visits ? count_visits(w, f.at, weight) * amount : amount) * f.value;
         if (w->tracks_error) {
-            const run_real exact = gather_for_run(w->exact, f.at);
+            const run_real exact = gather_for_run(w->exact, f.index);
             if (!w->has_gaps || is_known(exact))
                 w->squared_error +=
                     TD_SQUARED_ERROR(after, exact) - TD_SQUARED_ERROR(before, exact);
@@ -198,19 +218,22 @@ INLINE real trace(const values *w, key x) {
 /* Changes a trace, and leaves the true weight as it is. A step size of 1/n is carried by the trace.
  */
 INLINE void raise_traces(values *w, key x, real amount, bool replaces) {
+    const real stored_amount = amount * w->unfade;
+    trace_changes changes = no_trace_changes();
     EACH_FEATURE (f, w, x) {
         const real before = gather(w->z, f.at);
-        real rise = amount * w->unfade * f.value;
+        real rise = stored_amount * f.value;
         if (w->visits) {
             const real share = count_visits(w, f.at, 1);
             rise = replaces ? rise * share : (rise - before) * share;
         }
         if (replaces) rise -= before;
         const real weight = gather(w->written, f.at);
+        follow_raised_trace(w, f, before, rise, &changes);
         scatter(w->z, f.at, before + rise);
         scatter(w->written, f.at, weight - rise * w->owed);
-        follow_raised_trace(w, f.at, before, rise);
     }
+    follow_raised_traces(w, amount, changes);
 }
 
 /* z += amount * x(s) */
@@ -244,53 +267,66 @@ INLINE void add_to_b(values *w, run_real scale) { td_add_to_b(w->whole, scale); 
 INLINE void list_trace(const td_weights *ws, size_t offset, size_t *count, size_t at,
                        double unfade) {
     ws->active[offset + *count] = (uint32_t)(at - offset);
-    *count += !(ws->freshness[at] > 0);
+    *count += is_plus_zero(&ws->freshness[at]);
     ws->freshness[at] = unfade;
 }
 
 /* Pays what one run's weights are owed, multiplies its traces by `fade`, and drops those that are
  * spent. A weight's error is counted as its trace is dropped. */
-static inline void settle(td_weights *ws, size_t run, double fade) {
+INLINE void settle_lanes(td_weights *ws, size_t run, size_t lanes, double fade, bool clears) {
     const size_t offset = LANES_IN_RUN > 1 ? 0 : run * ws->lane_stride,
                  count = ws->active_count[run];
     double *restrict w = (ws->pending ? ws->pending : ws->w) + offset, *restrict z = ws->z + offset;
-    double *restrict freshness = ws->freshness + offset, owed[LANES_IN_RUN];
+    double *restrict freshness = ws->freshness + offset;
+    _Alignas(32) double owed[TD_MOST_LANES];
+    for (size_t lane = 0; lane < (LANES_IN_RUN > 1 ? TD_MOST_LANES : 1); lane++)
+        owed[lane] = ws->owed[run + lane];
     uint32_t *active = ws->active + offset;
+    const bool counts = ws->counted;
     size_t kept = 0;
-    memcpy(owed, ws->owed + run, sizeof owed);
     if (td_is_correction(ws->shape.own[0].kind)) settle_own_vectors(ws);
     for (size_t n = 0; n < count; n++) {
         const size_t i = active[n];
-        const bool keeps = freshness[i] * fade > NEGLIGIBLE_TRACE;
-        const double scale = fade * keeps;
+        const bool keeps = !clears && freshness[i] * fade > NEGLIGIBLE_TRACE;
+        const double scale = kept_if(keeps, fade);
 #pragma omp simd
-        for (size_t lane = 0; lane < LANES_IN_RUN; lane++) {
-            w[i * LANES_IN_RUN + lane] += z[i * LANES_IN_RUN + lane] * owed[lane];
-            z[i * LANES_IN_RUN + lane] *= scale;
+        for (size_t lane = 0; lane < lanes; lane++) {
+            w[i * lanes + lane] += z[i * lanes + lane] * owed[lane];
+            z[i * lanes + lane] = clears ? 0 : z[i * lanes + lane] * scale;
         }
-        freshness[i] *= scale;
-        active[kept] = (uint32_t)i;
+        freshness[i] = clears ? 0 : freshness[i] * scale;
+        if (!clears) active[kept] = (uint32_t)i;
         kept += keeps;
-        if (!ws->counted || keeps || isnan(ws->shape.gauge->exact[i])) continue;
-        double *restrict counted = ws->counted + offset + i * LANES_IN_RUN;
+        if (!counts || keeps || isnan(ws->shape.gauge->exact[i])) continue;
+        double *restrict counted = ws->counted + offset + i * lanes;
         const double exact = ws->shape.gauge->exact[i];
 #pragma omp simd
-        for (size_t lane = 0; lane < LANES_IN_RUN; lane++) {
-            const double error = TD_SQUARED_ERROR(w[i * LANES_IN_RUN + lane], exact);
+        for (size_t lane = 0; lane < lanes; lane++) {
+            const double error = TD_SQUARED_ERROR(w[i * lanes + lane], exact);
             ws->squared_error[run + lane] += error - counted[lane];
             counted[lane] = error;
         }
     }
     ws->active_count[run] = kept;
-    clear_lanes(ws->owed + run);
+    clear_lanes(ws->owed + run, lanes);
     ws->fade[run] = ws->unfade[run] = 1;
+}
+
+static inline void settle(td_weights *ws, size_t run, double fade) {
+    const size_t lanes = lanes_in_run(ws, false);
+    if (LANES_IN_RUN == 1 || ws->is_plain)
+        fade == 0 ? settle_lanes(ws, run, LANES_IN_RUN, 0, true)
+                  : settle_lanes(ws, run, LANES_IN_RUN, fade, false);
+    else
+        fade == 0 ? settle_lanes(ws, run, lanes, 0, true)
+                  : settle_lanes(ws, run, lanes, fade, false);
 }
 
 /* No later reward is credited to what has gone before. */
 static inline void end_episode(td_weights *ws, size_t run) {
     if (ws->z) {
         settle(ws, run, 0);
-        clear_lanes(ws->memory + run);
+        clear_lanes(ws->memory + run, lanes_in_run(ws, false));
     }
     if (td_is_correction(ws->shape.own[0].kind)) end_episode_of_own_vectors(ws);
     if (ws->pending) td_apply_waiting(ws);

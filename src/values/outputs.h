@@ -33,6 +33,7 @@ INLINE void replace_trace(values *w, key x) { w->error = NAN; }
 INLINE real trace(const values *w, key x) { return NAN; }
 INLINE void add_weighted(values *w, key x, real amount, double weight) { w->error = NAN; }
 INLINE real own_value(const values *w, size_t vector, key x) { return NAN; }
+INLINE real own_on_traced(const values *w, size_t vector) { return NAN; }
 INLINE real own_along_traces(const values *w, size_t vector) { return NAN; }
 INLINE real own_product(const values *w) { return NAN; }
 INLINE void add_to_own(values *w, size_t vector, key x, real amount) { w->error = NAN; }

@@ -71,6 +71,8 @@ INLINE real own_value(const values *w, size_t vector, key x) {
     return sum;
 }
 
+/* The same, as it was for the x(s) that was last added to the traces. This costs nothing. */
+INLINE real own_on_traced(const values *w, size_t vector) { return w->own_on_traced[vector]; }
 /* h . z */
 INLINE real own_along_traces(const values *w, size_t vector) { return w->along_traces[vector]; }
 /* The product of the method's two vectors. */
@@ -107,14 +109,30 @@ INLINE void decay_own(values *w, size_t vector, real decay) {
     w->own_product *= decay;
 }
 
+/* Sums over x(s), as its traces accumulate. */
+typedef struct {
+    real z; /* of each stored trace, before and after */
+    real own[TD_MOST_OWN_VECTORS];
+} trace_changes;
+
+INLINE trace_changes no_trace_changes(void) { return (trace_changes){NOTHING, {NOTHING, NOTHING}}; }
+
 /* A stored trace has risen from `before`. That must leave the true vectors as they are. */
-INLINE void follow_raised_trace(values *w, key at, real before, real rise) {
+INLINE void follow_raised_trace(values *w, feature f, real before, real rise, trace_changes *sums) {
     if (!keeps_products(w)) return;
-    const real true_rise = rise * w->fade;
-    w->trace_squared += true_rise * (before * (2 * w->fade) + true_rise);
+    sums->z += f.value * (before + (before + rise));
     EACH_OWN (k) {
-        if (w->kinds[k].kind) w->along_traces[k] += true_rise * own_entry(w, k, at, before);
-        if (td_is_correction(w->kinds[k].kind)) add_to_entry(w, k, at, -rise * w->own_owed[k]);
+        if (w->kinds[k].kind) sums->own[k] += f.value * own_entry(w, k, f.at, before);
+        if (td_is_correction(w->kinds[k].kind)) add_to_entry(w, k, f.at, -(rise * w->own_owed[k]));
+    }
+}
+
+INLINE void follow_raised_traces(values *w, real amount, trace_changes sums) {
+    if (!keeps_products(w)) return;
+    w->trace_squared += amount * w->fade * sums.z;
+    EACH_OWN (k) {
+        w->along_traces[k] += amount * sums.own[k];
+        w->own_on_traced[k] = sums.own[k];
     }
 }
 
@@ -127,58 +145,60 @@ INLINE void follow_decayed_traces(values *w, double decay) {
 
 /* Pays what the correction is owed, before the traces change. */
 static inline void settle_own_vectors(td_weights *ws) {
-    double *restrict h = ws->own[0], *restrict z = ws->z, owed[LANES_IN_RUN];
-    memcpy(owed, ws->own_owed[0], sizeof owed);
+    const size_t lanes = lanes_in_run(ws, false);
+    double *restrict h = ws->own[0], *restrict z = ws->z, *restrict owed = ws->own_owed[0];
     if (td_fades(ws->shape.own[0].kind))
-        for (size_t lane = 0; lane < LANES_IN_RUN; lane++) owed[lane] /= ws->own_fade[lane];
+        for (size_t lane = 0; lane < lanes; lane++) owed[lane] /= ws->own_fade[lane];
     for (size_t n = 0; n < *ws->active_count; n++) {
-        const size_t at = ws->active[n] * (size_t)LANES_IN_RUN;
+        const size_t at = ws->active[n] * lanes;
 #pragma omp simd
-        for (size_t lane = 0; lane < LANES_IN_RUN; lane++)
-            h[at + lane] += z[at + lane] * owed[lane];
+        for (size_t lane = 0; lane < lanes; lane++) h[at + lane] += z[at + lane] * owed[lane];
     }
-    clear_lanes(ws->own_owed[0]);
+    clear_lanes(ws->own_owed[0], lanes);
 }
 
 /* Multiplies out the fading vector's fade, and drops the entries that are spent. */
 static inline void rescale_own_vector(td_weights *ws) {
+    const size_t lanes = lanes_in_run(ws, false);
     double *vector = ws->own[td_fades(ws->shape.own[1].kind)];
     size_t kept = 0;
     for (size_t n = 0; n < ws->touched_count; n++) {
         const size_t i = ws->touched[n];
         bool keeps = ws->freshness[i] > 0; /* a weight with a trace may still be owed something */
-        for (size_t lane = 0; lane < LANES_IN_RUN; lane++) {
-            const double entry = vector[i * LANES_IN_RUN + lane] * ws->own_fade[lane];
+        for (size_t lane = 0; lane < lanes; lane++) {
+            const double entry = vector[i * lanes + lane] * ws->own_fade[lane];
             const bool is_spent = fabs(entry) < FAINTEST_OWN_FADE * FAINTEST_OWN_FADE;
-            vector[i * LANES_IN_RUN + lane] = is_spent ? 0 : entry;
+            vector[i * lanes + lane] = is_spent ? 0 : entry;
             keeps |= !is_spent;
         }
         ws->touched[kept] = (uint32_t)i;
         kept += ws->is_touched[i] = keeps;
     }
     ws->touched_count = kept;
-    for (size_t lane = 0; lane < LANES_IN_RUN; lane++) ws->own_fade[lane] = 1;
+    for (size_t lane = 0; lane < lanes; lane++) ws->own_fade[lane] = 1;
 }
 
 INLINE bool needs_rescaling(const td_weights *ws) {
+    const size_t lanes = lanes_in_run(ws, false);
     unsigned needs = 0;
 #pragma omp simd reduction(| : needs)
-    for (size_t lane = 0; lane < LANES_IN_RUN; lane++)
+    for (size_t lane = 0; lane < lanes; lane++)
         needs |= (unsigned)(fabs(ws->own_fade[lane]) < FAINTEST_OWN_FADE) |
                  (fabs(ws->own_fade[lane]) > 1 / FAINTEST_OWN_FADE);
     return needs;
 }
 
 static inline void end_episode_of_own_vectors(td_weights *ws) {
-    clear_lanes(ws->trace_squared);
-    EACH_OWN (k) clear_lanes(ws->along_traces[k]);
+    const size_t lanes = lanes_in_run(ws, false);
+    clear_lanes(ws->trace_squared, lanes);
+    EACH_OWN (k) clear_lanes(ws->along_traces[k], lanes);
     if (ws->shape.own[1].kind != TD_SECOND_TRACE) return;
     for (; ws->touched_count; ws->touched_count--) {
         const size_t i = ws->touched[ws->touched_count - 1];
-        clear_lanes(ws->own[1] + i * LANES_IN_RUN);
+        clear_lanes(ws->own[1] + i * lanes, lanes);
         ws->is_touched[i] = false;
     }
-    clear_lanes(ws->own_product);
+    clear_lanes(ws->own_product, lanes);
 }
 
 #endif

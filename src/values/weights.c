@@ -1,5 +1,6 @@
 #include "values/weights.h"
 
+#include "base/simd.h"
 #include "values/least_squares.h"
 
 #include <math.h>
@@ -65,21 +66,22 @@ static td_status make_room(td_weights *ws, size_t room, td_error *error) {
 
 td_status td_create_weights(td_arena *arena, td_weights_shape shape, td_weights **weights,
                             td_error *error) {
-    static const size_t lanes[] = {[TD_ONE_LANE] = 1,
-                                   [TD_STEP_SIZES_IN_LANES] = TD_STEP_SIZE_LANES,
-                                   [TD_RUNS_IN_LANES] = TD_RUN_LANES};
-    const bool has_step_sizes = shape.lanes == TD_STEP_SIZES_IN_LANES;
     td_weights *ws = NULL;
     ALLOCATE(arena, ws, 1);
     *ws = (td_weights){.arena = arena,
                        .shape = shape,
                        .tracks_error = shape.gauge && shape.gauge->tracked && !shape.features &&
                                        !shape.is_solved && !td_is_correction(shape.own[0].kind),
-                       .lanes = lanes[shape.lanes],
-                       .stride = has_step_sizes ? TD_STEP_SIZE_LANES : 1,
-                       .lane_stride = has_step_sizes};
+                       .lanes = shape.lanes == TD_RUNS_IN_LANES ? TD_RUN_LANES : 1,
+                       .stride = 1};
     ws->is_plain = !(shape.features || shape.alpha.averages || shape.has_ratios || shape.waits ||
                      (ws->tracks_error && !shape.gauge->complete));
+    if (shape.lanes == TD_STEP_SIZES_IN_LANES) {
+        ws->lanes = ws->stride =
+            ws->is_plain ? TD_PLAIN_STEP_SIZES : 4 * td_divide_up(shape.lanes_used, 4);
+        ws->lane_stride = 1;
+    }
+    ws->value_actions = FASTEST(td_value_actions);
     *weights = ws;
     if (shape.has_sums) ALLOCATE(arena, ws->sums, td_sum_count(shape.count));
     /* A list is written one place past its end, to spare a branch. */
@@ -101,8 +103,7 @@ static void fill_lanes(const td_weights *ws, double *vector, size_t first, const
         return;
     }
     for (size_t i = 0; i < weights; i++)
-        for (size_t lane = 0; lane < TD_STEP_SIZE_LANES; lane++)
-            vector[i * stride + lane] = numbers[i];
+        for (size_t lane = 0; lane < stride; lane++) vector[i * stride + lane] = numbers[i];
 }
 
 void td_reset_run(td_weights *ws, size_t run, const td_start *start) {
@@ -166,34 +167,6 @@ double td_row_value(const td_weights *ws, size_t lane, const td_features *rows, 
     for (size_t i = row.first; i < row.end; i++)
         sum += rows->values.items[i] * td_weight(ws, lane, row.offset + rows->indices.items[i]);
     return sum;
-}
-
-typedef double two __attribute__((vector_size(16), aligned(8)));
-
-/* The values of four actions whose weights are neighbours. */
-static inline void value_four(const td_weights *ws, td_feature_row row, bool has_traces,
-                              double values[4]) {
-    const td_features *f = ws->shape.features;
-    const double owed = *ws->owed;
-    two sums[2] = {0};
-    for (size_t i = row.first; i < row.end; i++) {
-        const size_t at = row.offset + f->indices.items[i];
-        for (size_t half = 0; half < 2; half++) {
-            two weights = ((const two *)(ws->w + at))[half];
-            if (has_traces) weights += ((const two *)(ws->z + at))[half] * owed;
-            sums[half] += f->values.items[i] * weights;
-        }
-    }
-    memcpy(values, sums, sizeof sums);
-}
-
-void td_feature_values_from(const td_weights *ws, size_t first, size_t count, double *values) {
-    const td_feature_row *rows = ws->shape.features->rows.items + first;
-    const bool are_neighbours = rows[count - 1].offset - rows->offset == count - 1;
-    for (size_t i = 0; !are_neighbours && i < count; i++) values[i] = td_value(ws, 0, first + i);
-    for (size_t i = 0; are_neighbours && i < count; i += 4)
-        is_owed(ws, 0) ? value_four(ws, rows[i], true, values + i)
-                       : value_four(ws, rows[i], false, values + i);
 }
 
 void td_apply_waiting(td_weights *ws) {

@@ -22,7 +22,9 @@ typedef enum {
     TD_RUNS_IN_LANES,       /* one step size: each lane is a whole table, after the one before */
 } td_lane_use;
 
-enum { TD_STEP_SIZE_LANES = 12, TD_RUN_LANES = 16, TD_MOST_LANES = 16 };
+/* A plain table has a fixed number of step sizes, whose numbers all fit in registers. Other weights
+ * have as many fours as they use. */
+enum { TD_PLAIN_STEP_SIZES = 12, TD_MOST_STEP_SIZES = 24, TD_RUN_LANES = 16, TD_MOST_LANES = 24 };
 
 /* How the values of some keys become one number. */
 typedef enum {
@@ -81,8 +83,15 @@ typedef struct {
     size_t lanes_used; /* of step sizes in lanes */
 } td_weights_shape;
 
+typedef struct td_weights td_weights;
+
+/* Writes the values of `count` keys from `first` on, which share their features. */
+typedef void td_action_valuer(const td_weights *weights, size_t first, size_t count,
+                              double *values);
+td_action_valuer td_value_actions_portable, td_value_actions_avx2;
+
 /* Weight i of a lane is at [i * stride + lane * lane_stride], in each of the vectors. */
-typedef struct {
+struct td_weights {
     /* One number for each lane. */
     _Alignas(32) double alpha[TD_MOST_LANES];
     double owed[TD_MOST_LANES], fade[TD_MOST_LANES], unfade[TD_MOST_LANES]; /* see linear.h */
@@ -96,6 +105,7 @@ typedef struct {
 
     td_arena *arena;
     td_weights_shape shape;
+    td_action_valuer *value_actions;
     bool tracks_error;
     /* A table, on-policy, online and not averaging. If tracked, each key that it visits has a true
      * value. */
@@ -122,7 +132,7 @@ typedef struct {
     bool *is_touched;
     uint32_t *touched;
     size_t touched_count;
-} td_weights;
+};
 
 /* Where a learner starts. */
 typedef struct {
@@ -154,15 +164,16 @@ static inline double td_value(const td_weights *ws, size_t lane, size_t key) {
     return td_row_value(ws, lane, ws->shape.features, key);
 }
 
-void td_feature_values_from(const td_weights *weights, size_t first, size_t count, double *values);
-
 /* The values of a state's `count` actions in one lane. They are written to `room`, which has
  * TD_VALUES_SLACK more places, unless they are simply the weights. */
 static inline const double *td_values_from(const td_weights *ws, size_t first, size_t count,
                                            double *room) {
     if (!ws->z && !ws->shape.features) return ws->w + first;
-    if (ws->shape.features) td_feature_values_from(ws, first, count, room);
-    for (size_t i = 0; !ws->shape.features && i < count; i++)
+    if (ws->shape.features) {
+        ws->value_actions(ws, first, count, room);
+        return room;
+    }
+    for (size_t i = 0; i < count; i++)
         room[i] = ws->is_plain ? ws->w[first + i] + ws->z[first + i] * *ws->owed
                                : td_value(ws, 0, first + i);
     return room;

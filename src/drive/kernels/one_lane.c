@@ -5,20 +5,35 @@
 
 const td_steps_kernels td_one_lane_kernels = STEPS_KERNELS;
 
-#define DEFINE_STEP_KERNEL(id)                                                                     \
+/* Plain tables and binary features have short steps, so setting up for any other would show. */
+#define DEFINE_STEP_KERNELS(id)                                                                    \
     __attribute__((noinline)) static double any_step_##id(                                         \
         td_weights *ws, td_step s, const td_ratio *ratio, const td_successors *next,               \
         const td_parameters *p) {                                                                  \
         return learn_##id(ws, 0, &(td_steps){&s, 1, p->gamma, next, ratio}, p);                    \
     }                                                                                              \
-    static double step_##id(td_weights *ws, td_step s, const td_ratio *ratio,                      \
-                            const td_successors *next, const td_parameters *p) {                   \
-        if (id##_type.off_policy == TD_NEEDS_RATIOS || !ws->is_plain || ws->tracks_error)          \
-            return any_step_##id(ws, s, ratio, next, p);                                           \
+    static double plain_step_##id(td_weights *ws, td_step s, const td_ratio *ratio,                \
+                                  const td_successors *next, const td_parameters *p) {             \
+        if (id##_type.off_policy == TD_NEEDS_RATIOS) return any_step_##id(ws, s, ratio, next, p);  \
         return learn_plain_steps(ws, 0, (td_steps){&s, 1, p->gamma, next, NULL}, *p,               \
                                  form_of(&id##_type, id, (known){.is_plain = true}));              \
+    }                                                                                              \
+    static double binary_step_##id(td_weights *ws, td_step s, const td_ratio *ratio,               \
+                                   const td_successors *next, const td_parameters *p) {            \
+        if (id##_type.target > TD_NEXT_ACTIONS || ws->shape.features->has_sizes)                   \
+            return any_step_##id(ws, s, ratio, next, p);                                           \
+        return learn_general_steps(                                                                \
+            ws, 0, (td_steps){&s, 1, p->gamma, next, ratio}, *p,                                   \
+            form_of(&id##_type, id, (known){.has_features = true, .is_binary = true}));            \
     }
-TD_METHODS(DEFINE_STEP_KERNEL)
+TD_METHODS(DEFINE_STEP_KERNELS)
 
-#define STEP_KERNEL_ROW(id) step_##id,
-td_step_kernel *const td_step_kernels[] = {TD_METHODS(STEP_KERNEL_ROW)};
+#define STEP_KERNEL_ROW(id) {any_step_##id, plain_step_##id, binary_step_##id},
+
+td_step_kernel *td_step_kernel_for(const td_method_type *method, const td_weights *ws) {
+    static const struct {
+        td_step_kernel *any, *plain, *binary;
+    } kernels[] = {TD_METHODS(STEP_KERNEL_ROW)};
+    if (ws->is_plain && !ws->tracks_error) return kernels[method->number].plain;
+    return has_simple_features(ws) ? kernels[method->number].binary : kernels[method->number].any;
+}

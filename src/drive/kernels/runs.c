@@ -110,17 +110,20 @@ INLINE void learn_any_rounds(td_weights *ws, const td_rounds *r, const td_parame
     const bool traces = method->has_traces;
     if (!ws->is_plain || r->sums_deltas || r->quads < TD_QUADS ||
         (r->discounts && method->target != TD_NEXT_ACTIONS))
-        learn_rounds(ws, *r, p, (form){method, update, {own, traces, false, false, false}, false});
+        learn_rounds(ws, *r, p,
+                     (form){method, update, {own, traces, false, .tracks_error = false}, false});
     else if (traces)
-        learn_rounds(ws, *r, p, (form){method, update, {own, true, true, false, false}, false});
+        learn_rounds(ws, *r, p,
+                     (form){method, update, {own, true, true, .tracks_error = false}, false});
     else if (r->logs_error)
-        learn_full_rounds(ws, *r, p, (form){method, update, {own, false, true, true, false}, true});
+        learn_full_rounds(ws, *r, p,
+                          (form){method, update, {own, false, true, .tracks_error = true}, true});
     else if (ws->tracks_error)
         learn_full_rounds(ws, *r, p,
-                          (form){method, update, {own, false, true, true, false}, false});
+                          (form){method, update, {own, false, true, .tracks_error = true}, false});
     else
         learn_full_rounds(ws, *r, p,
-                          (form){method, update, {own, false, true, false, false}, false});
+                          (form){method, update, {own, false, true, .tracks_error = false}, false});
 }
 
 /* No driver puts runs in lanes with ratios, or with the uneven lists of a lambda-return. */

@@ -1,4 +1,4 @@
-/* Every method, for twelve step sizes that learn from the same steps. */
+/* Every method, for several step sizes that learn from the same steps. */
 #include "values/lanes/step_sizes.h"
 
 #include "drive/kernels/steps.h"

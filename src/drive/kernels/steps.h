@@ -7,6 +7,7 @@
 
 #include "every_method.h"
 
+#include "drive/kernels/measure.h"
 #include "drive/kernels/successors.h"
 
 /* What a kernel is compiled for. */
@@ -30,15 +31,9 @@ INLINE step open_step(const td_steps *steps, size_t t, form f, successors *room)
 INLINE void list_features(td_weights *ws, const values *w, key x, size_t offset,
                           size_t *active_count) {
     EACH_FEATURE (f, w, x) {
-        if (w->has_traces) list_trace(ws, offset, active_count, offset + f.at, w->unfade);
-        if (w->waits || has_fading_vector(w->kinds)) td_touch(ws, f.at);
+        if (w->has_traces) list_trace(ws, offset, active_count, offset + f.index, w->unfade);
+        if (w->waits || has_fading_vector(w->kinds)) td_touch(ws, f.index);
     }
-}
-
-INLINE double first_lane(real number) {
-    double lanes[LANES_IN_PART];
-    memcpy(lanes, &number, sizeof lanes);
-    return lanes[0];
 }
 
 /* A step in a plain table is so short that every part's numbers are kept in registers. */
@@ -70,16 +65,16 @@ INLINE double learn_plain_steps(td_weights *ws, size_t lane, td_steps steps, td_
     }
     EACH_PART (part) close_values(ws, lane + part * LANES_IN_PART, &w[part], true);
     if (k.has_traces) ws->active_count[lane] = active_count;
-    return first_lane(error);
+    return lane_of(error, 0);
 }
 
-/* For any weights. The parts take turns, and those with no lane in use are left out. */
+/* For any weights. The parts take turns. */
 INLINE double learn_general_steps(td_weights *ws, size_t lane, td_steps steps, td_parameters p,
                                   form f) {
     const known k = f.values;
-    const size_t end = PARTS > 1 ? ws->shape.lanes_used : lane + 1;
+    const size_t end = lanes_in_run(ws, false);
     real error = {0};
-    if (PARTS > 1) lane = 0;
+    if (PARTS > 1 || k.has_features) lane = 0;
     for (size_t t = 0; t < steps.count; t++) {
         successors room = {0};
         const step s = open_step(&steps, t, f, &room);
@@ -100,7 +95,7 @@ INLINE double learn_general_steps(td_weights *ws, size_t lane, td_steps steps, t
             settle(ws, lane, w.fade);
         if (has_fading_vector(k.own) && RARELY(needs_rescaling(ws))) rescale_own_vector(ws);
     }
-    return first_lane(error);
+    return lane_of(error, 0);
 }
 
 INLINE form form_of(const td_method_type *method, rule *update, known k) {
@@ -109,13 +104,24 @@ INLINE form form_of(const td_method_type *method, rule *update, known k) {
     return (form){method, update, k};
 }
 
+/* See known.has_features. */
+INLINE bool has_simple_features(const td_weights *ws) {
+    return ws->shape.features && !ws->visits && !ws->pending;
+}
+
 /* The usual kinds of weights get loops of their own, with the other kinds' branches left out. */
 INLINE double learn_any_steps(td_weights *ws, size_t lane, const td_steps *steps,
                               const td_parameters *given, const td_method_type *method,
                               rule *update) {
     td_parameters p = *given;
     if (method->off_policy == TD_NEEDS_RATIOS || !ws->is_plain) {
-        if (ws->shape.features && (PARTS > 1 || !(ws->visits || ws->pending)))
+
+        const bool has_features = has_simple_features(ws);
+        if (has_features && !ws->shape.features->has_sizes)
+            return learn_general_steps(
+                ws, lane, *steps, p,
+                form_of(method, update, (known){.has_features = true, .is_binary = true}));
+        if (has_features)
             return learn_general_steps(ws, lane, *steps, p,
                                        form_of(method, update, (known){.has_features = true}));
         return learn_general_steps(ws, lane, *steps, p, form_of(method, update, (known){0}));
@@ -130,76 +136,6 @@ INLINE double learn_any_steps(td_weights *ws, size_t lane, const td_steps *steps
             ws, lane, *steps, p,
             form_of(method, update, (known){.is_plain = true, .tracks_error = true}));
     return learn_plain_steps(ws, lane, *steps, p, plain);
-}
-
-/* Whether each lane's tracked sum can be taken as it stands. If so, its peak is brought up to date.
- */
-INLINE bool keeps_its_digits(td_weights *ws) {
-    unsigned lost = 0;
-#pragma omp simd reduction(| : lost)
-    for (size_t lane = 0; lane < LANES_IN_RUN; lane++) {
-        const double sum = ws->squared_error[lane], peak = ws->peak_error[lane];
-        lost |= sum < TD_LOST_DIGITS * peak;
-        ws->peak_error[lane] = sum > peak ? sum : peak;
-    }
-    return !lost;
-}
-
-/* The true weights of all lanes. */
-INLINE const double *settled_weights(td_weights *ws) {
-    if (!*ws->active_count || ws->pending) return ws->w;
-    real owed[PARTS];
-    EACH_PART (part) owed[part] = LOAD_LANES(real, ws->owed, part * LANES_IN_PART);
-    const double *w = ws->w, *z = ws->z;
-    double *settled = ws->settled;
-    for (size_t i = 1, count = ws->shape.count; i < count; i++)
-        EACH_PART (part) {
-            const size_t lane = part * LANES_IN_PART;
-            scatter(settled + lane, i, gather(w + lane, i) + gather(z + lane, i) * owed[part]);
-        }
-    return settled;
-}
-
-/* td_recount_error, for all lanes at once. */
-INLINE void add_up_errors(const td_gauge *g, const double *weights, const td_features *rows,
-                          real sums[PARTS]) {
-    for (size_t i = 0; i < g->count; i++) {
-        const key x = g->keys[i];
-        real v[PARTS];
-        EACH_PART (part) v[part] = rows ? (real){0} : gather(weights + part * LANES_IN_PART, x);
-        const td_feature_row row = rows ? rows->rows.items[x] : (td_feature_row){0};
-        for (size_t k = row.first; k < row.end; k++)
-            EACH_PART (part)
-                v[part] +=
-                    rows->values.items[k] * gather(weights + part * LANES_IN_PART,
-                                                   row.offset + (size_t)rows->indices.items[k]);
-        EACH_PART (part) {
-            const real error = TD_SQUARED_ERROR(v[part], g->exact[x]);
-            sums[part] += g->shares ? g->shares[x] * error : error;
-        }
-    }
-}
-
-static void measure(td_weights *ws, size_t count, double *rms, size_t stride) {
-    const td_gauge gauge = *ws->shape.gauge;
-    const td_features *rows = gauge.rows ? gauge.rows : ws->shape.features;
-    const bool is_owed = *ws->active_count && (ws->tracks_error || !ws->settled);
-    if (gauge.kind != TD_ROOT_MEAN_SQUARE || is_owed ||
-        (ws->tracks_error && (PARTS == 1 || !keeps_its_digits(ws)))) {
-        td_measure_error(ws, 0, count, rms, stride);
-        return;
-    }
-    real sums[PARTS] = {0};
-    if (rows)
-        add_up_errors(&gauge, settled_weights(ws), rows, sums);
-    else if (!ws->tracks_error)
-        add_up_errors(&gauge, settled_weights(ws), NULL, sums);
-    double lanes[LANES_IN_RUN];
-    memcpy(lanes, ws->tracks_error ? (const void *)ws->squared_error : sums, sizeof lanes);
-    const double share = gauge.shares ? 1 : 1 / (double)gauge.count;
-#pragma omp simd
-    for (size_t lane = 0; lane < LANES_IN_RUN; lane++) lanes[lane] = sqrt(lanes[lane] * share);
-    for (size_t lane = 0; lane < count; lane++) rms[lane * stride] = lanes[lane];
 }
 
 #define DEFINE_KERNEL(id)                                                                          \

@@ -19,8 +19,12 @@ typedef size_t key;
 
 INLINE real pick(flags which, real if_set, real otherwise) { return which ? if_set : otherwise; }
 INLINE real larger(real a, real b) { return a > b ? a : b; }
+INLINE real root(real number) { return sqrt(number); }
+INLINE double lane_of(real number, size_t lane) { return number; }
 INLINE real raised(real base, double power) { return pow(base, power); }
 
+/* Where a weight is in a vector, for the next two. A run has `lanes` lanes. */
+INLINE key place_of(key index, size_t lanes) { return index; }
 INLINE real gather(const double *vector, key at) { return vector[at]; }
 INLINE void scatter(double *vector, key at, real number) { vector[at] = number; }
 INLINE run_real gather_for_run(const double *vector, key at) { return vector[at]; }

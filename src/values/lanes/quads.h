@@ -14,6 +14,9 @@ INLINE real pick(flags which, real if_set, real otherwise) {
     return quad_select(which, if_set, otherwise);
 }
 INLINE real larger(real a, real b) { return quad_larger(a, b); }
+INLINE real root(real number) { return quad_root(number); }
+INLINE double lane_of(real number, size_t lane) { return number[lane]; }
+
 INLINE real raised(real base, double power) {
     for (int lane = 0; lane < LANES_IN_PART; lane++) base[lane] = pow(base[lane], power);
     return base;

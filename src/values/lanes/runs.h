@@ -14,6 +14,8 @@ typedef struct {
     bool is_end; /* in all four, which spares reading them */
 } key;
 
+INLINE key place_of(key index, size_t lanes) { return index; }
+
 INLINE real gather(const double *vector, key at) {
     if (at.is_end) return (real){0};
     return (real){vector[at.of[0]], vector[at.of[1]], vector[at.of[2]], vector[at.of[3]]};

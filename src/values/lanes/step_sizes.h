@@ -5,17 +5,14 @@
 #include "values/lanes/quads.h"
 
 #define LANE_USE TD_STEP_SIZES_IN_LANES
-enum { PARTS = TD_STEP_SIZE_LANES / 4, LANES_IN_RUN = TD_STEP_SIZE_LANES };
+enum { PARTS = TD_PLAIN_STEP_SIZES / 4, LANES_IN_RUN = TD_PLAIN_STEP_SIZES }; /* if plain */
 
 typedef double run_real;
 typedef size_t key;
 
-INLINE real gather(const double *vector, key at) {
-    return *(const real *)(vector + at * LANES_IN_RUN);
-}
-INLINE void scatter(double *vector, key at, real number) {
-    *(real *)(vector + at * LANES_IN_RUN) = number;
-}
+INLINE key place_of(key index, size_t lanes) { return index * lanes; }
+INLINE real gather(const double *vector, key at) { return *(const real *)(vector + at); }
+INLINE void scatter(double *vector, key at, real number) { *(real *)(vector + at) = number; }
 INLINE run_real gather_for_run(const double *vector, key at) { return vector[at]; }
 
 #endif
