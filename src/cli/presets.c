@@ -15,6 +15,16 @@
 #define CLIFF_SWEEP                                                                                \
     "control cliff --method sarsa,expected-sarsa,q-learning --alpha 0.1:1:0.05 --report summary "  \
     "--yrange -160:0 "
+#define BLACKJACK "predict blackjack --method first-visit-mc "
+#define GRADIENT_MC WALK_1000 "--method mc --episodes 5000 --every 25 --runs 30 --measure rmsve "
+#define CAR "control mountaincar --policy greedy --max-steps 10000 "
+#define CAR_CURVE CAR "--episodes 500 --measure length --logscale y --yrange 100:1000 "
+#define CAR_SWEEP CAR "--report summary "
+#define BAIRD "predict baird --steps 1000 --every 10 --runs 1 "
+#define BAIRD_CURVES(title, options)                                                               \
+    {title, .command = BAIRD options " --report weights"}, {                                       \
+        .command = BAIRD options " --measure {}", .each = "rmsve rmspbe", .label = "{}"            \
+    }
 #define ONE_PASS "predict randomwalk --update episode --alpha 0:0.6:0.05 --score final "
 #define ROBOT "control trashgrid --hidden 6 --policy softmax --temperature 1 "
 #define PATIENT_ROBOT ROBOT "--alpha 0.05 --episodes 3000 --runs 20 --report routes "
@@ -36,6 +46,24 @@ const preset PRESETS[] = {
               {.command = "predict randomwalk --method mc --alpha 1/(n+1)"},
               {"Question 7: TD(0) with three step sizes",
                .command = "predict randomwalk --alpha 0.1,0.2,0.5 --runs 20"})},
+    {"figure-5.1", "Blackjack: the values of sticking on 20, by Monte Carlo", BOOK,
+     COMMANDS({"After 10,000 and 500,000 episodes",
+               .command = BLACKJACK "--alpha 1/n --at 10000,500000 --runs 1"})},
+    {"figure-5.3", "Blackjack: ordinary and weighted importance sampling", BOOK,
+     COMMANDS({"Off-policy estimates of one state",
+               BLACKJACK "--set start=13,2,ace --behavior uniform --sampling {} --measure "
+                         "mse:13,2,ace --at 1:10000:x1.1,10000 --logscale x --yrange 0:5",
+               "ordinary weighted", .label = "{}"})},
+    {"figure-5.4", "Ordinary importance sampling with infinite variance (about a minute)", BOOK,
+     COMMANDS(
+         {"Ten runs of ordinary importance sampling",
+          "predict - --policy optimal --behavior uniform --method first-visit-mc --sampling "
+          "ordinary --measure value:s --at 1:1e8:x1.05,1e8 --runs 1 --seed {} --logscale x "
+          "--yrange 0:3",
+          "0 1 2 3 4 5 6 7 8 9", "seed {}",
+          .input =
+              "state,action,next_state,probability,reward\ns,left,s,0.9,0\ns,left,end,0.1,1\ns,"
+              "right,end,1,0"})},
     {"example-6.1", "Driving home: TD and MC after one journey", BOOK,
      COMMANDS(
          {"Predicted minutes to go",
@@ -83,6 +111,34 @@ const preset PRESETS[] = {
               {"n-step TD with 20 groups, first 10 episodes",
                .command = WALK_1000 "--groups 20 --episodes 10 --report summary " POWERS_OF_TWO
                                     "--alpha 0,0.02,0.05,0.1:1:0.1 --yrange 0.25:0.55"})},
+    {"figure-9.5", "Fourier and polynomial bases on the 1,000-state walk", BOOK,
+     COMMANDS({"Gradient MC", .command = GRADIENT_MC
+                              "--basis polynomial:5,polynomial:10,polynomial:20 --alpha 1e-4"},
+              {.command = GRADIENT_MC "--basis fourier:5,fourier:10,fourier:20 --alpha 5e-5"})},
+    {"figure-9.10", "One tiling against fifty on the 1,000-state walk", BOOK,
+     COMMANDS(
+         {"Gradient MC", GRADIENT_MC "--basis tiles:1x5 --alpha 1e-4", .label = "one tiling"},
+         {.command = GRADIENT_MC "--basis tiles:50x5 --alpha 1e-4/50", .label = "50 tilings"})},
+    {"figure-10.2", "The mountain car: SARSA with three step sizes", BOOK,
+     COMMANDS({"Semi-gradient SARSA", .command = CAR_CURVE "--alpha 0.1/8,0.2/8,0.5/8"})},
+    {"figure-10.3", "The mountain car: one-step and 8-step SARSA", BOOK,
+     COMMANDS({"n-step SARSA", .command = CAR_CURVE "--n-step 1 --alpha 0.5/8"},
+              {.command = CAR_CURVE "--n-step 8 --alpha 0.3/8"})},
+    {"figure-10.4", "The mountain car: n-step SARSA against step size", BOOK,
+     COMMANDS({"n-step SARSA, first 50 episodes",
+               .command = CAR_SWEEP "--episodes 50 --measure length --n-step 1:16:x2 --alpha "
+                                    "0.1/8:1.7/8:0.1/8 --yrange 210:300"})},
+    {"figure-11.2", "Baird's counterexample: off-policy TD diverges", BOOK,
+     COMMANDS(
+         {"Semi-gradient off-policy TD", .command = BAIRD "--alpha 0.01 --report weights"},
+         {"Semi-gradient DP", .command = BAIRD "--alpha 0.01 --update expected --report weights"})},
+    {"figure-11.5", "Baird's counterexample: TDC", BOOK,
+     COMMANDS(
+         BAIRD_CURVES("TDC", "--method tdc --alpha 0.005 --eta 10"),
+         BAIRD_CURVES("Expected TDC", "--method tdc --alpha 0.005 --eta 10 --update expected"))},
+    {"figure-11.6", "Baird's counterexample: emphatic TD", BOOK,
+     COMMANDS(
+         BAIRD_CURVES("Expected emphatic TD", "--method emphatic --alpha 0.03 --update expected"))},
     {"figure-12.3", "The off-line lambda-return on the 19-state walk", BOOK,
      COMMANDS({"Off-line lambda-return, first 10 episodes",
                .command = WALK_19 "--method lambda-return " LAMBDAS ALPHAS})},
@@ -91,6 +147,27 @@ const preset PRESETS[] = {
     {"figure-12.8", "True online TD(lambda) on the 19-state walk", BOOK,
      COMMANDS({"True online TD(lambda), first 10 episodes",
                .command = WALK_19 "--trace true-online " LAMBDAS ALPHAS})},
+    {"figure-12.10", "The mountain car: SARSA(lambda) against step size", BOOK,
+     COMMANDS({"SARSA(lambda) with replacing traces, first 50 episodes",
+               .command = CAR_SWEEP "--episodes 50 --measure length --trace replacing --lambda "
+                                    "0,0.68,0.84,0.92,0.96,0.98,0.99 --alpha 0.2/8:1.8/8:0.2/8 "
+                                    "--yrange 170:300"})},
+    {"figure-12.11", "The mountain car: three kinds of trace", BOOK,
+     COMMANDS({"SARSA(0.9), first 20 episodes",
+               CAR_SWEEP "--episodes 20 --lambda 0.9 --trace {} --alpha 0.2/8:2/8:0.2/8 "
+                         "--yrange -550:-150",
+               "true-online replacing accumulating", .label = "{}"})},
+    {"collision", "Ten off-policy methods at 10,032 settings (under a minute)",
+     "Ghiassian and Sutton, An empirical comparison of off-policy prediction learning algorithms "
+     "on the Collision task (2021)",
+     COMMANDS({"The Collision task",
+               "predict collision --method "
+               "td,tdc,gtd2,proximal-gtd2,htd,tdrc,emphatic,tree-backup,vtrace,abtd "
+               "--lambda 0,0.1,0.2,0.3,0.5,0.75,0.875,0.9,0.9375,0.96875,0.984375,1 --alpha "
+               "2^-18:1:x2 --eta 2^-6:2^8:x4 "
+               "--followon 0:1:0.2,0.9 --steps 20000 --every 10 --runs 50 --measure rmsve --report "
+               "summary",
+               .when_drawn = "--best --yrange 0:0.35"})},
     {"sutton88-3", "Repeated presentations: error against lambda", PAPER,
      COMMANDS(
          {"Repeated presentations",

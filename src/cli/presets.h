@@ -4,10 +4,11 @@
 
 typedef struct {
     const char *part; /* starts a new table with this title; otherwise the result joins the last */
-    const char *command; /* words apart by spaces; a file ending in .td is a scratch file */
-    const char *each;    /* runs the command once for each of these words, in place of {} */
-    const char *label;   /* tells its series apart; may also hold {} */
-    const char *input;   /* its standard input */
+    const char *command;    /* words apart by spaces; a file ending in .td is a scratch file */
+    const char *each;       /* runs the command once for each of these words, in place of {} */
+    const char *label;      /* tells its series apart; may also hold {} */
+    const char *input;      /* its standard input */
+    const char *when_drawn; /* more options, where the whole table would be too much for a plot */
 } preset_command;
 
 typedef struct {

@@ -125,7 +125,10 @@ static td_status run_command(run *x, const preset_command *c, pass what, td_erro
     while (words) {
         const char *word = strsep(&words, " ");
         request r;
-        TRY(build_request(x, fill_in(x->arena, c->command, word), &r, error));
+        char *line = fill_in(x->arena, c->command, word);
+        if (line && c->when_drawn && draws(x->user))
+            line = td_format(x->arena, "%s %s", line, c->when_drawn);
+        TRY(build_request(x, line, &r, error));
         if (what == EXPLAIN) explain(&r, c->input);
         if (what != EXECUTE) continue;
 
@@ -185,7 +188,10 @@ td_status reproduce(const request *user, td_error *error) {
     const char *names[MOST_PRESETS] = {0};
     for (size_t i = 0; PRESETS[i].name; i++) names[i] = PRESETS[i].name;
     size_t index = 0;
-    TRY(td_look_up("preset", user->operand, names, &index, error));
+    REFUSE_IF(
+        td_look_up("preset", user->operand, names, &index, error) != TD_OK,
+        "unknown preset '%.60s'; use one that 'tdpredict list presets' shows, such as example-6.2",
+        user->operand);
     const preset *p = &PRESETS[index];
 
     run x = {.user = user, .arena = user->arena};

@@ -176,7 +176,9 @@ static td_status write_row_axis(const chart *c, bool bars, FILE *out, td_error *
           : c->rows > 6 ? "set xtics rotate by 45 right ("
                         : "set xtics (",
           out);
-    for (size_t row = 0; row < c->rows; row += td_divide_up(c->rows, MOST_NAMED_TICS)) {
+    const size_t spacing =
+        c->rows > MOST_NAMED_TICS ? td_divide_up(c->rows, MOST_NAMED_TICS / 2) : 1;
+    for (size_t row = 0; row < c->rows; row += spacing) {
         const char *name = NULL;
         TRY(name_row(c, row, ~0U, &name, error));
         write_tic(name, row, out);
@@ -184,6 +186,14 @@ static td_status write_row_axis(const chart *c, bool bars, FILE *out, td_error *
     fprintf(out, bars ? ")\nset yrange [%g:-0.6]\n" : ")\nset xrange [-0.6:%g]\n",
             (double)c->rows - 0.4);
     return TD_OK;
+}
+
+/* gnuplot labels only the powers of ten, and a short axis has too few of those. */
+static void write_log_range(double low, double high, FILE *out) {
+    fprintf(out, "set yrange [%.9g:%.9g]; set logscale y\n", low, high);
+    for (int power = (int)floor(log10(low)); high < 100 * low && pow(10, power) < high; power++)
+        fprintf(out, "set ytics add (%g, %g, %g)\n", 2 * pow(10, power), 3 * pow(10, power),
+                5 * pow(10, power));
 }
 
 static void write_value_axis(const chart *c, bool bars, FILE *out) {
@@ -205,9 +215,8 @@ static void write_value_axis(const chart *c, bool bars, FILE *out) {
     const double margin = high > low ? (high - low) / 20 : 0.5 + fabs(high) / 10;
     td_gnuplot_label(bars ? "set xlabel" : "set ylabel", hints->y_label, out);
     if (hints->log_y && !bars && high > 0) {
-        fprintf(out, "set yrange [%.9g:%.9g]; set logscale y\n",
-                hints->low > 0 ? hints->low : fmin(low, high) / 1.1,
-                isnan(hints->high) ? high * 1.1 : high);
+        write_log_range(hints->low > 0 ? hints->low : fmin(low, high) / 1.1,
+                        isnan(hints->high) ? high * 1.1 : high, out);
         return;
     }
     fprintf(out, "set %crange [%.9g:%.9g]\n", bars ? 'x' : 'y',

@@ -87,6 +87,10 @@ td_status td_table_join(const td_table *const *tables, const char *const *labels
         table->chart.high = fmax(table->chart.high, tables[i]->chart.high);
     }
     const bool shares_rows = chart->kind == TD_CURVE_CHART || chart->kind == TD_VALUES_CHART;
+    for (size_t i = 0; i < count; i++)
+        if (!chart->y_label || !tables[i]->chart.y_label ||
+            strcmp(tables[i]->chart.y_label, chart->y_label) != 0)
+            table->chart.y_label = NULL;
     if (shares_rows) table->chart.y_column = 0;
     TRY((shares_rows ? join_side_by_side : stack)(tables, labels, count, table, error));
     return td_keep_table(table, joined, error);

@@ -100,11 +100,48 @@ static void time_feeding(td_setting setting, const char *name, size_t states) {
     td_learner_free(learner);
 }
 
+/* Each step has a new vector of `active` features, one from each equal part of the weights. */
+static double feed_features(td_setting setting, size_t weights, size_t active) {
+    enum { STEPS = 1000000 };
+    td_learner *learner = NULL;
+    td_rng rng = {0};
+    td_feature items[2][MOST_ACTIVE] = {0};
+    setting.alpha.size = 0.01 / (double)active;
+    must(td_learner_create_linear(&setting, weights, 0.95, NULL, &learner, &error));
+    const double began = seconds();
+    for (size_t t = 1; t <= STEPS; t++) {
+        for (size_t i = 0; i < active; i++)
+            items[t % 2][i] =
+                (td_feature){i * (weights / active) + td_random_below(&rng, weights / active), 1};
+        const td_feature_transition step = {{items[1 - t % 2], active},
+                                            1,
+                                            {items[t % 2], active},
+                                            .ending = t % EPISODE ? TD_RUNNING : TD_TERMINATED};
+        must(td_learner_feed_features(learner, &step, t % 2 ? 0.8 : 1.2, &error));
+    }
+    const double elapsed = seconds() - began;
+    td_learner_free(learner);
+    return elapsed / STEPS * 1e9;
+}
+
+static void time_features(td_method method, double lambda) {
+    printf("| `%s`, lambda %g |", td_method_names[method], lambda);
+    for (size_t weights = 100; weights <= 1000000; weights *= 10000)
+        for (size_t active = 2; active <= 20; active *= 10)
+            printf(" %.0f |",
+                   feed_features((td_setting){method, .lambda = lambda}, weights, active));
+    putchar('\n');
+}
+
 int main(int count, char **arguments) {
     if (count > 1 && strcmp(arguments[1], "nets") == 0) {
         time_net((dense_net){.inputs = 13, .hidden = 6, .outputs = 1}, 3, 2000000);
         time_net((dense_net){.inputs = 198, .hidden = 40, .outputs = 4}, MOST_ACTIVE, 40000);
     }
+    const td_method methods[] = {TD_TD, TD_TDC, TD_TDRC, TD_HTD, TD_EMPHATIC};
+    for (size_t i = 0; count > 1 && strcmp(arguments[1], "features") == 0 && i <= COUNT_OF(methods);
+         i++)
+        time_features(i ? methods[i - 1] : TD_TD, i ? 0.9 : 0);
     for (size_t states = 100; count == 1 && states <= 100000; states *= 1000) {
         time_feeding((td_setting){.method = TD_TD}, "td", states);
         time_feeding((td_setting){.lambda = 0.9}, "td lambda=0.9", states);

@@ -87,6 +87,12 @@ for learner in 'collision --method htd --lambda 0.5 --seed 4' 'collision --metho
     equal "$(tdpredict $learner --steps 500 --save l.td --report values | awk -F, 'NR > 1 { print $NF }')" \
         "$(tdpredict play "${learner%% *}" --load l.td --report values | awk -F, 'NR > 1 { print $NF }')"
 done
+# Files in format 2 stay readable. Their weights were given, and the sums are of three returns of 6.
+saved=$ROOT/tests/cli/saved
+near "$(tdpredict play randomwalk --load "$saved/listed-2.td" --report values | column 3 '$1 == 6')" '6 12'
+near "$(tdpredict play mountaincar --load "$saved/tiles-2.td" --report values | column 4 'NR <= 4')" '14 16 18'
+printf '%s\n' state,next_state,reward A,end,2 >once.csv
+near "$(tdpredict once.csv --load "$saved/sums-2.td" --method lstd --episodes 1 --report values | column 3)" 5
 # Sweeps draw nothing, so stopping halfway changes nothing if h is kept.
 sweeps=(baird --update expected --method tdc --alpha 0.005 --eta 10 --report weights --steps 500)
 tdpredict "${sweeps[@]}" --save half.td >/dev/null

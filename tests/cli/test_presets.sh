@@ -51,3 +51,19 @@ near "$(reproduce td-gammon --episodes 3000 --every 3000 --test-games 200 --oppo
 # What --explain prints gives the preset's own numbers.
 for preset in example-6.4 figure-6.2 figure-7.2; do equal "$(tdpredict reproduce $preset --explain | bash)" "$(reproduce $preset)"; done
 equal "$(tdpredict reproduce course-10.6.1 --explain --part 5 --seed 3 | bash)" "$(course 5 --seed 3)"
+
+# Features and off-policy prediction.
+near "$(reproduce figure-5.1 | awk -F, 'NR > 1 { sum += ($4 - $6) ^ 2 } END { print NR, sqrt(sum / 200) }')" '201 0' 0.04
+near "$(reproduce figure-5.3 --runs 10000 --at 1,100 | row 100)" '0.101562 0.1' 0.02
+# Weighted sampling is right as soon as one episode ends by `left`.
+near "$(reproduce figure-5.4 --sampling weighted --at 1000 | row 1000)" '1 1 1 1 1 1 1 1 1 1'
+near "$(reproduce figure-9.5 --every 5000 --runs 12 | row 5000)" '.128 .128 .128 .06 .06 .06' 0.025
+near "$(reproduce figure-9.10 --every 2500 --runs 12 | tail -2 | cut -d, -f2,3 | tr , ' ')" '.120 .102 .115 .074' 0.012
+near "$(reproduce figure-10.2 --every 50 --runs 20 | row 500) $(reproduce figure-10.3 --every 50 --runs 20 | row 500)" '136 125 118 118 110' 6
+near "$(reproduce figure-10.4 --n-step 4 --alpha 0.85/8 | column 4) $(reproduce figure-12.10 --lambda 0.92 --alpha 1.2/8 | column 4)" '222 180' 6
+near "$(reproduce figure-12.11 --alpha 0.4/8 | column 5)" '-298 -370 -326' 12
+near "$(reproduce figure-11.2 --part 2 | row 1000 | cut -d' ' -f7-)" '114.433716 6.850030 335.001209'
+near "$(reproduce figure-11.5 --part 2 | row 1000 | cut -d' ' -f9-)" '-2.337956 1.935465 0.007379'
+near "$(reproduce figure-11.6 | row 1000 | cut -d' ' -f9-)" '-3.384615 0 0'
+equal "$(reproduce collision --steps 10 --runs 1 | wc -l)" 10033
+near "$(tdpredict collision --method td,emphatic --lambda 0,1 --alpha 2^-12:2^-5:x2 --steps 20000 --every 20 --runs 100 --measure rmsve --best | column 4 'NR > 2')" '.1057 .1234 .1057' 0.018

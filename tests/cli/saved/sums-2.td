@@ -1,0 +1,23 @@
+tdpredict-learner 2
+problem once.csv
+fingerprint 7e87352a58412d5f
+values state
+gamma 1
+trained 3
+names 1
+x
+matrix 3
+0
+0
+2
+weights 2
+0
+3
+sums 6
+0
+0
+0
+12
+0
+36
+checksum f5ba87a5140ef0aa
