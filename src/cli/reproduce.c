@@ -186,12 +186,15 @@ static td_status run_pass(run *x, const preset *p, pass what, td_error *error) {
 
 td_status reproduce(const request *user, td_error *error) {
     const char *names[MOST_PRESETS] = {0};
-    for (size_t i = 0; PRESETS[i].name; i++) names[i] = PRESETS[i].name;
+    const char *likely = NULL;
+    for (size_t i = 0; PRESETS[i].name; i++) {
+        names[i] = PRESETS[i].name;
+        if (!likely && strstr(names[i], user->operand)) likely = names[i];
+    }
     size_t index = 0;
-    REFUSE_IF(
-        td_look_up("preset", user->operand, names, &index, error) != TD_OK,
-        "unknown preset '%.60s'; use one that 'tdpredict list presets' shows, such as example-6.2",
-        user->operand);
+    REFUSE_IF(td_look_up("preset", user->operand, names, &index, error) != TD_OK,
+              "unknown preset '%.60s'; use one that 'tdpredict list presets' shows, such as %s",
+              user->operand, likely ? likely : "example-6.2");
     const preset *p = &PRESETS[index];
 
     run x = {.user = user, .arena = user->arena};

@@ -19,8 +19,8 @@ draws solve windy --set kings=1 --optimal --report policy
 draws solve cliff --report curve
 draws control cliff --report routes
 draws play cliff --policy optimal
-for preset in $(tdpredict list presets | awk '!/gammon|figure-6.3|figure-9|pdp/ { print $1 }'); do draws reproduce "$preset"; done
-draws reproduce pdp-9.1 --runs 2
+for preset in $(tdpredict list presets | awk '!/gammon|figure-(5.4|6.3|9|10|12.1[01])|collision|pdp/ { print $1 }'); do draws reproduce "$preset"; done
+for preset in figure-10.{2,3} figure-12.{10,11} pdp-9.1; do draws reproduce "$preset" --runs 2; done
 
 holds grep -q '\*\*\*' <(tdpredict randomwalk | gnuplot -e "set terminal dumb; set datafile separator ','; plot '-' using 1:2 with lines")
 holds grep -q 'RMS error' <(tdpredict randomwalk --plot)
