@@ -69,7 +69,7 @@ typedef struct {
     td_ending ending;
 } td_transition;
 
-/* A feature vector. Features that are not listed are 0. */
+/* A feature vector, in any order. Features that are not listed are 0. */
 typedef struct {
     const td_feature *items;
     size_t count;
@@ -99,7 +99,8 @@ td_status td_learner_value(td_learner *learner, size_t state, size_t action, dou
 td_status td_learner_create_linear(const td_setting *setting, size_t features, double gamma,
                                    const double *weights, td_learner **learner, td_error *error);
 /* `rho` is the importance ratio: the action's probability under the target, over that under the
- * behavior. On-policy it is 1. As above, an `x` that is not the last `next` cuts the episode. */
+ * behavior. On-policy it is 1. With the features of pairs, `rho` and `probability` are of the next
+ * action, and are 1 at an ending. As above, an `x` that is not the last `next` cuts the episode. */
 td_status td_learner_feed_features(td_learner *learner, const td_feature_transition *transition,
                                    double rho, td_error *error);
 td_status td_learner_value_of(td_learner *learner, td_vector x, double *value, td_error *error);

@@ -26,9 +26,7 @@ typedef struct {
  * not use: see `advance`. */
 typedef enum { ANYTHING, CONTROL_IN_MODEL, CONTROL_IN_SPACE } form;
 
-INLINE bool has_points(const actor *a, form f) {
-    return f ? f == CONTROL_IN_SPACE : a->points != NULL;
-}
+INLINE bool has_points(const actor *a, form f) { return f != CONTROL_IN_MODEL && a->points; }
 
 INLINE td_span pairs_of(const actor *a, size_t state, form f) {
     if (has_points(a, f))
@@ -335,7 +333,10 @@ static td_status observe_points(td_agent *agent, double *out, td_error *error) {
     const uint32_t keys = (uint32_t)points->slots.features.actions;
     const bool measures = agent->plan->measure;
     const double *values = NULL;
-    if (points->learners) TRY(td_solve_batches(points->learners, error));
+    if (points->learners) TRY(td_solve_what_can_be(points->learners, error));
+    const bool is_unsolved = points->learners && points->learners->methods.items->is_unsolved;
+    for (size_t i = 0; is_unsolved && i < (measures ? 1 : agent->setup->keys); i++) out[i] = NAN;
+    if (is_unsolved) return TD_OK;
     for (size_t state = 0; state < (measures ? 1 : a->model->states); state++) {
         double *point = td_point_in(points, TD_SPARE_SLOT);
         if (measures)

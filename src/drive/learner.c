@@ -8,6 +8,8 @@ static td_status check_method(const td_setting *setting, td_learner_shape shape,
     REFUSE_IF(setting->update == TD_EXPECTED, "expected updates need a problem; use td_predict");
     REFUSE_IF(named->needs_xi, "%s needs both policies in every state; use td_predict, or vtrace",
               named->name);
+    REFUSE_IF(named->target == TD_FIRST_VISIT_RETURN && shape.features,
+              "feature vectors do not say which visit is a state's first; use mc");
     REFUSE_IF(named->needs_pi && !shape.features,
               "%s needs the target's probabilities; use a linear learner", named->name);
     REFUSE_IF(named->target == TD_NEXT_ACTIONS && shape.features,

@@ -23,8 +23,9 @@ struct td_learner {
     uint64_t steps;      /* that it has been fed */
     td_chooser policy;   /* for a method that needs its probabilities */
     double *shares;
-    td_rng rng;     /* for a method that needs a coin */
-    td_slots slots; /* the feature vectors that are still needed */
+    td_rng rng;                      /* for a method that needs a coin */
+    VECTOR(td_feature) active, held; /* room for two vectors */
+    td_slots slots;                  /* the feature vectors that are still needed */
 };
 
 /* Checks the request, and makes a learner that has yet to be reset. */

@@ -38,7 +38,7 @@ static td_status restore(td_learner *l, const td_saved *saved, const char *path,
     if (!td_has_weight_count(saved, 1 + td_learner_size(l)))
         return td_fail(
             error, "%s is damaged: its weights do not fit its shape; restore it from a copy", path);
-    TRY(td_check_resumes(saved, &l->setting, path, error));
+    TRY(td_check_resumes(saved, &l->setting, saved->gamma, path, error));
     const td_start start = td_start_from_saved(saved, l->method);
     td_reset_learners(&l->learners, &start);
     l->steps = saved->trained;

@@ -27,6 +27,13 @@ static bool has_ratios(const td_learning *learning, const td_setting *s) {
     return learning->has_ratios || td_method_of(s)->off_policy == TD_NEEDS_RATIOS;
 }
 
+/* A vector that fades by alpha is rescaled about alpha / 200 times a step, in every lane at once
+ * and wherever the slowest of them still has an entry. */
+static bool fades_fast(const td_learning *learning, const td_setting *s) {
+    return td_method_of(s)->own[0].kind == TD_FADING_CORRECTION &&
+           s->alpha.size * (double)count_weights(learning) > 200;
+}
+
 size_t td_settings_in_lanes(const td_learning *learning, size_t first) {
     const td_setting *settings = learning->settings + first;
     const size_t widest = learning->features || has_ratios(learning, settings)
@@ -36,7 +43,8 @@ size_t td_settings_in_lanes(const td_learning *learning, size_t first) {
                             ? 1
                             : td_least(widest, learning->count - first);
     size_t lanes = 0;
-    while (lanes < most && settings[lanes].update == TD_ONLINE && !settings[lanes].alpha.averages &&
+    while (lanes < most && !fades_fast(learning, &settings[lanes]) &&
+           settings[lanes].update == TD_ONLINE && !settings[lanes].alpha.averages &&
            differs_only_in_alpha(settings, &settings[lanes]))
         lanes++;
     return td_most(lanes, 1);
@@ -84,6 +92,7 @@ static td_status add_method(td_arena *arena, td_learners *l, const td_setting *s
     *m = (td_method_state){.parameters = td_parameters_of(s, l->learning.gamma, l->learning.xi),
                            .kernels = kernels,
                            .learn = kernels->learn[method->number],
+                           .is_lstd = method->batch == TD_ALWAYS_BATCH,
                            .settings = lanes};
     TRY(td_create_weights(
         arena,
@@ -144,7 +153,7 @@ void td_reset_learners(td_learners *l, const td_start *start) {
     EACH_METHOD (m, l) {
         td_reset_run(m->weights, 0, start);
         if (m->batch) td_batch_forget(m->batch);
-        m->has_new_sums = false;
+        m->has_new_sums = m->is_unsolved = false;
     }
     EACH_GROUP (g, l) td_reset_returns(&g->returns);
     l->is_between_episodes = true;
@@ -205,32 +214,44 @@ td_status td_learn_steps(td_learners *l, const td_step *steps, const td_ratio *r
     return learn_in_all_groups(l, rest, cut, error);
 }
 
-td_status td_solve_batches(td_learners *l, td_error *error) {
+static td_status solve(td_learners *l, bool is_patient, td_error *error) {
     EACH_METHOD (m, l) {
-        if (m->has_new_sums) TRY(td_solve_sums(m->weights, error));
+        bool is_solved = !m->is_unsolved;
+        if (m->has_new_sums) TRY(td_solve_sums(m->weights, &is_solved, error));
         m->has_new_sums = false;
-        const td_status status =
-            m->batch ? td_batch_solve(m->batch, m->weights, l->learning.keys, &l->endless, error)
-                     : TD_OK;
-        if (l->endless != SIZE_MAX)
-            return td_fail(error, "the episodes so far hold a loop that pays for ever, so at gamma "
-                                  "1 there is no batch fixed point; use a --gamma below 1");
-        TRY(status);
+        if (m->batch) {
+            const td_status status =
+                td_batch_solve(m->batch, m->weights, l->learning.keys, &l->endless, error);
+            is_solved = l->endless == SIZE_MAX;
+            if (is_solved) TRY(status);
+        }
+        m->is_unsolved = !is_solved;
+        if (is_solved || (is_patient && m->is_lstd)) continue;
+        return td_fail(error, m->batch
+                                  ? "the episodes so far hold a loop that pays for ever, so at "
+                                    "gamma 1 there is no batch fixed point; use a --gamma below 1"
+                                  : "these features and episodes have no batch fixed point; use a "
+                                    "smaller --gamma, or learn online by td");
     }
     return TD_OK;
 }
+
+td_status td_solve_batches(td_learners *l, td_error *error) { return solve(l, false, error); }
+td_status td_solve_what_can_be(td_learners *l, td_error *error) { return solve(l, true, error); }
 
 void td_read_all(const td_learners *l, bool weights, double *out, size_t stride) {
     const size_t count = weights ? count_weights(&l->learning) : l->learning.keys;
     EACH_METHOD (m, l)
         for (size_t lane = 0; lane < m->settings; lane++, out += stride)
             for (size_t i = 0; i < count; i++)
-                out[i] = (weights ? td_weight : td_value)(m->weights, lane, i);
+                out[i] =
+                    m->is_unsolved ? NAN : (weights ? td_weight : td_value)(m->weights, lane, i);
 }
 
 void td_measure_errors(td_learners *l, double *out, size_t stride) {
     EACH_METHOD (m, l) {
         m->kernels->measure(m->weights, m->settings, out, stride);
+        if (m->is_unsolved) *out = NAN;
         out += m->settings * stride;
     }
 }
@@ -251,13 +272,16 @@ td_status td_take_weights(td_arena *arena, td_learners *l, td_saved *saved, td_e
     return TD_OK;
 }
 
-td_status td_check_resumes(const td_saved *saved, const td_setting *s, const char *path,
-                           td_error *error) {
+td_status td_check_resumes(const td_saved *saved, const td_setting *s, double gamma,
+                           const char *path, td_error *error) {
     /* With no counts to go on from, the first step would be 1/1 and replace each value. */
     REFUSE_IF(!saved->visits.count && s->alpha.averages && s->alpha.prior == 0,
               "%s was saved without visit counts, so --alpha 1/n would wipe its training; use "
               "--alpha '1/(n+K)' to count its values as K visits, or a constant step",
               path);
+    REFUSE_IF(saved->sums.count && s->update == TD_BATCH && gamma != saved->gamma,
+              "%s holds sums for gamma %g, which cannot go on under another; leave out --gamma",
+              path, saved->gamma);
     REFUSE_IF(!saved->sums.count && s->update == TD_BATCH,
               "%s was not trained by least squares, which would wipe its training; go on online, "
               "with --method td",

@@ -27,6 +27,8 @@ typedef struct {
     td_batch *batch;                                       /* in place of those two */
     bool batch_has_traces;
     bool has_new_sums; /* since least squares were last solved */
+    bool is_unsolved;  /* its fixed point was last found not to exist */
+    bool is_lstd;
     size_t settings;
 } td_method_state;
 
@@ -114,6 +116,8 @@ static inline double td_one_step_error(const td_learners *l, td_step step) {
 
 /* Brings batch fixed points up to date. Call it before reading or measuring. */
 td_status td_solve_batches(td_learners *learners, td_error *error);
+/* The same, but where LSTD has none as yet that is no failure: it reads as NaN until it has. */
+td_status td_solve_what_can_be(td_learners *learners, td_error *error);
 /* These write setting i's numbers from out[i * stride] on: each key's value or each weight; and
  * what the gauge shows. */
 void td_read_all(const td_learners *learners, bool weights, double *out, size_t stride);
@@ -122,8 +126,8 @@ void td_measure_errors(td_learners *learners, double *out, size_t stride);
 /* Copies the first setting's weights, and whatever else it needs to go on, for saving. */
 td_status td_take_weights(td_arena *arena, td_learners *learners, td_saved *saved, td_error *error);
 /* Refuses a setting that would wipe what was saved to `path`. */
-td_status td_check_resumes(const td_saved *saved, const td_setting *setting, const char *path,
-                           td_error *error);
+td_status td_check_resumes(const td_saved *saved, const td_setting *setting, double gamma,
+                           const char *path, td_error *error);
 /* Where a method starts from those. Its own vectors are found by name. */
 td_start td_start_from_saved(const td_saved *saved, const td_method_type *method);
 

@@ -36,7 +36,7 @@ static td_status draw_features(linear *l, uint64_t run, td_error *error) {
     const td_features *first = job->setup->features;
     td_arena_clear(&l->run_arena);
     l->features = (td_features){first->width, first->actions, first->feature_stride,
-                                .action_stride = first->action_stride};
+                                first->action_stride, .action_of = first->action_of};
     const td_feature_source source = {env->draw_features, env->data,
                                       td_start_rng(job->plan->seed, run)};
     TRY(td_build_features(&l->run_arena, &job->plan->task.model, source,
@@ -92,7 +92,7 @@ static td_status cut(td_estimator *self, bool episode_over, bool learning, td_er
 static td_status observe(td_estimator *self, double *out, size_t stride, td_error *error) {
     const td_plan *plan = self->job->plan;
     if (self->learners->has_batch) {
-        TRY(td_solve_batches(self->learners, error));
+        TRY(td_solve_what_can_be(self->learners, error));
         TRY(td_tick(self->job->progress, 0, error));
     }
     if (plan->measure)

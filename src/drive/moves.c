@@ -73,7 +73,12 @@ td_status td_list_moves(td_arena *arena, const td_model *model, td_setup *setup,
     return TD_OK;
 }
 
-/* mu F counts the visits of a target that starts as mu does, and goes on with chance `decay`. */
+/* As F = 1 + decay rho F of the step before, the means obey
+ *
+ *     mu(s) F(s) = mu(s) + decay * sum over r of mu(r) F(r) p(s | r)
+ *
+ * under the target. So mu F is the number of visits by a chain that starts as mu, follows the
+ * target, and goes on with chance `decay`. */
 td_status td_expect_followon(td_arena *arena, const td_setup *setup, double decay,
                              double **followon, td_error *error) {
     ALLOCATE(arena, *followon, setup->keys);

@@ -59,6 +59,7 @@ typedef struct {
     VECTOR(td_move) moves;
 
     const char *basis_name; /* as --basis gives it */
+    const td_saved *listed; /* what that file holds, if it is one */
     size_t groups;
     const td_features *features; /* of the first run; with no rows, if states are continuous */
     bool draws_features;         /* for each run */

@@ -126,7 +126,7 @@ td_status td_gauge_bellman_error(td_arena *arena, const td_setup *setup,
                                  const td_features *features, td_gauge *gauge, td_error *error) {
     terms t = {.arena = arena};
     ALLOCATE(arena, t.rows, 1);
-    t.rows->has_sizes = true;
+    *t.rows = (td_features){.actions = 1, .has_sizes = true};
     TRY(features ? add_projected_terms(&t, setup, features, error)
                  : add_table_terms(&t, setup, error));
     *gauge = (td_gauge){t.targets.items, t.keys.items, t.keys.count, .shares = t.shares.items,

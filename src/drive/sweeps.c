@@ -13,6 +13,7 @@ typedef struct {
     td_learners *learners;
     td_weights *weights;
     double *before[VECTORS], *change[VECTORS];
+    double fading;    /* the share by which the whole correction changes, apart from `change` */
     double *followon; /* [keys], the expected follow-on trace; or NULL */
 } sweeper;
 
@@ -20,14 +21,15 @@ static double entry_of(const td_weights *ws, size_t vector, size_t index) {
     return !vector ? td_weight(ws, 0, index) : ws->own[0] ? td_own_weight(ws, 0, index) : 0;
 }
 
-static void reset_to_before(sweeper *s) {
-    td_reset_learners(s->learners, &(td_start){s->before[0], .own = {s->before[1]}});
+static double correction_fade(const td_weights *ws) {
+    return td_fades(ws->shape.own[0].kind) ? *ws->own_fade : 1;
 }
 
 /* Counts a weight's change toward the sweep's, and takes it back. */
 static void take_back(sweeper *s, size_t index, double share) {
-    for (size_t v = 0; v < VECTORS; v++)
-        s->change[v][index] += share * (entry_of(s->weights, v, index) - s->before[v][index]);
+    s->change[0][index] += share * (entry_of(s->weights, 0, index) - s->before[0][index]);
+    s->change[1][index] += share * (entry_of(s->weights, 1, index) -
+                                    correction_fade(s->weights) * s->before[1][index]);
     s->weights->w[index] = s->before[0][index];
     if (s->weights->own[0]) s->weights->own[0][index] = s->before[1][index];
 }
@@ -47,13 +49,10 @@ static td_status try_move(sweeper *s, const td_move *move, td_error *error) {
     if (s->followon) *s->weights->memory = s->followon[move->step.x] - 1;
     TRY(td_learn_step(s->learners, move->step, &move->ratio, true, &setup->next_actions,
                       &(double){0}, error));
-    if (td_fades(s->weights->shape.own[0].kind)) { /* which changes every entry */
-        for (size_t i = 0; i < setup->weight_count; i++) take_back(s, i, share);
-        reset_to_before(s);
-    } else {
-        take_back_key(s, move->step.x, share);
-        take_back_key(s, move->step.next, share);
-    }
+    take_back_key(s, move->step.x, share);
+    take_back_key(s, move->step.next, share);
+    s->fading += share * (correction_fade(s->weights) - 1);
+    *s->weights->own_fade = 1;
     return TD_OK;
 }
 
@@ -65,9 +64,12 @@ static td_status sweep(sweeper *s, td_error *error) {
             s->change[v][i] = 0;
         }
     for (size_t i = 0; i < setup->moves.count; i++) TRY(try_move(s, &setup->moves.items[i], error));
-    for (size_t v = 0; v < VECTORS; v++)
-        for (size_t i = 0; i < setup->weight_count; i++) s->before[v][i] += s->change[v][i];
-    reset_to_before(s);
+    for (size_t i = 0; i < setup->weight_count; i++) {
+        s->before[0][i] += s->change[0][i];
+        s->before[1][i] += s->change[1][i] + s->fading * s->before[1][i];
+    }
+    s->fading = 0;
+    td_reset_learners(s->learners, &(td_start){s->before[0], .own = {s->before[1]}});
     return TD_OK;
 }
 

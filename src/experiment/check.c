@@ -62,11 +62,13 @@ static td_status check_policy(const td_plan *plan, const td_options *o, td_error
 static td_status check_batch(const td_plan *plan, const td_options *o, const td_setting *s,
                              const td_setup *setup, td_error *error) {
     const bool has_sums = td_needs_sums(s, setup->features, setup->is_off_policy);
-    REFUSE_IF(td_shows_steps(plan) || plan->measure == TD_MEASURE_TD_ERROR ||
-                  (!has_sums && (o->save || o->load)),
+    REFUSE_IF(td_shows_steps(plan) || plan->measure == TD_MEASURE_TD_ERROR,
               "a batch fixed point is of all the episodes of one fixed policy, so it has no steps "
-              "to show, save or act on; use %s",
+              "to show; use %s",
               td_method_of(s)->batch == TD_ALWAYS_BATCH ? "--method td" : "--update online");
+    REFUSE_IF(!has_sums && (o->save || o->load),
+              "a table's batch fixed point is of all its episodes, which cannot be saved or "
+              "loaded; learn online by td, or use a --basis");
     REFUSE_IF(has_sums && setup->weight_count > TD_MAX_LEAST_SQUARES_WEIGHTS + 1,
               "least squares take at most %d weights, and here there are %zu; use fewer features, "
               "or learn online by td",
@@ -97,7 +99,7 @@ static td_status check_setting(const td_plan *plan, const td_options *o, const t
               "state values and action values have different rows; run the methods apart, or add "
               "--values action");
     if (plan->task.saved && !setup->shape)
-        TRY(td_check_resumes(plan->task.saved, s, o->load, error));
+        TRY(td_check_resumes(plan->task.saved, s, setup->gamma, o->load, error));
     if (!setup->shape) return TD_OK;
     REFUSE_IF(setup->is_off_policy,
               "a network learns only the policy that acts; add --behavior target, or use --basis");
@@ -152,6 +154,9 @@ static td_status check_report(const td_plan *plan, const td_options *o, td_error
     REFUSE_IF(o->at.count && report != TD_REPORT_VALUES && report != TD_REPORT_WEIGHTS &&
                   report != TD_REPORT_CURVE,
               "--at takes snapshots of values; use it with --report values, weights or curve");
+    REFUSE_IF(plan->settings.shows[TD_BASIS_LIST] && o->init &&
+                  !td_read_typed_number(o->init, &(double){0}),
+              "each basis has weights of its own; give --init one number, or a single --basis");
     REFUSE_IF(o->at.count && o->every, "--at and --every both say when to measure; use one");
     REFUSE_IF(report == TD_REPORT_WEIGHTS &&
                   (plan->settings.shows[TD_BASIS_LIST] || plan->settings.shows[TD_GROUPS_LIST]),
@@ -159,6 +164,9 @@ static td_status check_report(const td_plan *plan, const td_options *o, td_error
     REFUSE_IF(report == TD_REPORT_WEIGHTS && !plan->setup_of[0]->features,
               "only linear features have weights to show; add --basis, or use --report values");
     TRY(td_check_ranking(o, report, error));
+    REFUSE_IF(o->best && plan->measure == TD_MEASURE_VALUE && !plan->follows_values,
+              "a larger value is no better an estimate, so --best cannot rank by it; use --measure "
+              "mse:STATE");
     REFUSE_IF(
         greedy && !td_lists_outcomes(&plan->task),
         "%s does not list its outcomes, so its routes are not known; use play with --report steps",

@@ -52,17 +52,23 @@ static td_status report_policy(const experiment *x, td_table *table, td_error *e
     return td_report_policy(table, &plan->task.model, view, error);
 }
 
-static td_status report(const experiment *x, td_table *table, td_error *error) {
-    const td_plan *plan = &x->plan;
-    td_results results = {x->presentation, &plan->settings, x->moments, 0, plan->measure, NULL,
-                          plan->by_steps};
-    /* Where the scale is not known in advance, the agent has watched it and left NaN. */
-    for (size_t i = 0; i < plan->settings.count; i++)
-        results.limit = fmax(results.limit, TD_DIVERGED * plan->setup_of[i]->scale);
+/* Where the scale is not known in advance, the agent has watched it and left NaN. */
+static double limit_of(const td_plan *plan, const td_setup *setup) {
+    const double limit = TD_DIVERGED * setup->scale, none = 1e300;
     if (!td_lists_outcomes(&plan->task) ||
         (plan->measure && !td_is_of_values(plan->measure) && plan->measure != TD_MEASURE_TD_ERROR))
-        results.limit = 1e300;
-    if (plan->measure == TD_MEASURE_MSE) results.limit = fmin(results.limit * results.limit, 1e300);
+        return none;
+    return plan->measure == TD_MEASURE_MSE ? fmin(limit * limit, none) : limit;
+}
+
+static td_status report(const experiment *x, td_table *table, td_error *error) {
+    const td_plan *plan = &x->plan;
+    SCOPED_ARENA(scratch);
+    double *limits = NULL;
+    ALLOCATE(&scratch, limits, plan->settings.count);
+    td_results results = {x->presentation, &plan->settings, x->moments, limits, plan->measure, NULL,
+                          plan->by_steps};
+    for (size_t i = 0; i < plan->settings.count; i++) limits[i] = limit_of(plan, plan->setup_of[i]);
     if (x->measured_state)
         NEED(results.y_label =
                  td_format(&table->arena, "%s of state %s",

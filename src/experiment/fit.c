@@ -95,7 +95,7 @@ static td_status read_given_values(td_fitting *r, const td_options *o, given_val
         TRY(td_read_values(r->arena, file, o->exact_file, &given->truth, error));
     }
     double level = 0;
-    if (o->init && td_read_number(o->init, &level)) {
+    if (o->init && td_read_typed_number(o->init, &level)) {
         r->initial_value = level;
     } else if (o->init && strcmp(o->init, "exact") == 0) {
         REFUSE_IF(!given->truth.list.count, "--init exact needs true values; add --exact");

@@ -47,9 +47,15 @@ static td_status gauge_state(td_arena *arena, const td_plan *plan, const char *n
         memcpy(shares + 1, setup->policy, model->pairs * sizeof *shares);
     }
     setup->gauge = (td_gauge){setup->truth.exact, keys.items, keys.count, .shares = shares,
-                              .kind = plan->measure == TD_MEASURE_MSE ? TD_MEAN_SQUARE
-                                      : setup->policy                 ? TD_MEAN_VALUE
-                                                                      : TD_BEST_VALUE};
+                              .kind = setup->policy ? TD_MEAN_VALUE : TD_BEST_VALUE};
+    if (plan->measure != TD_MEASURE_MSE) return TD_OK;
+    double *exact = NULL, sum = td_begin_reading(&setup->gauge);
+    ALLOCATE(arena, exact, 1);
+    for (size_t i = 0; i < keys.count; i++)
+        sum =
+            td_add_to_reading(&setup->gauge, sum, keys.items[i], setup->truth.exact[keys.items[i]]);
+    *exact = td_finish_reading(&setup->gauge, sum);
+    setup->gauge.target = exact;
     return TD_OK;
 }
 

@@ -13,6 +13,7 @@ typedef struct {
     td_setup *setup;
     td_features *features;
     size_t actions;
+    const uint32_t *action_of;
 } builder;
 
 bool td_has_own_features(const td_setup *setup) {
@@ -25,6 +26,7 @@ static td_status build(const builder *b, size_t width, bool by_feature, td_featu
         return td_fail(error, "%s has more than %d features; use fewer", b->task->env->name,
                        TD_MAX_FEATURE_WEIGHTS);
     *b->features = td_empty_features(width, b->actions, by_feature);
+    b->features->action_of = b->action_of;
     return td_build_features(b->arena, &b->task->model, source,
                              b->setup->values == TD_ACTION_VALUES, b->features, error);
 }
@@ -116,10 +118,9 @@ static void list_basis(void *data, size_t state, td_rng *rng, td_list *list) {
     const evaluation *e = data;
     e->basis->evaluate(e->basis, e->points + state * e->basis->dimensions, e->indices, e->values,
                        e->work);
-    for (size_t i = 0; i < e->basis->active; i++) {
-        const double value = e->basis->kind == TD_TILES ? 1 : e->values[i];
-        if (value != 0) td_add_feature(list, e->indices[i] / e->basis->stride, value);
-    }
+    for (size_t i = 0; i < e->basis->active; i++)
+        td_add_feature(list, e->indices[i] / e->basis->stride,
+                       e->basis->kind == TD_TILES ? 1 : e->values[i]);
 }
 
 static td_status evaluate_basis(const builder *b, td_error *error) {
@@ -134,6 +135,7 @@ static td_status evaluate_basis(const builder *b, td_error *error) {
     b->setup->basis = basis;
     b->setup->default_alpha /= (double)basis->active; /* no feature is larger than 1 */
     *b->features = td_empty_features(basis->width, b->actions, true);
+    b->features->action_of = b->action_of;
     if (td_is_continuous(model->env)) return TD_OK;
 
     REFUSE_IF(basis->active > TD_MAX_FEATURE_ENTRIES / model->states,
@@ -203,10 +205,35 @@ static td_status make(builder *b, td_error *error) {
     if (setup->groups) return group_states(b, error);
     if (td_has_own_features(setup))
         return saved && saved->matrix.count ? take_listed(b, saved, error) : take_own(b, error);
-    td_saved listed;
-    if (!saved) TRY(read_file(b, &listed, error));
-    TRY(take_listed(b, saved ? saved : &listed, error));
-    setup->default_alpha /= fmax(1, longest_row(b->features));
+    if (!saved && !setup->listed) {
+        td_saved *listed = NULL;
+        ALLOCATE(b->arena, listed, 1);
+        TRY(read_file(b, listed, error));
+        setup->listed = listed;
+    }
+    return take_listed(b, saved ? saved : setup->listed, error);
+}
+
+/* Where states offer different actions, an action's number is only its place in its state. Its name
+ * then says which weights are its own, but for a learner that was saved by those places. */
+static td_status number_actions(builder *b, td_error *error) {
+    SCOPED_ARENA(scratch);
+    const td_model *model = &b->task->model;
+    const td_saved *saved = b->task->saved;
+    b->action_of = model->action_of;
+    b->actions = td_count_action_numbers(model);
+    if (!model->env->action_count || (saved && !saved->names_actions)) return TD_OK;
+    td_names names = {0};
+    uint32_t *by_name = NULL;
+    ALLOCATE(b->arena, by_name, model->pairs);
+    for (size_t pair = 0, number = 0; pair < model->pairs; pair++) {
+        const td_label name =
+            td_action_label(model->env, model->state_of[pair], model->action_of[pair]);
+        TRY(td_intern(&scratch, &names, name.text, strlen(name.text), &number, error));
+        by_name[pair] = (uint32_t)number;
+        if (number != model->action_of[pair]) b->action_of = by_name;
+    }
+    b->actions = td_most(td_name_count(&names), 1);
     return TD_OK;
 }
 
@@ -226,11 +253,12 @@ td_status td_make_features(td_arena *arena, const td_task *task, const td_option
     setup->weight_count = setup->keys;
     if (!has_features) return TD_OK;
 
-    for (size_t pair = 0; setup->values == TD_ACTION_VALUES && pair < task->model.pairs; pair++)
-        b.actions = td_most(b.actions, task->model.action_of[pair] + 1);
+    if (setup->values == TD_ACTION_VALUES) TRY(number_actions(&b, error));
     ALLOCATE(arena, b.features, 1);
     const td_status status = make(&b, error);
     TRY(task->saved && status == TD_USAGE ? td_other_problem(task, o, error) : status);
+    if (b.features->names || (env->basis && td_has_own_features(setup)))
+        setup->default_alpha /= fmax(1, longest_row(b.features));
     setup->features = b.features;
     setup->weight_count = td_weight_count(b.features);
     return TD_OK;
@@ -242,6 +270,7 @@ td_status td_describe_features(td_arena *arena, const td_task *task, const td_se
     if (!f) return TD_OK;
     saved->features = td_has_own_features(setup);
     saved->groups = setup->groups;
+    saved->names_actions = f->action_of && f->action_of != task->model.action_of;
     saved->basis = setup->basis ? setup->basis_name : NULL;
     for (size_t i = 0; f->names && i < f->width; i++) PUSH(arena, saved->names, f->names[i]);
     if (!f->names && !(saved->features && task->env->draw_features)) return TD_OK;

@@ -205,6 +205,9 @@ static td_status find_setup(td_arena *arena, const td_plan *plan, const td_optio
     *setup = *problem;
     setup->groups = outline.groups;
     setup->basis_name = outline.basis_name;
+    for (size_t i = 0; i + 1 < setups->count; i++) /* a pipe can be read only once */
+        if (setups->items[i]->basis_name == outline.basis_name)
+            setup->listed = setups->items[i]->listed;
     if (plan->command == TD_PLAY && !plan->task.saved) return TD_OK;
     TRY(td_represent_values(arena, &plan->task, o, setup, error));
     return td_set_gauge(arena, plan, o, setup, error);
@@ -228,6 +231,8 @@ static td_status build_setups(td_arena *arena, td_plan *plan, const td_options *
         td_setup outline;
         TRY(outline_setup(plan, o, i, &outline, error));
         TRY(find_setup(arena, plan, o, outline, &problems, setups, &plan->setup_of[i], error));
+        plan->settings.has_deadly_triad |=
+            plan->setup_of[i]->is_off_policy && plan->setup_of[i]->features;
         if (!o->alpha_count && !o->anneal_alpha.count)
             plan->settings.items[i].alpha =
                 default_alpha(&plan->settings.items[i], plan->setup_of[i]);
@@ -263,11 +268,12 @@ static td_status set_clock(td_plan *plan, const td_options *o, size_t trap, td_e
     REFUSE_IF(sweeps && (o->episodes || o->max_steps),
               "sweeps of expected updates have no episodes; give their number with --steps");
     plan->trained = plan->task.saved ? plan->task.saved->trained : 0;
-    plan->runs = o->runs ? o->runs
-                 : single || plan->measure == TD_MEASURE_STRENGTH ||
-                         (sweeps && !plan->setup_of[0]->draws_features)
-                     ? 1
-                     : DEFAULT_RUNS;
+    plan->runs =
+        o->runs ? o->runs
+        : single || plan->measure == TD_MEASURE_STRENGTH ||
+                (plan->setup_of[0]->draws_features ? plan->report == TD_REPORT_WEIGHTS : sweeps)
+            ? 1
+            : DEFAULT_RUNS;
     const bool endless = trap != SIZE_MAX && !o->max_steps;
     REFUSE_IF(o->steps && o->episodes,
               "--steps and --episodes both give the length of a run; use one");

@@ -72,9 +72,8 @@ static td_status shape_net(td_arena *arena, const td_task *task, const td_option
     setup->state_inputs = td_is_continuous(env)               ? env->space.dimensions
                           : td_is_world(env) || env->features ? env->feature_count
                                                               : env->states;
-    size_t actions = 0;
-    for (size_t pair = 0; setup->values == TD_ACTION_VALUES && pair < task->model.pairs; pair++)
-        actions = td_most(actions, task->model.action_of[pair] + 1);
+    const size_t actions =
+        setup->values == TD_ACTION_VALUES ? td_count_action_numbers(&task->model) : 0;
     const size_t inputs = setup->state_inputs + actions, outputs = td_most(env->world.rewards, 1);
 
     td_shape *shape = NULL;
@@ -111,7 +110,7 @@ static td_status set_initial_values(td_arena *arena, const td_task *task, const 
     /* Only in a table, or in groups, is a weight a value. */
     const double fallback = setup->features && !setup->groups ? 0 : task->env->initial_value;
     double level = 0;
-    const bool is_level = init && td_read_number(init, &level);
+    const bool is_level = init && td_read_typed_number(init, &level);
     REFUSE_IF(init && !is_level && td_is_world(task->env),
               "--init '%.60s' must be a finite number here, as the weights are not named states",
               init);

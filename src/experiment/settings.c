@@ -129,19 +129,29 @@ static td_status count_settings(const method_lists *m, size_t so_far, size_t *co
 /* Refuses a parameter that none of the methods has. */
 static td_status check_all_used(const td_options *o, const td_method *methods, size_t count,
                                 td_update update, td_error *error) {
-    const bool is_given[] = {o->lambda.count, o->n_step.count,   o->trace != TD_ACCUMULATING,
-                             o->eta.count,    o->followon.count, o->sampling};
+    const bool is_given[] = {[TD_LAMBDA_PARAMETER] = o->lambda.count,
+                             [TD_N_PARAMETER] = o->n_step.count,
+                             [TD_TRACE_PARAMETER] = o->trace != TD_ACCUMULATING,
+                             [TD_ETA_PARAMETER] = o->eta.count,
+                             [TD_FOLLOWON_PARAMETER] = o->followon.count,
+                             [TD_SAMPLING_PARAMETER] = o->sampling};
     for (size_t parameter = 0; parameter < TD_METHOD_PARAMETERS; parameter++) {
         bool is_used = !is_given[parameter];
         for (size_t i = 0; i < count; i++) is_used |= takes(methods[i], parameter);
         if (!is_used) return td_refuse_parameter(*methods, parameter, error);
     }
     bool steps = false;
-    for (size_t i = 0; i < count; i++)
-        steps |= td_named_method(methods[i])->batch != TD_ALWAYS_BATCH;
+    for (size_t i = 0; i < count; i++) {
+        const td_method_type *method = td_named_method(methods[i]);
+        REFUSE_IF(update == TD_EXPECTED && method->batch == TD_ALWAYS_BATCH,
+                  "%s has no updates to take the mean of; run it apart from --update expected",
+                  method->name);
+        steps |= method->batch != TD_ALWAYS_BATCH;
+    }
     REFUSE_IF((update == TD_BATCH || !steps) && (o->alpha_count || o->anneal_alpha.count),
-              "%s does not depend on alpha; leave out --alpha",
-              steps ? "the batch fixed point" : td_method_names[*methods]);
+              "%s does not depend on alpha; leave out --%s",
+              steps ? "the batch fixed point" : td_method_names[*methods],
+              o->alpha_count ? "alpha" : "anneal");
     REFUSE_IF(!steps && o->update && o->update != TD_BATCH,
               "%s solves for its weights; leave out --update", td_method_names[*methods]);
     return TD_OK;

@@ -75,6 +75,10 @@ td_setup td_bare_setup(const td_task *task, td_values values, double epsilon) {
 }
 
 td_status td_need_outcomes(const td_task *task, const char *what, td_error *error) {
+    REFUSE_IF(td_is_continuous(task->env),
+              "%s has continuous states, so there are no exact values for %s; use --measure "
+              "value:POINT or td-error, and its own policy or uniform",
+              task->env->name, what);
     REFUSE_IF(!td_lists_outcomes(task),
               "%s does not list its outcomes, so there are no exact values for %s; give it an "
               "outcomes callback",

@@ -88,6 +88,8 @@ static td_status split_sweep(chart *c, td_error *error) {
         if (c->series_of[row] == c->series.count)
             PUSH(c->arena, c->series, (series){name, c->table->chart.y_column});
     }
+    if (c->series.count == c->rows) /* lone points are better drawn as bars */
+        *c = (chart){c->arena, c->table, c->rows, .x_column = TD_NOT_FOUND};
     return TD_OK;
 }
 

@@ -100,7 +100,8 @@ static td_status add_row(td_arena *arena, named_rows *rows, size_t state, bool i
                          td_doubles *matrix, td_error *error) {
     for (size_t feature = 0; feature < rows->places.count; feature++) {
         double value = 0;
-        TRY(read_cell(rows, feature, &value, error));
+        if (read_cell(rows, feature, &value, error) != TD_OK)
+            return td_fail(error, "%s, or remove the column if it is no feature", error->message);
         if (value == 0 || is_terminal) continue;
         if (matrix->count >= 3 * (size_t)TD_MAX_FEATURE_ENTRIES)
             return td_fail_at(&rows->records, error, "more than %d features are not 0; use fewer",
@@ -155,10 +156,10 @@ td_label td_weight_label(const td_model *model, const td_features *features, boo
     td_label label = td_feature_label(features, feature);
     if (!by_pair) return label;
     size_t pair = 0;
-    while (pair + 1 < model->pairs && model->action_of[pair] != action) pair++;
+    while (pair + 1 < model->pairs && features->action_of[pair] != action) pair++;
     const size_t length = strlen(label.text);
     snprintf(label.text + length, sizeof label.text - length, ":%.50s",
-             td_action_label(model->env, model->state_of[pair], action).text);
+             td_action_label(model->env, model->state_of[pair], model->action_of[pair]).text);
     return label;
 }
 
@@ -166,15 +167,21 @@ td_status td_read_weights_file(td_arena *arena, FILE *file, const char *name,
                                td_entries_file *weights, bool *are_named, td_error *error) {
     named_rows rows;
     *weights = (td_entries_file){.source = name};
-    TRY(open_rows(
-        arena, file, name,
-        (td_header_rules){TD_BIT(TD_FEATURE_COLUMN), .expected = "the columns feature,weight"},
-        &rows, error));
+    TRY(open_rows(arena, file, name,
+                  (td_header_rules){TD_BIT(TD_FEATURE_COLUMN),
+                                    .expected = "the columns feature,weight, as features need "
+                                                "weights and not the values of states"},
+                  &rows, error));
     *are_named = rows.columns.found;
     if (!*are_named) return td_read_bare_column(arena, &rows.records, weights, error);
+    for (size_t i = 0; i < rows.places.count; i++)
+        if (strcmp(td_plain(rows.columns.headings[rows.places.items[i]]).text, "weight") == 0) {
+            rows.places.items += i;
+            rows.places.count = 1;
+        }
     if (rows.places.count != 1)
-        return td_fail(error, "%s has %zu columns beside the feature; keep one, of weights", name,
-                       rows.places.count);
+        return td_fail(error, "%s has %zu columns beside the feature; head the right one 'weight'",
+                       name, rows.places.count);
     while (true) {
         td_entry entry = {0};
         TRY(read_name(&rows, TD_FEATURE_COLUMN, &entry.state, error));
@@ -239,7 +246,7 @@ td_status td_read_weights(const char *text, const td_model *model, const td_feat
                 td_set_message(error,
                                "there is no feature '%.60s'; use the names that --report weights "
                                "prints, such as '%s'",
-                               entry->state, td_name(&names, 0));
+                               entry->state, td_weight_label(model, f, by_pair, 0, 0).text);
             else
                 td_set_message(error, "feature '%.60s' is given a weight twice; keep one",
                                entry->state);

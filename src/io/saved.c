@@ -38,12 +38,13 @@ enum {
     MATRIX,
     NAMES,
     SUMS,
+    NAMED_ACTIONS,
     CHECKSUM
 };
-static const char *const KEYWORDS[] = {"problem", "fingerprint", "set",      "values", "gamma",
-                                       "trained", "by-steps",    "features", "groups", "net",
-                                       "weights", "visits",      "vector",   "basis",  "matrix",
-                                       "names",   "sums",        "checksum", NULL};
+static const char *const KEYWORDS[] = {
+    "problem",  "fingerprint", "set",  "values",        "gamma",    "trained", "by-steps",
+    "features", "groups",      "net",  "weights",       "visits",   "vector",  "basis",
+    "matrix",   "names",       "sums", "named-actions", "checksum", NULL};
 
 bool td_has_weight_count(const td_saved *saved, size_t count) {
     return saved->weights.count == count &&
@@ -155,6 +156,7 @@ static td_status read_entry(reader *r, size_t keyword, const char *text, td_save
     case TRAINED: saved->trained = (uint64_t)number; break;
     case BY_STEPS: saved->by_steps = true; break;
     case FEATURES: saved->features = true; break;
+    case NAMED_ACTIONS: saved->names_actions = true; break;
     case GROUPS: saved->groups = (size_t)number; break;
     case OWN_VECTOR: return read_vector(r, text, saved, error);
     case BASIS: NEED(saved->basis = td_format(r->arena, "%s", text)); break;
@@ -229,6 +231,7 @@ static void TD_PRINTF(2) write_line(writer *w, const char *format, ...) {
         if ((unsigned char)line[length] < ' ') line[length] = '?';
     if (line[length - 1] == ' ' || (length > 1 && strcmp(line + length - 2, "\xc2\xa0") == 0))
         line[length - 1] = '?';
+    if (*line == ' ') *line = '?';
     w->checksum = td_hash(w->checksum, line, length);
     fprintf(w->file, "%s\n", line);
 }
@@ -252,8 +255,8 @@ static void write_counted(writer *w, size_t keyword, td_doubles numbers) {
 static void write_saved(FILE *file, void *data) {
     const td_saved *saved = data;
     writer w = {.file = file};
-    const bool needs_more =
-        saved->vector_count || saved->basis || saved->matrix.count || saved->sums.count;
+    const bool needs_more = saved->vector_count || saved->basis || saved->matrix.count ||
+                            saved->sums.count || saved->names_actions;
     write_line(&w, MAGIC " %d", needs_more ? LAST_FORMAT : FIRST_FORMAT);
     write_line(&w, "%s %s", KEYWORDS[PROBLEM], saved->problem);
     write_line(&w, "%s %016" PRIx64, KEYWORDS[FINGERPRINT], saved->fingerprint);
@@ -264,6 +267,7 @@ static void write_saved(FILE *file, void *data) {
     if (saved->by_steps) write_line(&w, "%s", KEYWORDS[BY_STEPS]);
     if (saved->features) write_line(&w, "%s", KEYWORDS[FEATURES]);
     if (saved->groups) write_line(&w, "%s %zu", KEYWORDS[GROUPS], saved->groups);
+    if (saved->names_actions) write_line(&w, "%s", KEYWORDS[NAMED_ACTIONS]);
     if (saved->basis) write_line(&w, "%s %s", KEYWORDS[BASIS], saved->basis);
     if (saved->names.count) write_line(&w, "%s %zu", KEYWORDS[NAMES], saved->names.count);
     for (size_t i = 0; i < saved->names.count; i++) write_line(&w, "%s", saved->names.items[i]);

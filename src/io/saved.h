@@ -23,6 +23,7 @@ typedef struct {
     double gamma;
     uint64_t trained; /* episodes, or steps */
     bool by_steps, features;
+    bool names_actions; /* its weights go by the actions' names, and not their places in a state */
     size_t groups;
     const char *basis; /* tiles, Fourier or polynomial, as --basis gives them; or NULL */
     /* Features that were read from a file or drawn at random: a state, a feature and a value for

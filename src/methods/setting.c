@@ -67,8 +67,12 @@ td_status td_refuse_parameter(td_method method, size_t parameter, td_error *erro
 td_status td_check_setting(const td_setting *s, td_error *error) {
     TRY(check_ranges(s, error));
     const td_method_type *method = td_method_of(s);
-    const bool is_given[] = {s->lambda > 0, s->n_step > 1,   s->trace != TD_ACCUMULATING,
-                             s->eta > 0,    s->has_followon, s->sampling};
+    const bool is_given[] = {[TD_LAMBDA_PARAMETER] = s->lambda > 0,
+                             [TD_N_PARAMETER] = s->n_step > 1,
+                             [TD_TRACE_PARAMETER] = s->trace != TD_ACCUMULATING,
+                             [TD_ETA_PARAMETER] = s->eta > 0,
+                             [TD_FOLLOWON_PARAMETER] = s->has_followon,
+                             [TD_SAMPLING_PARAMETER] = s->sampling};
     for (size_t i = 0; i < TD_METHOD_PARAMETERS; i++)
         if (is_given[i] && !td_method_parameters[i].is_taken(td_named_method(s->method)))
             return td_refuse_parameter(s->method, i, error);

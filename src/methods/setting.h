@@ -39,6 +39,8 @@ typedef struct {
     size_t count;
     bool shows[TD_LISTS]; /* in names and summaries */
     bool anneals_alpha;
+    bool has_deadly_triad; /* features and off-policy steps, with which TD can diverge at any alpha
+                            */
 } td_settings;
 
 static inline double td_gamma_of(const td_settings *settings, size_t setting, double fallback) {

@@ -30,6 +30,13 @@ td_label td_action_label(const td_env *env, size_t state, size_t action) {
     return label;
 }
 
+size_t td_count_action_numbers(const td_model *model) {
+    size_t count = 1;
+    for (size_t pair = 0; pair < model->pairs; pair++)
+        count = td_most(count, model->action_of[pair] + 1);
+    return count;
+}
+
 td_status td_grow_list(td_arena *arena, td_list *list, size_t item_size, td_error *error) {
     if (list->count > TD_MAX_OUTCOMES)
         return td_fail(error, "the environment lists more than %d items at once; make it smaller",

@@ -69,6 +69,9 @@ static inline size_t td_action_count(const td_model *model, size_t state) {
     return model->first_pair[state + 1] - model->first_pair[state];
 }
 
+/* One more than the highest number that an action has. */
+size_t td_count_action_numbers(const td_model *model);
+
 static inline const td_edge *td_edges_begin(const td_model *model, size_t pair) {
     return model->edges + model->first_edge[pair];
 }

@@ -86,9 +86,10 @@ static td_status leave_out_terminals(td_fitting *r, td_error *error) {
 td_status td_report_fitted_error(td_fitting *r, td_report report, td_presentation asked,
                                  td_table *table, td_error *error) {
     const size_t width = 1 + r->settings.count, rows = r->curve.count / width;
-    double *times = NULL, *curve = NULL, summary[TD_SUMMARY_LENGTH];
+    double *limits = NULL, *times = NULL, *curve = NULL, summary[TD_SUMMARY_LENGTH];
     td_moments *moments = NULL;
     TRY(leave_out_terminals(r, error));
+    ALLOCATE(r->arena, limits, r->settings.count);
     ALLOCATE(r->arena, times, rows);
     ALLOCATE(r->arena, curve, rows);
     ALLOCATE(r->arena, moments, r->settings.count);
@@ -97,13 +98,14 @@ td_status td_report_fitted_error(td_fitting *r, td_report report, td_presentatio
             times[row] = r->curve.items[row * width];
             curve[row] = r->curve.items[row * width + 1 + i];
         }
+        limits[i] = TD_DIVERGED * r->scale;
         td_summarise(times, curve, rows, summary);
         TRY(td_moments_start(r->arena, &moments[i],
                              report == TD_REPORT_CURVE ? rows : TD_SUMMARY_LENGTH, asked.se,
                              error));
         td_moments_add(&moments[i], report == TD_REPORT_CURVE ? curve : summary);
     }
-    const td_results results = {asked,          &r->settings, moments,    TD_DIVERGED * r->scale,
+    const td_results results = {asked,          &r->settings, moments,    limits,
                                 TD_MEASURE_RMS, NULL,         r->by_steps};
     return report == TD_REPORT_CURVE ? td_report_curve(table, &results, times, error)
                                      : td_report_summary(table, &results, error);

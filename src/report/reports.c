@@ -2,14 +2,15 @@
 
 #include <math.h>
 
-static const char *const MEASURE_LABELS[] = {[TD_MEASURE_RMS] = "RMS error",
-                                             [TD_MEASURE_RETURN] = "sum of rewards in the episode",
-                                             [TD_MEASURE_LENGTH] = "steps in the episode",
-                                             [TD_MEASURE_REWARD] = "reward per step",
-                                             [TD_MEASURE_EPISODES] = "episodes finished",
-                                             [TD_MEASURE_TD_ERROR] = "RMS TD error",
-                                             [TD_MEASURE_RMSVE] = "RMS value error",
-                                             [TD_MEASURE_RMSPBE] = "RMS projected Bellman error"};
+static const char *const MEASURE_LABELS[TD_MEASURE_MSE + 1] = {
+    [TD_MEASURE_RMS] = "RMS error",
+    [TD_MEASURE_RETURN] = "sum of rewards in the episode",
+    [TD_MEASURE_LENGTH] = "steps in the episode",
+    [TD_MEASURE_REWARD] = "reward per step",
+    [TD_MEASURE_EPISODES] = "episodes finished",
+    [TD_MEASURE_TD_ERROR] = "RMS TD error",
+    [TD_MEASURE_RMSVE] = "RMS value error",
+    [TD_MEASURE_RMSPBE] = "RMS projected Bellman error"};
 
 td_status td_note_divergence(td_table *table, const td_settings *settings, const bool *diverged,
                              td_error *error) {
@@ -19,15 +20,27 @@ td_status td_note_divergence(td_table *table, const td_settings *settings, const
             count++;
             first = i;
         }
-    if (count == 1)
-        NEED(table->note = td_format(
-                 &table->arena, "'%s' diverged, and prints as inf or nan; use a smaller --alpha",
-                 settings->names[first]));
-    if (count > 1)
-        NEED(table->note = td_format(
-                 &table->arena,
-                 "'%s' and %zu more diverged, and print as inf or nan; use a smaller --alpha",
-                 settings->names[first], count - 1));
+    if (!count) return TD_OK;
+    const td_setting *s = &settings->items[first];
+    const td_method_type *method = td_method_of(s);
+    const bool is_semi_gradient =
+        method->target < TD_RETURN && !method->own[0].kind && !method->takes_followon;
+    const char *who = count == 1 ? td_format(&table->arena, "'%s'", settings->names[first])
+                                 : td_format(&table->arena, "'%s' and %zu more",
+                                             settings->names[first], count - 1);
+    NEED(who);
+    NEED(table->note =
+             s->update == TD_BATCH
+                 ? td_format(&table->arena,
+                             "%s had no fixed point where the result is nan; use more episodes, or "
+                             "a smaller --gamma",
+                             who)
+                 : td_format(&table->arena,
+                             "%s diverged, and print%s as inf or nan; use a smaller --alpha%s", who,
+                             count == 1 ? "s" : "",
+                             settings->has_deadly_triad && is_semi_gradient
+                                 ? ", or tdc or emphatic, as off-policy TD can diverge at any"
+                                 : ""));
     return TD_OK;
 }
 
@@ -40,12 +53,13 @@ td_status td_add_measured_column(td_table *table, const td_results *r, const cha
 }
 
 bool td_has_diverged(const td_results *r, size_t setting, size_t index) {
-    return !(fabs(td_mean(&r->moments[setting], index)) <= r->limit);
+    return !(fabs(td_mean(&r->moments[setting], index)) <= r->limits[setting]);
 }
 
 td_status td_put_mean(td_table *table, const td_results *r, size_t setting, size_t index,
                       bool known, td_error *error) {
-    const double unknown = td_is_error(r->measure) ? INFINITY : NAN;
+    const double unknown =
+        td_is_error(r->measure) && r->settings->items[setting].update != TD_BATCH ? INFINITY : NAN;
     TRY(td_put_number(table, known ? td_mean(&r->moments[setting], index) : unknown, error));
     return r->asked.se
                ? td_put_number(table, known ? td_standard_error(&r->moments[setting], index) : NAN,
@@ -76,9 +90,12 @@ td_status td_report_curve(td_table *table, const td_results *r, const double *ti
     for (size_t row = 0; row < r->moments->length; row++) {
         TRY(td_put_number(table, times[row], error));
         for (size_t i = 0; i < settings; i++) {
-            diverged[i] = diverged[i] || td_has_diverged(r, i, row);
+            /* A fixed point is found anew at each row. */
+            const bool is_known = !td_has_diverged(r, i, row) &&
+                                  (!diverged[i] || r->settings->items[i].update == TD_BATCH);
+            diverged[i] |= !is_known;
             peaks[i] = fmax(peaks[i], td_mean(&r->moments[i], row));
-            TRY(td_put_mean(table, r, i, row, !diverged[i], error));
+            TRY(td_put_mean(table, r, i, row, is_known, error));
         }
     }
     double lowest = INFINITY, highest = 0;
@@ -153,7 +170,9 @@ static td_status put_summary_row(td_table *table, const td_results *r,
             : *list == TD_BASIS_LIST ? td_put_text(table, c->basis, error)
                                      : td_put_number(table, c->numbers[*list], error));
     TRY(td_put_mean(table, r, i, TD_SUMMARY_MEAN, known, error));
-    return td_put_mean(table, r, i, TD_SUMMARY_FINAL, known, error);
+    return td_put_mean(table, r, i, TD_SUMMARY_FINAL,
+                       known || (s->update == TD_BATCH && !td_has_diverged(r, i, TD_SUMMARY_FINAL)),
+                       error);
 }
 
 td_status td_report_summary(td_table *table, const td_results *r, td_error *error) {

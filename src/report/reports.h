@@ -16,7 +16,7 @@ typedef struct {
     td_presentation asked;
     const td_settings *settings;
     const td_moments *moments; /* [settings]: the curve, or the summary's numbers */
-    double limit;              /* a mean beyond this has diverged */
+    const double *limits;      /* [settings]: a mean beyond its limit has diverged */
     td_measure measure;
     const char *y_label; /* optional */
     bool by_steps;

@@ -39,6 +39,13 @@ td_status td_add_entries(td_arena *arena, td_features *f, size_t count, td_featu
     return TD_OK;
 }
 
+size_t td_drop_zeros(td_feature *items, size_t count) {
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (items[i].value != 0) items[kept++] = items[i];
+    return kept;
+}
+
 void td_write_entries(td_features *f, td_feature_row row, const td_feature *items) {
     for (size_t i = row.first; i < row.end; i++, items++) {
         f->indices.items[i] = (uint32_t)(items->index * f->feature_stride);
@@ -59,13 +66,14 @@ td_status td_build_features(td_arena *arena, const td_model *model, td_feature_s
         FILL_LIST(&scratch, list, sizeof(td_feature),
                   (source.rng = before, source.list(source.data, state, &source.rng, &list)));
         TRY(td_check_features(model->env->name, f->width, list.items, list.count, error));
+        list.count = td_drop_zeros(list.items, list.count);
         td_feature_row row;
         TRY(td_add_entries(arena, f, list.count, &row, error));
         td_write_entries(f, row, list.items);
         if (!by_pair) f->rows.items[1 + state] = row;
         for (size_t pair = model->first_pair[state]; by_pair && pair < model->first_pair[state + 1];
              pair++) {
-            row.offset = (uint32_t)td_weight_index(f, 0, model->action_of[pair]);
+            row.offset = (uint32_t)td_weight_index(f, 0, f->action_of[pair]);
             f->rows.items[1 + pair] = row;
         }
     }

@@ -17,8 +17,9 @@ typedef struct {
 typedef struct {
     size_t width, actions; /* one action, for state values */
     size_t feature_stride, action_stride;
-    const char *const *names; /* [width]; NULL if they are numbered from 1 */
-    bool has_sizes;           /* some entry is not 1 */
+    const uint32_t *action_of; /* [pairs]: whose copy each uses; NULL for state values */
+    const char *const *names;  /* [width]; NULL if they are numbered from 1 */
+    bool has_sizes;            /* some entry is not 1 */
     VECTOR(td_feature_row) rows;
     VECTOR(uint32_t) indices; /* each feature's number, times its stride */
     VECTOR(double) values;
@@ -43,6 +44,9 @@ td_label td_feature_label(const td_features *features, size_t feature);
 /* Adds `count` entries, whose values are 1, and gives a row of them for action 0. */
 td_status td_add_entries(td_arena *arena, td_features *features, size_t count, td_feature_row *row,
                          td_error *error);
+/* A feature that is 0 is not active: it must not replace a trace, or count as a visit. This takes
+ * those out, and gives the number that are left. */
+size_t td_drop_zeros(td_feature *items, size_t count);
 /* Writes the entries of a row that has room for them. */
 void td_write_entries(td_features *features, td_feature_row row, const td_feature *items);
 

@@ -1,12 +1,15 @@
 /* A is singular until the data has touched every feature, so this repeats the solution of
- * (A + ridge I) change = b - A w, which goes where batch updating itself would. */
+ * (A + ridge I) change = b - A w, which goes where batch updating itself would. Features are scaled
+ * to one size first. Where some are so nearly alike that this is slow, the ridge is made smaller.
+ */
 #include "values/least_squares.h"
 
-enum { MOST_ROUNDS = 200 };
+enum { MOST_ROUNDS = 50 };
+static const double RIDGES[] = {1e-9, 1e-12, 1e-15};
 
 /* Sizes of the residual, beside those of its terms. Where features depend on one another, as tiles
  * do, the rounding in the sums leaves one that no weights can remove. */
-static const double ROUNDING = 1e-14, ROUNDING_IN_SUMS = 1e-10, ACCEPTABLE = 1e-8;
+static const double ROUNDING = 1e-15, ROUNDING_IN_SUMS = 1e-11, ACCEPTABLE = 1e-6;
 
 void td_reset_sums(td_weights *ws, const double *sums) {
     const size_t size = td_sum_count(ws->shape.count) * sizeof *sums;
@@ -27,8 +30,13 @@ void td_add_to_a(td_weights *ws, size_t key, double scale) {
         return;
     }
     const td_feature_row row = f->rows.items[key];
-    for (size_t i = row.first; i < row.end; i++)
-        add_traces(ws, row.offset + f->indices.items[i], scale * f->values.items[i]);
+    double *sizes = ws->sums + (ws->shape.count + 1) * ws->shape.count;
+    for (size_t i = row.first; i < row.end; i++) {
+        const size_t index = row.offset + f->indices.items[i];
+        const double value = f->values.items[i];
+        add_traces(ws, index, scale * value);
+        sizes[index] = fabs(value) > sizes[index] ? fabs(value) : sizes[index];
+    }
 }
 
 void td_add_to_b(td_weights *ws, double scale) { add_traces(ws, ws->shape.count, scale); }
@@ -65,47 +73,77 @@ static void substitute(const double *lu, size_t n, const size_t *swapped_with, d
     }
 }
 
-/* Writes b - A w, and returns its size beside those of its terms. */
-static double find_residual(const double *a, const double *b, const double *w, size_t n,
-                            double *residual) {
-    double largest = 0, magnitude = 0;
-    for (size_t i = 0; i < n; i++) {
-        double size = fabs(residual[i] = b[i]);
+/* The scaled system, and room to solve it. */
+typedef struct {
+    size_t n;
+    double *a, *lu, *b, *w, *change;
+    size_t *swapped_with;
+    double largest;         /* entry of A */
+    double residual, terms; /* the largest of b - A w, and of the sums of its terms' sizes */
+} equations;
+
+/* Writes b - A w to `change`. */
+static void find_residual(equations *e) {
+    e->residual = e->terms = 0;
+    for (size_t i = 0, n = e->n; i < n; i++) {
+        double residual = e->b[i], size = fabs(residual);
         for (size_t j = 0; j < n; j++) {
-            residual[i] -= a[i * n + j] * w[j];
-            size += fabs(a[i * n + j] * w[j]);
+            residual -= e->a[i * n + j] * e->w[j];
+            size += fabs(e->a[i * n + j] * e->w[j]);
         }
-        largest = isfinite(size) ? fmax(largest, fabs(residual[i])) : INFINITY;
-        magnitude = fmax(magnitude, size);
+        e->change[i] = residual;
+        e->residual = !isfinite(size)                ? INFINITY
+                      : fabs(residual) > e->residual ? fabs(residual)
+                                                     : e->residual;
+        e->terms = size > e->terms && isfinite(size) ? size : e->terms;
     }
-    return largest < 1e-100 ? 0 : isfinite(largest) ? largest / magnitude : INFINITY;
 }
 
-td_status td_solve_sums(td_weights *ws, td_error *error) {
+/* Goes on for as long as each round at least halves the residual. */
+static void improve(equations *e, double ridge) {
+    const size_t n = e->n;
+    memcpy(e->lu, e->a, n * n * sizeof *e->lu);
+    for (size_t i = 0; i < n; i++) e->lu[i * n + i] += ridge * e->largest;
+    factorise(e->lu, n, e->swapped_with);
+    double before = INFINITY;
+    for (int round = 0;
+         round < MOST_ROUNDS && e->residual > ROUNDING * e->terms && e->residual < before / 2;
+         round++) {
+        before = e->residual;
+        substitute(e->lu, n, e->swapped_with, e->change);
+        for (size_t i = 0; i < n; i++) e->w[i] += e->change[i];
+        find_residual(e);
+    }
+}
+
+td_status td_solve_sums(td_weights *ws, bool *is_solved, td_error *error) {
     SCOPED_ARENA(arena);
     const size_t n = ws->shape.count;
-    const double *b = ws->sums + n * n;
-    double *weights = ws->w, *a = NULL;
-    size_t *swapped_with = NULL;
-    ALLOCATE(&arena, a, 2 * n * n + n);
-    ALLOCATE(&arena, swapped_with, n);
-    double *lu = a + n * n, *change = lu + n * n, largest = 1e-100;
-    for (size_t i = 0; i < n; i++)
+    const double *b = ws->sums + n * n, *sizes = b + n;
+    equations e = {n, .largest = 1e-100};
+    ALLOCATE(&arena, e.a, 2 * n * n + 4 * n);
+    ALLOCATE(&arena, e.swapped_with, n);
+    e.lu = e.a + n * n;
+    e.b = e.lu + n * n;
+    e.w = e.b + n;
+    e.change = e.w + n;
+    double *scales = e.change + n;
+    for (size_t i = 0; i < n; i++) scales[i] = sizes[i] > 0 ? 1 / sizes[i] : 1;
+    for (size_t i = 0; i < n; i++) {
+        e.b[i] = b[i] * scales[i];
+        e.w[i] = ws->first[i] / scales[i];
         for (size_t j = 0; j < n; j++) {
-            lu[i * n + j] = a[i * n + j] = ws->sums[j * n + i];
-            largest = fabs(a[i * n + j]) > largest ? fabs(a[i * n + j]) : largest;
+            const double entry = e.a[i * n + j] = ws->sums[j * n + i] * scales[i] * scales[j];
+            e.largest = fabs(entry) > e.largest ? fabs(entry) : e.largest;
         }
-    for (size_t i = 0; i < n; i++) lu[i * n + i] += 1e-9 * largest;
-    factorise(lu, n, swapped_with);
-    double residual = find_residual(a, b, weights, n, change), before = INFINITY;
-    for (int round = 0; round < MOST_ROUNDS && residual > ROUNDING; round++) {
-        if (residual < ROUNDING_IN_SUMS && residual > 0.9 * before) break;
-        substitute(lu, n, swapped_with, change);
-        for (size_t i = 0; i < n; i++) weights[i] += change[i];
-        before = residual;
-        residual = find_residual(a, b, weights, n, change);
     }
-    if (residual <= ACCEPTABLE) return TD_OK;
-    return td_fail(error, "these features and episodes have no batch fixed point; use a smaller "
-                          "--gamma, or learn online by td");
+    find_residual(&e);
+    /* With no solution the weights grow vast, so the residual is judged by the terms at the start.
+     */
+    const double first_terms = e.terms;
+    for (size_t i = 0; i < COUNT_OF(RIDGES) && (!i || e.residual > ROUNDING_IN_SUMS * e.terms); i++)
+        improve(&e, RIDGES[i]);
+    *is_solved = e.residual <= ACCEPTABLE * first_terms;
+    for (size_t i = 0; i < n; i++) ws->w[i] = *is_solved ? e.w[i] * scales[i] : ws->first[i];
+    return TD_OK;
 }

@@ -103,7 +103,6 @@ INLINE values open_values(td_weights *ws, size_t lane, known k) {
                 .visits = is_any && LANES_IN_RUN == 1 && ws->visits ? ws->visits + offset : NULL,
                 .lanes = lanes_in_run(ws, k.is_plain),
                 .alpha = ws->shape.alpha,
-
                 .has_traces = k.has_traces,
                 .waits = is_any && is_one && ws->pending,
                 .has_gaps = is_any && is_one,
@@ -313,13 +312,12 @@ INLINE void settle_lanes(td_weights *ws, size_t run, size_t lanes, double fade, 
 }
 
 static inline void settle(td_weights *ws, size_t run, double fade) {
-    const size_t lanes = lanes_in_run(ws, false);
     if (LANES_IN_RUN == 1 || ws->is_plain)
         fade == 0 ? settle_lanes(ws, run, LANES_IN_RUN, 0, true)
                   : settle_lanes(ws, run, LANES_IN_RUN, fade, false);
     else
-        fade == 0 ? settle_lanes(ws, run, lanes, 0, true)
-                  : settle_lanes(ws, run, lanes, fade, false);
+        fade == 0 ? settle_lanes(ws, run, lanes_in_run(ws, false), 0, true)
+                  : settle_lanes(ws, run, lanes_in_run(ws, false), fade, false);
 }
 
 /* No later reward is credited to what has gone before. */

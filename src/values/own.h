@@ -61,7 +61,7 @@ INLINE void add_to_entry(values *w, size_t vector, key at, real amount) {
 }
 
 INLINE real stored_trace(const values *w, key at) {
-    return w->has_traces ? gather(w->z, at) : (real){0};
+    return w->has_traces && w->z ? gather(w->z, at) : (real){0};
 }
 
 /* h . x(s) */
@@ -111,8 +111,8 @@ INLINE void decay_own(values *w, size_t vector, real decay) {
 
 /* Sums over x(s), as its traces accumulate. */
 typedef struct {
-    real z; /* of each stored trace, before and after */
-    real own[TD_MOST_OWN_VECTORS];
+    real z; /* x . (z + z'), since |z'|^2 - |z|^2 = a x . (z + z') where z' = z + a x */
+    real own[TD_MOST_OWN_VECTORS]; /* x . h */
 } trace_changes;
 
 INLINE trace_changes no_trace_changes(void) { return (trace_changes){NOTHING, {NOTHING, NOTHING}}; }

@@ -48,6 +48,7 @@ static td_status make_room(td_weights *ws, size_t room, td_error *error) {
                    {&ws->exact, ws->tracks_error && has_runs},
                    {&ws->counted, ws->tracks_error && shape->has_traces && !shape->waits},
                    {&ws->settled, shape->gauge && shape->has_traces && !ws->is_plain && !has_runs},
+                   {&ws->first, shape->has_sums},
                    {&ws->own[0], shape->own[0].kind},
                    {&ws->own[1], shape->own[1].kind}};
     for (size_t i = 0; i < COUNT_OF(vectors); i++)
@@ -110,6 +111,7 @@ void td_reset_run(td_weights *ws, size_t run, const td_start *start) {
     const size_t lanes = ws->stride, offset = run * ws->lane_stride;
     fill_lanes(ws, ws->w, run, start->weights);
     fill_lanes(ws, ws->pending, run, start->weights);
+    fill_lanes(ws, ws->first, run, start->weights);
     fill_lanes(ws, ws->visits, run, start->visits);
     fill_lanes(ws, ws->z, run, NULL);
     while (ws->active_count[run])

@@ -29,7 +29,7 @@ enum { TD_PLAIN_STEP_SIZES = 12, TD_MOST_STEP_SIZES = 24, TD_RUN_LANES = 16, TD_
 /* How the values of some keys become one number. */
 typedef enum {
     TD_ROOT_MEAN_SQUARE, /* of their errors */
-    TD_MEAN_SQUARE,
+
     TD_MEAN_VALUE,
     TD_BEST_VALUE,
 } td_gauge_kind;
@@ -44,6 +44,7 @@ typedef struct {
     td_gauge_kind kind;
     const double *shares;    /* by key, in a mean; NULL if they are equal */
     const td_features *rows; /* optional: the keys are of these rows, and not the learner's */
+    const double *target;    /* optional: the reading is the squared difference from this */
 } td_gauge;
 
 /* A vector that a method keeps beside its weights. */
@@ -121,7 +122,7 @@ struct td_weights {
     double *counted; /* with traces, each weight's share of `squared_error` */
     double *settled; /* with traces, room for the true weights while they are measured */
 
-    double *sums; /* see least_squares.h */
+    double *sums, *first; /* see least_squares.h; and the weights that the run began with */
 
     /* For each run, at [i + lane * lane_stride]: the weights that have a trace. */
     double *freshness; /* times `fade`, the decay since the last visit; 0 for no trace */
@@ -208,7 +209,9 @@ static inline double td_add_to_reading(const td_gauge *g, double sum, size_t key
 
 static inline double td_finish_reading(const td_gauge *g, double sum) {
     if (!g->shares && g->kind != TD_BEST_VALUE) sum *= 1 / (double)g->count;
-    return g->kind == TD_ROOT_MEAN_SQUARE ? sqrt(sum) : sum;
+    return g->kind == TD_ROOT_MEAN_SQUARE ? sqrt(sum)
+           : g->target                    ? TD_SQUARED_ERROR(sum, *g->target)
+                                          : sum;
 }
 
 /* A running sum of squared errors has lost too many digits once it is this far below its peak. */

@@ -58,6 +58,24 @@ near "$(tdpredict boyan --init -24,-16,-8,0 --measure rmspbe --at 0 | column 2)"
 # Tiles depend on one another, and least squares must still settle.
 near "$(tdpredict "${walk[@]}" --basis tiles:8x5 --method lstd --lambda 1 --episodes 3000 --every 100 --runs 2 --measure rmsve --report summary | column 5)" 0.02 0.02
 
+# Least squares find the same values from any features with the same span.
+span() { tdpredict randomwalk --basis <(awk "BEGIN { print \"state,bias,x\"; for (s = 2; s <= 6; s++) print s \",1,\" $1 }") --method lstd --runs 1 --report values | column 3 | xargs; }
+for x in '(s + 2000)' '(s + 1e5)' 's * 1e9' 's * 1e-9'; do near "$(span "$x")" "$(span s)" 1e-4; done
+ending() { tdpredict randomwalk --set states=19 --basis tiles:4x5 --method lstd --steps 50 --every "$1" | tail -1; }
+equal "$(ending 1)" "$(ending 50)"
+# A pays -1 for ever until its first ending. Until then there is no fixed point, and TD goes on.
+printf '%s\n' state,next_state,probability,reward 1,1,0.99,-1 1,2,0.01,-1 >late.csv
+for basis in '' '--groups 1'; do
+    near "$(tdpredict late.csv $basis --method td,lstd --measure value:1 --steps 1e6 --runs 1 --at 1,1e6 2>/dev/null | tr , ' ' | sed -n '2s/nan/7/p;3s/.* //p')" '1 -0.1 7 -100' 4 # The mean of 10,000 episodes has a standard error of 1.
+done
+near "$(tdpredict bandit --values action --init 0.5 --measure mse:0 --at 0 | column 2)" 0
+# Actions share weights by their names.
+table moves.csv 1,left,2,1,0 1,right,2,1,0 2,right,end,1,0 2,jump,end,1,0
+near "$(tdpredict moves.csv --values action --groups 1 --init 1:left=1,1:right=2,1:jump=3 --alpha 0 --save moves.td --report values | column 4)" '1 2 2 3'
+near "$(tdpredict play moves.csv --load moves.td --report values | column 3)" '1 2 2 3'
+# Release 1.0.0 went by their places, and this file holds 1.513737 for the first and 0.972993 for the second.
+near "$(tdpredict play moves.csv --load "$ROOT/tests/cli/saved/places-1.td" --report values | column 3)" '1.513737 0.972993 1.513737 0.972993'
+
 # Lists. A parameter multiplies only the methods that have it.
 equal "$(tdpredict collision --method td,mc,tdc,lstd --lambda 0,0.5 --eta 2 --alpha 2^-2:2^-1:x2 --episodes 1 | head -1 | tr -d '"')" \
     'episode,td lambda=0 alpha=0.25,td lambda=0 alpha=0.5,td lambda=0.5 alpha=0.25,td lambda=0.5 alpha=0.5,mc alpha=0.25,mc alpha=0.5,tdc lambda=0 eta=2 alpha=0.25,tdc lambda=0 eta=2 alpha=0.5,tdc lambda=0.5 eta=2 alpha=0.25,tdc lambda=0.5 eta=2 alpha=0.5,lstd lambda=0,lstd lambda=0.5'
@@ -152,5 +170,8 @@ refused 2 'only linear features have weights' randomwalk --report weights
 refused 2 'needs a state' randomwalk --measure value
 refused 2 'is terminal' randomwalk --measure value:1
 refused 2 'use it with predict' control cliff --measure rmsve
+refused 2 'cannot go on under another' once.csv --load "$saved/sums-2.td" --method lstd --gamma 0.5
+refused 2 'mse:STATE' randomwalk --measure value:6 --alpha 0.1,0.2 --best
+refused 2 'run it apart' boyan --method td,lstd --update expected
 refused 2 'td has no second step size' randomwalk --eta 2
 refused 2 'lstd does not depend on alpha' boyan --method lstd --alpha 0.1

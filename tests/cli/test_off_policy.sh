@@ -7,9 +7,15 @@ near "$(sweep --alpha 0.01 --report weights | column 2 'NR > 6')" '114.433716 6.
 near "$(sweep --method tdc --alpha 0.005 --eta 10 --report weights | column 2 'NR > 6')" '2.135314 6.628051 -2.337956'
 near "$(sweep --method emphatic --alpha 0.03 --report weights | column 2 'NR > 6')" '1.692308 6.769231 -3.384615'
 near "$(for measure in rmsve rmspbe; do sweep --method tdc --alpha 0.005 --eta 10 --measure $measure --every 1000 | column 2; done)" '5.318432 1.935465 8.221408 0.007379'
-# TDRC's first sweep is TD's, and its second differs from TDC's only in h. Its third shows that.
-equal "$(sweep --method tdrc --steps 2 --report weights | column 2)" "$(sweep --method tdc --steps 2 --report weights | column 2)"
-holds test "$(sweep --method tdrc --steps 3 --report weights | column 2)" != "$(sweep --method tdc --steps 3 --report weights | column 2)"
+# TDRC, against its equations.
+near "$(sweep --method tdrc --alpha 0.02 --steps 50 --report weights | column 2 'NR > 6')" "$(awk 'function x(s, i) { return i == s ? 2 - (s == 7) : i == 8 ? 1 + (s == 7) : 0 }
+    BEGIN { split("1 1 1 1 1 1 10 1", w)
+        for (t = 0; t < 50; t++) { split("", dw); split("", dh)
+            for (s = 1; s <= 7; s++) { delta = xh = 0
+                for (i = 1; i <= 8; i++) { delta += w[i] * (0.99 * x(7, i) - x(s, i)); xh += h[i] * x(s, i) }
+                for (i = 1; i <= 8; i++) { dw[i] += delta * x(s, i) - 0.99 * xh * x(7, i); dh[i] += (delta - xh) * x(s, i) - h[i] } }
+            for (i = 1; i <= 8; i++) { w[i] += 0.02 / 7 * dw[i]; h[i] += 0.02 / 7 * dh[i] } }
+        print w[6], w[7], w[8] }')" 1e-4
 
 # One setting diverges, and the one beside it goes on as it would alone.
 tdpredict baird --method td,tdc --alpha 0.01 --eta 5 --steps 20000 --runs 4 --measure rmsve >curves.csv 2>note
@@ -46,7 +52,7 @@ for values in state action; do
 done
 near "$(learn --method expected-sarsa --alpha 0.005 | column 4)" "$exact" 0.05
 # A step at a time, as the steps report needs, it learns the same.
-equal "$(tdpredict collision --lambda 0.5 --episodes 50 --runs 1 --report weights)" "$(tdpredict collision --lambda 0.5 --episodes 50 --report steps --save c.td >/dev/null; tdpredict play collision --load c.td --report weights | sed 's/"weight"/"td lambda=0.5 alpha=0.1"/')"
+equal "$(tdpredict collision --lambda 0.5 --episodes 50 --runs 1 --report weights)" "$(tdpredict collision --lambda 0.5 --episodes 50 --report steps --save c.td >/dev/null; tdpredict play collision --load c.td --report weights | sed 's/"weight"/"td lambda=0.5 alpha=0.03333333333"/')"
 # A behavior that is the target changes nothing.
 equal "$(tdpredict randomwalk --behavior uniform --method td,mc)" "$(tdpredict randomwalk --method td,mc)"
 equal "$(tdpredict baird --behavior target --lambda 0.5 --method htd --steps 200 | column 2)" "$(tdpredict baird --behavior target --lambda 0.5 --steps 200 | column 2)"

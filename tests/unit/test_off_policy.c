@@ -262,6 +262,22 @@ TEST(a_linear_learner_cuts_at_a_break_and_refuses_bad_input) {
     td_learner_free(l);
 }
 
+TEST(a_vector_is_the_same_in_any_order_and_with_its_zeros) {
+    const td_feature first[] = {{0, 1}}, next[] = {{1, 1}, {2, 1}},
+                     dense[] = {{2, 1}, {0, 0}, {1, 1}};
+    const td_setting s = {.alpha.size = 1, .lambda = 0.5, .trace = TD_REPLACING};
+    td_learner *l = NULL;
+    double w[3];
+    assert_ok(td_learner_create_linear(&s, 3, 1, NULL, &l, &test_error));
+    assert_ok(td_learner_feed_features(l, &(td_feature_transition){{first, 1}, .next = {next, 2}},
+                                       1, &test_error));
+    assert_ok(td_learner_feed_features(
+        l, &(td_feature_transition){{dense, 3}, 8, .ending = TD_TERMINATED}, 1, &test_error));
+    assert_ok(td_learner_values(l, w, &test_error));
+    assert_near(w[0], 4, 0);
+    td_learner_free(l);
+}
+
 TEST(a_table_gives_one_value_and_is_saved) {
     const td_setting s = {TD_Q_LEARNING, .alpha.size = 0.5};
     const char *path = scratch_path();
@@ -287,4 +303,5 @@ RUN_TESTS(cmocka_unit_test(every_rule_matches_the_dense_one_in_lanes_and_alone),
           cmocka_unit_test(the_identities_between_off_policy_rules_hold),
           cmocka_unit_test(a_linear_learner_is_fed_saved_and_loaded),
           cmocka_unit_test(a_linear_learner_cuts_at_a_break_and_refuses_bad_input),
+          cmocka_unit_test(a_vector_is_the_same_in_any_order_and_with_its_zeros),
           cmocka_unit_test(a_table_gives_one_value_and_is_saved))

@@ -84,7 +84,9 @@ INLINE void measure_parts(td_weights *ws, const td_features *rows, size_t parts,
 static void measure(td_weights *ws, size_t count, double *rms, size_t stride) {
     const td_gauge *gauge = ws->shape.gauge;
     const td_features *rows = gauge->rows ? gauge->rows : ws->shape.features;
-    const bool is_owed = *ws->active_count && (ws->tracks_error || !ws->settled);
+    /* Settling every weight would cost more than a gauge that reads few of them. */
+    const bool is_sparse = rows && rows->indices.count * rows->actions < ws->shape.count / 2,
+               is_owed = *ws->active_count && (ws->tracks_error || !ws->settled || is_sparse);
     if (gauge->kind != TD_ROOT_MEAN_SQUARE || is_owed ||
         (ws->tracks_error && (PARTS == 1 || !keeps_its_digits(ws)))) {
         td_measure_error(ws, 0, count, rms, stride);

@@ -72,7 +72,7 @@ INLINE double learn_plain_steps(td_weights *ws, size_t lane, td_steps steps, td_
 INLINE double learn_general_steps(td_weights *ws, size_t lane, td_steps steps, td_parameters p,
                                   form f) {
     const known k = f.values;
-    const size_t end = lanes_in_run(ws, false);
+
     real error = {0};
     if (PARTS > 1 || k.has_features) lane = 0;
     for (size_t t = 0; t < steps.count; t++) {
@@ -87,8 +87,8 @@ INLINE double learn_general_steps(td_weights *ws, size_t lane, td_steps steps, t
         do {
             if (PARTS > 1) w = open_values(ws, part, k);
             error = f.update(&w, s, LOAD_LANES(real, ws->alpha, part), p);
-            close_values(ws, part, &w, PARTS == 1 || part + LANES_IN_PART >= end);
-        } while (PARTS > 1 && (part += LANES_IN_PART) < end);
+            close_values(ws, part, &w, PARTS == 1 || part + LANES_IN_PART >= w.lanes);
+        } while (PARTS > 1 && (part += LANES_IN_PART) < w.lanes);
 
         /* Ratios above 1 make traces grow. */
         if (k.has_traces && !(w.fade >= FAINTEST_FADE && w.unfade >= FAINTEST_FADE))
@@ -115,7 +115,6 @@ INLINE double learn_any_steps(td_weights *ws, size_t lane, const td_steps *steps
                               rule *update) {
     td_parameters p = *given;
     if (method->off_policy == TD_NEEDS_RATIOS || !ws->is_plain) {
-
         const bool has_features = has_simple_features(ws);
         if (has_features && !ws->shape.features->has_sizes)
             return learn_general_steps(

@@ -13,11 +13,13 @@ matrix 3
 weights 2
 0
 3
-sums 6
+sums 8
 0
 0
 0
 12
 0
 36
-checksum f5ba87a5140ef0aa
+0
+2
+checksum a16f8b3419ba5249
