@@ -26,11 +26,13 @@ typedef struct {
  * not use: see `advance`. */
 typedef enum { ANYTHING, CONTROL_IN_MODEL, CONTROL_IN_SPACE } form;
 
-INLINE bool has_points(const actor *a, form f) { return f != CONTROL_IN_MODEL && a->points; }
+INLINE const td_points *points_of(const actor *a, form f) {
+    return f == CONTROL_IN_MODEL ? NULL : a->points;
+}
 
 INLINE td_span pairs_of(const actor *a, size_t state, form f) {
-    if (has_points(a, f))
-        return (td_span){(uint32_t)(state * a->points->actions), (uint32_t)a->points->actions};
+    const td_points *points = points_of(a, f);
+    if (points) return (td_span){(uint32_t)(state * points->actions), (uint32_t)points->actions};
     return (td_span){a->model->first_pair[state], (uint32_t)td_action_count(a->model, state)};
 }
 
@@ -194,7 +196,7 @@ static td_status simulate(actor *a, td_outcome *outcome, td_error *error) {
 }
 
 INLINE td_status take_action(actor *a, td_outcome *outcome, form f, td_error *error) {
-    if (has_points(a, f)) return move_point(a, outcome, error);
+    if (points_of(a, f)) return move_point(a, outcome, error);
     if (!f && !a->model->edges) return simulate(a, outcome, error);
     const bool walks = !f && a->chain;
     const td_edge *edge = walks ? &a->model->edges[origin_ahead(a).edge]

@@ -61,7 +61,7 @@ INLINE void add_to_entry(values *w, size_t vector, key at, real amount) {
 }
 
 INLINE real stored_trace(const values *w, key at) {
-    return w->has_traces && w->z ? gather(w->z, at) : (real){0};
+    return w->has_traces ? gather(w->z, at) : (real){0};
 }
 
 /* h . x(s) */

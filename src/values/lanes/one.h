@@ -25,8 +25,10 @@ INLINE real raised(real base, double power) { return pow(base, power); }
 
 /* Where a weight is in a vector, for the next two. A run has `lanes` lanes. */
 INLINE key place_of(key index, size_t lanes) { return index; }
+/* NOLINTBEGIN(clang-analyzer-core.NullDereference): it loses track of which vectors exist. */
 INLINE real gather(const double *vector, key at) { return vector[at]; }
 INLINE void scatter(double *vector, key at, real number) { vector[at] = number; }
+/* NOLINTEND(clang-analyzer-core.NullDereference) */
 INLINE run_real gather_for_run(const double *vector, key at) { return vector[at]; }
 
 #endif
