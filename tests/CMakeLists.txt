@@ -36,6 +36,8 @@ foreach(script ${cli_tests})
   get_filename_component(name ${script} NAME_WE)
   add_test(NAME cli_${name} COMMAND bash ${script} ${PROJECT_BINARY_DIR})
 endforeach()
+# The longest tests start first, so that no core waits for them at the end.
+set_tests_properties(cli_test_presets cli_test_docs PROPERTIES COST 100)
 
 add_executable(bench_library bench/library.c)
 target_link_libraries(bench_library test_support)

@@ -31,7 +31,12 @@
 #define FASTEST(name) name##_portable
 #endif
 
+#ifdef __SANITIZE_ADDRESS__
+/* Checks on every inlined copy of a kernel would take minutes to compile. */
+#define INLINE static inline
+#else
 #define INLINE static inline __attribute__((always_inline))
+#endif
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 #define UNROLL _Pragma("GCC unroll 8")
 
