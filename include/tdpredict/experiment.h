@@ -38,6 +38,8 @@ typedef enum {
     TD_REPORT_POLICY,
     TD_REPORT_ROUTES,
     TD_REPORT_WEIGHTS,
+    TD_REPORT_ROWS,
+    TD_REPORT_MODEL,
 } td_report;
 
 typedef enum {
@@ -115,11 +117,11 @@ typedef struct {
      * done (NaN if unknown). Return false to stop; a learner that is to be saved still is. */
     bool (*progress)(void *data, double done);
     void *progress_data;
-    /* Optional. The steps and choices reports are written here as CSV while they are made, and the
-     * table that comes back is empty. */
+    /* Optional. The steps, choices and rows reports are written here as CSV while they are made,
+     * and the table that comes back is empty. */
     FILE *stream;
 
-    td_reading reading; /* td_fit: --column and --layout */
+    td_reading reading; /* td_fit: --column, --layout and --reward */
 
     const char *basis; /* a list, with commas between its items */
     td_numbers group_counts, eta, followon;
@@ -127,6 +129,9 @@ typedef struct {
     const char *behavior_file;
     td_sampling sampling;
     const char *measured_state; /* the STATE of --measure value:STATE */
+
+    td_numbers holdout; /* td_fit: one share */
+    bool is_online;     /* td_fit: --update online was given, which zero cannot say */
 } td_options;
 
 /* Learns a fixed policy's values from simulated episodes. */

@@ -4,14 +4,17 @@
 
 typedef enum {
     TD_DEFAULT_LAYOUT,
-    TD_LAYOUT_COLUMNS, /* a step or an outcome on each line */
-    TD_LAYOUT_BOOK,    /* an episode on each line, as in A,0,B,1 */
+    TD_LAYOUT_COLUMNS,  /* a step or an outcome on each line */
+    TD_LAYOUT_BOOK,     /* an episode on each line, as in A,0,B,1 */
+    TD_LAYOUT_JOURNEYS, /* an episode's states on each line, as in A,B,C */
+    TD_LAYOUT_MATRIX,   /* a state's chances of each next state on each line */
 } td_file_layout;
 
 /* All zero leaves everything to the file. */
 typedef struct {
     const char *const *columns; /* NULL-ended, each "ROLE=HEADING[,HEADING]" as for --column */
     td_file_layout layout;
+    const char *reward; /* for a file that has none, as for --reward */
 } td_reading;
 
 #endif

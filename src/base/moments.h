@@ -4,6 +4,10 @@
 
 #include "base/arena.h"
 
+typedef struct {
+    double value, se; /* NaN where they are unknown */
+} td_estimate;
+
 /* Sums are of the differences from the first run, which keeps a small spread accurate. */
 typedef struct {
     size_t length;

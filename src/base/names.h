@@ -61,6 +61,12 @@ static inline td_name_key *td_name_slot(const td_names *names, td_name_key key, 
     }
 }
 
+/* A large set is read at random. Asking for slots ahead lets their waits overlap. */
+static inline void td_prefetch_name(const td_names *names, td_name_key key) {
+    if (names->slots)
+        __builtin_prefetch(&names->slots[td_spread_key(key) & (names->slot_count - 1)]);
+}
+
 size_t td_find_name(const td_names *names, const void *name, size_t length);
 td_status td_intern(td_arena *arena, td_names *names, const void *name, size_t length,
                     size_t *number, td_error *error);

@@ -2,7 +2,6 @@
 #include "cli/cli.h"
 #include "experiment/problem.h"
 #include "io/entries.h"
-#include "methods/setting.h"
 
 #include <sys/stat.h>
 
@@ -34,13 +33,9 @@ static td_status fit(request *r, FILE *input, td_table **table, td_error *error)
     }
     if (r->settings && !problem)
         return td_misuse(error, "--set has no effect on a log; use it with --exact PROBLEM");
-    /* To the library, online is the default, and the default with no step size is batch. */
-    static const td_alpha default_alpha = {.size = TD_DEFAULT_ALPHA};
-    for (size_t i = 0; i < r->given.count && !r->options.update && !r->options.alpha_count; i++)
-        if (r->given.items[i].option->offset == offsetof(td_options, update)) {
-            r->options.alphas = &default_alpha;
-            r->options.alpha_count = 1;
-        }
+    for (size_t i = 0; i < r->given.count; i++)
+        r->options.is_online |=
+            r->given.items[i].option->offset == offsetof(td_options, update) && !r->options.update;
     const bool piped = strcmp(r->operand, "-") == 0;
     if (!piped) TRY(td_open_file(r->arena, r->operand, &input, error));
     return td_fit(input, piped ? "standard input" : r->operand, &r->options, table, error);

@@ -62,8 +62,8 @@ static td_status run_gnuplot(FILE *files[3], td_error *error) {
 }
 
 static bool has_plot(command c, size_t report) {
-    return report != TD_REPORT_STEPS && report != TD_REPORT_CHOICES &&
-           !(c == SOLVE && report == TD_REPORT_SUMMARY);
+    return report != TD_REPORT_STEPS && report != TD_REPORT_CHOICES && report != TD_REPORT_ROWS &&
+           report != TD_REPORT_MODEL && !(c == SOLVE && report == TD_REPORT_SUMMARY);
 }
 
 static td_status check_report_has_plot(const request *r, td_error *error) {

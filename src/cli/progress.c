@@ -58,7 +58,7 @@ static void note_signal(int number) {
 void watch_progress(td_options *options) {
     bar.began = bar.looked = now();
     bar.wanted = isatty(STDERR_FILENO) && options->report != TD_REPORT_STEPS &&
-                 options->report != TD_REPORT_CHOICES;
+                 options->report != TD_REPORT_CHOICES && options->report != TD_REPORT_ROWS;
     options->progress = keep_going;
     /* With a learner to save, a signal asks the run to stop. */
     static const int signals[] = {SIGINT, SIGTERM, SIGHUP};

@@ -74,7 +74,8 @@ static void learn_in_group(void *group, const td_steps *steps) {
     const td_learner_group *g = group;
     for (td_method_state *m = g->first; m < g->end; m++) {
         if (!m->batch) m->learn(m->weights, 0, steps, &m->parameters);
-        m->has_new_sums = m->weights->sums;
+        m->has_new_sums = m->weights->sums && !m->weights->error_sums;
+
         for (const td_step *s = steps->steps; m->batch && s < steps->steps + steps->count; s++)
             if (m->batch_has_traces)
                 td_batch_trace(m->batch, s->x, s->reward, s->next);
@@ -178,8 +179,16 @@ void td_set_alpha(td_learners *l, double alpha) {
 }
 
 void td_weigh_steps(td_learners *l, double weight) {
-    EACH_METHOD (m, l)
+    EACH_METHOD (m, l) {
+        m->weights->repeats = weight;
         if (m->batch) td_batch_weigh(m->batch, weight);
+    }
+}
+
+void td_sum_errors(td_learners *l, double *sums) {
+    const td_method_state *m = l->methods.items;
+    m->weights->error_sums = sums;
+    if (m->batch) td_batch_sum_errors(m->batch, m->weights->w, sums);
 }
 
 static td_status learn_in_all_groups(td_learners *l, td_steps steps, bool cut, td_error *error) {
@@ -221,7 +230,7 @@ static td_status solve(td_learners *l, bool is_patient, td_error *error) {
         m->has_new_sums = false;
         if (m->batch) {
             const td_status status =
-                td_batch_solve(m->batch, m->weights, l->learning.keys, &l->endless, error);
+                td_batch_solve(m->batch, m->weights->w, l->learning.keys, &l->endless, error);
             is_solved = l->endless == SIZE_MAX;
             if (is_solved) TRY(status);
         }

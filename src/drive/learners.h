@@ -78,11 +78,24 @@ td_status td_reserve_feature_keys(td_learners *learners, size_t keys, td_error *
 void td_set_alpha(td_learners *learners, double alpha);
 /* Makes the steps from now on count this many times in a batch fixed point. */
 void td_weigh_steps(td_learners *learners, double weight);
+/* For a single setting at its batch fixed point. Steps from now on are not learnt. The updates that
+ * they would make, with a step size of their weight, are added to [weights] `sums`; until that is
+ * NULL. */
+void td_sum_errors(td_learners *learners, double *sums);
 
 /* Learns from steps, which may be of several episodes. With `cut`, the episode stops after them,
  * even if there are none. `successors` is for the methods that look at the next actions. */
 td_status td_learn_steps(td_learners *learners, const td_step *steps, const td_ratio *ratios,
                          size_t count, bool cut, const td_successors *successors, td_error *error);
+
+/* Warms the cache for a step that a single setting's table will soon be given. */
+static inline void td_expect_step(const td_learners *l, td_step step) {
+    const td_method_state *m = l->methods.items;
+    if (m->batch)
+        td_batch_expect(m->batch, step.x, step.next);
+    else
+        __builtin_prefetch(&m->weights->w[step.x], 1);
+}
 
 static inline td_status td_cut_episode(td_learners *l, td_error *error) {
     return td_learn_steps(l, NULL, NULL, 0, true, NULL, error);

@@ -66,8 +66,8 @@ static td_status report(const experiment *x, td_table *table, td_error *error) {
     SCOPED_ARENA(scratch);
     double *limits = NULL;
     ALLOCATE(&scratch, limits, plan->settings.count);
-    td_results results = {x->presentation, &plan->settings, x->moments, limits, plan->measure, NULL,
-                          plan->by_steps};
+    td_results results = {x->presentation, &plan->settings, x->moments,
+                          limits,          plan->measure,   .by_steps = plan->by_steps};
     for (size_t i = 0; i < plan->settings.count; i++) limits[i] = limit_of(plan, plan->setup_of[i]);
     if (x->measured_state)
         NEED(results.y_label =

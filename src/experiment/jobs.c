@@ -1,12 +1,9 @@
 #include "experiment/jobs.h"
 
 #include "base/number.h"
+#include "base/threads.h"
 #include "experiment/opponent.h"
 #include "games/agent.h"
-
-#ifdef _OPENMP
-#include <omp.h>
-#endif
 
 enum {
     JOBS_PER_THREAD = 4,
@@ -144,11 +141,7 @@ static size_t count_threads(const td_plan *plan) {
     if ((double)plan->runs * (double)plan->settings.count * (double)plan->budget * episode * cost <
         STEPS_WORTH_THREADS)
         return 1;
-#ifdef _OPENMP
-    return plan->threads ? plan->threads : (size_t)omp_get_max_threads();
-#else
-    return 1;
-#endif
+    return td_count_threads(plan->threads);
 }
 
 typedef struct {

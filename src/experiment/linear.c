@@ -4,7 +4,6 @@
 
 #include <math.h>
 #include <strings.h>
-#include <unistd.h>
 
 typedef struct {
     td_arena *arena;
@@ -99,11 +98,7 @@ static td_status read_file(const builder *b, td_saved *listed, td_error *error) 
     const char *path = b->setup->basis_name;
     FILE *file = NULL;
     *listed = (td_saved){0};
-    REFUSE_IF(!strpbrk(path, "./") && access(path, F_OK) != 0,
-              "--basis: '%.60s' is not a basis; use tiles:TILINGSxTILES, fourier:ORDER, "
-              "polynomial:ORDER, features, table or a file",
-              path);
-    TRY(td_open_file(&scratch, path, &file, error));
+    TRY(td_open_basis_file(&scratch, path, &file, error));
     return td_read_features(b->arena, file, path, &b->task->model, listed, error);
 }
 
@@ -237,6 +232,22 @@ static td_status number_actions(builder *b, td_error *error) {
     return TD_OK;
 }
 
+static td_status name_actions(const builder *b, td_error *error) {
+    const td_model *model = &b->task->model;
+    const char **names = NULL;
+    ALLOCATE(b->arena, names, b->actions);
+    for (size_t pair = 0; pair < model->pairs; pair++)
+        if (!names[b->action_of[pair]])
+            NEED(names[b->action_of[pair]] = td_format(
+                     b->arena, "%s",
+                     td_action_label(model->env, model->state_of[pair], model->action_of[pair])
+                         .text));
+    for (size_t action = 0; action < b->actions; action++)
+        if (!names[action]) NEED(names[action] = td_format(b->arena, "%zu", action));
+    b->features->action_names = names;
+    return TD_OK;
+}
+
 td_status td_make_features(td_arena *arena, const td_task *task, const td_options *o,
                            td_setup *setup, td_error *error) {
     const td_env *env = task->env;
@@ -259,6 +270,7 @@ td_status td_make_features(td_arena *arena, const td_task *task, const td_option
     TRY(task->saved && status == TD_USAGE ? td_other_problem(task, o, error) : status);
     if (b.features->names || (env->basis && td_has_own_features(setup)))
         setup->default_alpha /= fmax(1, longest_row(b.features));
+    if (b.action_of) TRY(name_actions(&b, error));
     setup->features = b.features;
     setup->weight_count = td_weight_count(b.features);
     return TD_OK;

@@ -174,7 +174,8 @@ static td_status open_env(td_problem *p, const char *name, const char *const *se
                                           : name));
     if (!is_file && td_says_anything(p->reading))
         return td_misuse(
-            error, "--column and --layout have no effect on %s; use them with a table or a log",
+            error,
+            "--column, --layout and --reward have no effect on %s; use them with a table or a log",
             p->env.name);
     p->listing.has_learner = saved;
     TRY(read_arguments(p, settings, saved, error));

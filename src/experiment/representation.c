@@ -99,9 +99,7 @@ static td_status set_initial_weights(const td_task *task, const char *init, td_s
     const double *own = td_has_own_features(setup) ? task->env->initial_weights : NULL;
     for (size_t i = 0; own && i < f->width * f->actions; i++)
         setup->initial[td_weight_index(f, i % f->width, i / f->width)] = own[i % f->width];
-    return init ? td_read_weights(init, &task->model, f, setup->values == TD_ACTION_VALUES,
-                                  setup->initial, error)
-                : TD_OK;
+    return init ? td_read_weights(init, f, setup->initial, error) : TD_OK;
 }
 
 static td_status set_initial_values(td_arena *arena, const td_task *task, const td_options *o,
@@ -123,7 +121,7 @@ static td_status set_initial_values(td_arena *arena, const td_task *task, const 
 
     if (strcmp(init, "exact") != 0) {
         td_entries_file entries;
-        TRY(td_read_listed_values(arena, init, &entries, error));
+        TRY(td_read_listed_values(arena, TD_VALUE_COLUMN, init, &entries, error));
         return td_place_values(&task->model, &entries, setup->values == TD_ACTION_VALUES,
                                setup->initial + 1, error);
     }

@@ -7,8 +7,8 @@
 
 const char *const td_policy_names[] = {"",        "uniform", "optimal", "greedy",
                                        "egreedy", "softmax", "linear",  NULL};
-const char *const td_report_names[] = {"",        "curve",  "values", "summary", "steps",
-                                       "choices", "policy", "routes", "weights", NULL};
+const char *const td_report_names[] = {"",       "curve",  "values",  "summary", "steps", "choices",
+                                       "policy", "routes", "weights", "rows",    "model", NULL};
 const char *const td_measure_names[] = {"",         "rms",      "return",   "length", "reward",
                                         "episodes", "td-error", "strength", "rmsve",  "rmspbe",
                                         "value",    "mse",      NULL};

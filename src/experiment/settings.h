@@ -2,6 +2,7 @@
 #ifndef TD_EXPERIMENT_SETTINGS_H
 #define TD_EXPERIMENT_SETTINGS_H
 
+#include "io/saved.h"
 #include "methods/setting.h"
 
 #include <tdpredict/experiment.h>
@@ -20,7 +21,6 @@ td_status td_list_settings(td_arena *arena, const td_options *options, td_settin
 td_status td_name_settings(td_arena *arena, td_settings *settings, td_error *error);
 
 /* Splits --basis at its commas, unless the whole of it names a file. */
-typedef VECTOR(const char *) td_texts;
 td_status td_list_bases(td_arena *arena, const char *text, td_texts *bases, td_error *error);
 
 td_status td_read_gamma(const td_options *options, double fallback, double *gamma, td_error *error);

@@ -11,8 +11,8 @@ static bool repeats_header(const td_columns *c) {
     if (!td_same_key(fields[*c->parts[TD_STATE_COLUMN].places].key, c->state_heading)) return false;
     for (td_role role = 0; role < TD_ROLES; role++) {
         const size_t place = *c->parts[role].places;
-        if (td_has(c, role) && strcmp(td_plain(td_ended(&fields[place]).text).text,
-                                      td_plain(c->headings[place]).text) != 0)
+        if (td_has(c, role) &&
+            strcmp(td_plain(fields[place].text).text, td_plain(c->headings[place]).text) != 0)
             return false;
     }
     return true;
@@ -22,7 +22,7 @@ static bool repeats_header(const td_columns *c) {
 static bool repeats_short_header(const td_columns *c) {
     const td_records *r = c->records;
     for (size_t i = 0; i < r->fields.count && r->fields.count + 1 == c->width; i++)
-        if (strcmp(td_ended(&r->fields.items[i]).text, c->headings[i + 1]) != 0) return false;
+        if (strcmp(r->fields.items[i].text, c->headings[i + 1]) != 0) return false;
     return r->fields.count + 1 == c->width;
 }
 
@@ -60,49 +60,15 @@ td_status td_read_odd_row(const td_columns *c, bool is_read, td_error *error) {
                       TD_MOST_EMPTY_LINES);
 }
 
-static td_status join_flags(const td_columns *c, td_role role, td_error *error) {
-    const td_parts *parts = &c->parts[role];
-    memcpy(parts->joined, "0", sizeof "0");
-    for (size_t i = 0; i < parts->count; i++) {
-        bool flag = false;
-        TRY(td_field_flag(c->records, &c->records->fields.items[parts->places[i]],
-                          td_role_name(role), &flag, error));
-        if (flag) *parts->joined = '1';
-    }
-    return TD_OK;
-}
-
-/* Such as 13,2. The name is empty if all of its parts are missing. */
-static td_status join_names(const td_columns *c, td_role role, td_error *error) {
-    const td_parts *parts = &c->parts[role];
-    const td_field *fields = c->records->fields.items;
-    size_t missing = 0, length = 0;
-    for (size_t i = 0; i < parts->count; i++) missing += td_is_missing(&fields[parts->places[i]]);
-    *parts->joined = '\0';
-    for (size_t i = 0; i < parts->count && missing < parts->count; i++) {
-        td_field part = td_ended(&fields[parts->places[i]]);
-        TRY(td_field_name(c->records, &part, c->headings[parts->places[i]], error));
-        const char *quote = strchr(part.text, ',') ? "\"" : ""; /* or two names could join alike */
-        length += (size_t)snprintf(parts->joined + length, TD_NAME_SIZE - length, "%s%s%s%s",
-                                   i ? "," : "", quote, part.text, quote);
-        if (length >= TD_NAME_SIZE)
-            return td_fail_at(c->records, error,
-                              "the %s '%.30s...' is longer than %d bytes; use fewer columns",
-                              td_role_name(role), parts->joined, TD_NAME_SIZE - 1);
-    }
-    return TD_OK;
-}
-
-td_status td_join_parts(const td_columns *c, td_error *error) {
-    for (unsigned left = c->shared; left; left &= left - 1) {
-        const td_role role = (td_role)__builtin_ctz(left);
-        TRY((TD_FLAG_COLUMNS & TD_BIT(role) ? join_flags : join_names)(c, role, error));
-        char *text = c->parts[role].joined;
-        const size_t length = strlen(text);
-        c->records->fields.items[c->place[role]] =
-            (td_field){text, length, td_key_of_padded(text, length)};
-    }
-    return TD_OK;
+td_status td_read_columns_again(const td_columns *first, td_records *r, td_columns *c,
+                                td_error *error) {
+    bool *is_numeric = NULL;
+    TRY(td_open_second_reading(first->records, r, error));
+    ALLOCATE(r->arena, is_numeric, first->width);
+    *c = *first;
+    c->records = r;
+    c->shared = 0;
+    return td_start_ahead(r, c->width, is_numeric, &c->ahead, error);
 }
 
 /* Punctuation does not count in a heading, so what a shell would read becomes an underscore. Where

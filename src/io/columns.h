@@ -2,6 +2,7 @@
 #ifndef TD_IO_COLUMNS_H
 #define TD_IO_COLUMNS_H
 
+#include "io/ahead.h"
 #include "io/fields.h"
 #include "io/roles.h"
 
@@ -9,22 +10,26 @@
 
 /* The columns that fill one role. */
 typedef struct {
-    size_t places[TD_MOST_PARTS], count;
-    char *joined; /* the row's name, where there are several */
+    uint32_t places[TD_MOST_PARTS], count;
 } td_parts;
 
 typedef struct {
     td_records *records;
     /* Sets of roles: all that are filled, those that the user named, those that rest on an everyday
-     * heading, and those of several columns. */
+     * heading, and those whose cell is made from several columns or a bin. */
     unsigned found, named, everyday, shared;
     td_parts parts[TD_ROLES];
-    size_t place[TD_ROLES]; /* of each role's cell; a joined cell stands after the row's own */
+    size_t place[TD_ROLES]; /* of each role's first column */
+    td_field *joined;       /* [TD_ROLES]: the row's one cell for each role that is shared */
     size_t width;           /* of the header */
     size_t least_width;     /* to reach every column that has a role */
     const char **headings;  /* [width] */
     bool *is_spare;         /* [width]: it has no role, and the user has not said to ignore it */
+    double *bin_widths;     /* [width]: NaN if none was given, and 0 for no bins */
+    struct td_bin_name *bin_names; /* those lately written */
+    td_state_kind state_kind;
     td_name_key state_heading;
+    td_ahead *ahead;
 } td_columns;
 
 static inline bool td_has(const td_columns *columns, td_role role) {
@@ -32,27 +37,35 @@ static inline bool td_has(const td_columns *columns, td_role role) {
 }
 
 static inline const td_field *td_cell_at(const td_columns *columns, td_role role) {
-    return &columns->records->fields.items[columns->place[role]];
+    return columns->shared & TD_BIT(role) ? &columns->joined[role]
+                                          : &columns->records->fields.items[columns->place[role]];
 }
 
 static inline td_field td_cell_of(const td_columns *columns, td_role role) {
-    return td_ended(td_cell_at(columns, role));
+    return *td_cell_at(columns, role);
 }
 
 /* td_read_row for any row. With `is_read`, it starts from the record at hand. */
 td_status td_read_odd_row(const td_columns *columns, bool is_read, td_error *error);
-/* Makes one cell for each role that several columns share. */
+/* Readies the cells of the roles that have been filled, and the reading of rows. */
+td_status td_place_cells(td_columns *columns, td_error *error);
+/* Makes the cell of each role that is shared. */
 td_status td_join_parts(const td_columns *columns, td_error *error);
 
 /* Reads the next row. There are no fields at the end of the file. */
 static inline td_status td_read_row(const td_columns *c, td_error *error) {
     const td_records *r = c->records;
-    const bool is_read = td_read_plain_record(c->records);
-    if (!is_read || r->fields.count != c->width ||
-        td_same_key(r->fields.items[*c->parts[TD_STATE_COLUMN].places].key, c->state_heading))
+    bool is_read = false;
+    TRY(td_take_split_row(c->ahead, &is_read, error));
+    if (!is_read || td_same_key(r->fields.items[c->place[TD_STATE_COLUMN]].key, c->state_heading))
         TRY(td_read_odd_row(c, is_read, error));
     return c->shared && r->fields.count ? td_join_parts(c, error) : TD_OK;
 }
+
+/* Opens the same rows for a second reader, with their cells as they are. See
+ * td_open_second_reading. */
+td_status td_read_columns_again(const td_columns *first, td_records *records, td_columns *second,
+                                td_error *error);
 
 /* Fails unless the state and the next state are made of as many columns. */
 td_status td_check_name_parts(const td_columns *columns, td_error *error);

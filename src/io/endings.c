@@ -6,7 +6,10 @@
  */
 #include "io/endings.h"
 
+#include "base/simd.h"
+#include "io/journeys.h"
 #include "io/log_order.h"
+#include "io/log_points.h"
 
 #include <inttypes.h>
 
@@ -59,13 +62,20 @@ static bool stops_at_terminal(const td_log *log, size_t state, bool is_break) {
 /* Settles the ending of a step whose own row gives none. */
 static void look_at_next_row(td_log *log, td_logged *step, const td_logged *next) {
     const bool stops = next->state == TD_NOT_FOUND || next->starts_episode;
-    const bool may_go_on = step->next_state == TD_NOT_FOUND || step->next_state == next->state;
+    const bool may_go_on =
+        step->next_state == TD_NOT_FOUND ||
+        (step->next_state == next->state &&
+         (!step->next_point ||
+          memcmp(step->next_point, next->point, log->feature_names.count * sizeof(double)) == 0));
     if (!stops && may_go_on) {
         step->next_state = next->state;
         step->next_action = next->action;
+        step->next_point = next->point;
         const bool reweighs = next->weight != step->weight;
         if (reweighs && !log->tally.weight_change) log->tally.weight_change = next->line;
-        if (reweighs || next->is_last_state) step->ending = TD_CUT;
+        if (reweighs) step->ending = TD_CUT;
+        if (next->is_last_state)
+            step->ending = stops_at_terminal(log, next->state, false) ? TD_TERMINATED : TD_CUT;
         return;
     }
     log->tally.unended_ids += next->starts_episode && may_go_on;
@@ -110,32 +120,71 @@ static void count_stop(td_log *log, const td_logged *step, td_ending flagged) {
     last->entered |= flagged == TD_CUT;
     if (step->ending != TD_TERMINATED) return;
     last->terminal = true;
-    last->ending_length =
-        !last->ending_length || last->ending_length == length ? (uint32_t)length : UINT32_MAX;
+    uint32_t *known = &log->ending_lengths.items[step->next_state];
+    *known = !*known || *known == length ? (uint32_t)length : UINT32_MAX;
 }
 
-static td_status read_ahead(td_log *log, td_error *error) {
-    td_logged *row = &log->ahead;
+INLINE td_status read_row(td_log *log, td_logged *row, td_error *error) {
     *row = td_no_row;
     if (log->order) {
         TRY(td_read_ordered_row(log, row, error));
     } else {
         TRY(log->read_layout(log, row, error));
         row->line = log->records.line;
-        if (row->state != TD_NOT_FOUND) TRY(td_watch_spares(log->spares, row, error));
+        if (row->state != TD_NOT_FOUND && (!log->journey || row->starts_episode))
+            TRY(td_watch_spares(log->spares, row, error));
     }
     row->line = td_most(row->line, 1);
-    RESERVE(log->records.arena, log->evidence, td_name_count(&log->states));
+    return TD_OK;
+}
+
+static td_status read_visit(td_log *log, td_error *error) {
+    td_logged *row = &log->ahead, *further = &log->further;
+    if (!further->line) TRY(read_row(log, further, error));
+    *row = *further;
+    if (row->state == TD_NOT_FOUND) return TD_OK;
+    TRY(read_row(log, further, error));
+    row->is_last_state =
+        row->ending == TD_RUNNING && (further->state == TD_NOT_FOUND || further->starts_episode);
+    return TD_OK;
+}
+
+/* In histories with no rewards or flags, a state that only leads to itself is not left. */
+static bool may_absorb(const td_log *log) {
+    return log->rewards && log->numbers_episodes && !log->marks_endings && !td_has_points(log);
+}
+
+static td_status read_ahead(td_log *log, td_error *error) {
+    td_logged *row = &log->ahead;
+    TRY(log->lists_visits ? read_visit(log, error) : read_row(log, row, error));
+    TRY(td_reserve_evidence(log, error));
+    if (log->knows_terminals && may_absorb(log))
+        row->is_last_state |= td_is_terminal(log, row->state);
+    return TD_OK;
+}
+
+static td_status pay(td_log *log, td_logged *step, td_error *error) {
+    while (log->reward_into.count < td_name_count(&log->states))
+        PUSH(log->records.arena, log->reward_into,
+             td_reward_into(log->rewards, td_name(&log->states, log->reward_into.count)));
+    step->reward = step->next_state == TD_NOT_FOUND ? log->rewards->each_step
+                                                    : log->reward_into.items[step->next_state];
     return TD_OK;
 }
 
 td_status td_read_step(td_log *log, td_logged *step, td_error *error) {
     if (!log->ahead.line) TRY(read_ahead(log, error));
-    while (log->ahead.is_last_state) TRY(read_ahead(log, error));
     *step = log->ahead;
     if (step->state == TD_NOT_FOUND) return TD_OK;
     TRY(read_ahead(log, error));
-    log->evidence.items[step->state].left = true;
+    log->tally.last_states += step->is_last_state;
+    if (step->is_last_state) return TD_OK;
+    td_state_evidence *here = &log->evidence.items[step->state];
+    if (RARELY(may_absorb(log)) && step->ending == TD_RUNNING &&
+        step->state == (step->next_state == TD_NOT_FOUND ? log->ahead.state : step->next_state))
+        here->stays = true;
+    else
+        here->left = true;
     log->tally.steps++;
     log->tally.length++;
 
@@ -144,7 +193,7 @@ td_status td_read_step(td_log *log, td_logged *step, td_error *error) {
     if (flagged == TD_RUNNING && step->next_state != TD_NOT_FOUND)
         log->evidence.items[step->next_state].entered = true;
     if (step->ending != TD_RUNNING) count_stop(log, step, flagged);
-    return TD_OK;
+    return log->rewards ? pay(log, step, error) : TD_OK;
 }
 
 /* ---- What only the whole log shows ---- */
@@ -163,7 +212,8 @@ static bool settle_terminals(td_log *log) {
         const bool is_terminal =
             !s->left && (log->numbers_episodes ? s->terminal || s->cut_here
                                                : s->broke_here && !breaks_elsewhere);
-        was_right &= is_terminal ? !s->cut_here : !s->terminal;
+        was_right &= is_terminal ? !s->cut_here && !s->stays : !s->terminal;
+        s->left |= s->stays && !is_terminal;
         s->terminal = is_terminal;
     }
     log->knows_terminals = true;
@@ -241,7 +291,7 @@ static td_status check_time_limit(const td_log *log, td_error *error) {
     bool lands_live = false;
     EACH_STATE (s, log) {
         if (!s->left || !s->terminal) continue;
-        if (s->ending_length != tally->longest) return TD_OK;
+        if (log->ending_lengths.items[s - log->evidence.items] != tally->longest) return TD_OK;
         lands_live = true;
     }
     if (!lands_live) return TD_OK;
@@ -256,25 +306,38 @@ static td_status check_time_limit(const td_log *log, td_error *error) {
 
 td_status td_judge_log(td_log *log, td_error *error) {
     if (log->must_be_read_again) return TD_OK;
-    if (!log->tally.steps)
-        return td_fail(error, "%s has no steps; add rows below the header", log->records.name);
-    RESERVE(log->records.arena, log->evidence, td_name_count(&log->states));
+    if (log->tally.steps || log->tally.last_states) TRY(td_judge_paths(log, error));
+    if (!log->tally.steps && !(log->needs_no_steps && log->tally.last_states))
+        return td_fail(
+            error,
+            log->tally.last_states
+                ? "%s has no steps, as no episode leaves its first state; check the episodes' names"
+                : "%s has no steps; add rows below the header",
+            log->records.name);
+    TRY(td_reserve_evidence(log, error));
     if (!log->marks_endings && !log->knows_terminals && !settle_terminals(log)) {
         log->must_be_read_again = true;
         return TD_OK;
     }
     TRY(check_next_states(log, error));
+    TRY(td_judge_measurements(log, error));
     TRY(td_judge_spares(log->spares, &log->states, log->evidence.items, error));
+    log->spares = NULL; /* no later reading need watch them */
     TRY(check_timeouts(log, error));
     TRY(check_episode_ids(log, error));
     return check_time_limit(log, error);
 }
 
 /* A few breaks are cuts. Over a third of the rows, they show that the rows are separate samples. */
+bool td_holds_samples(const td_log *log) {
+    const td_log_tally *tally = &log->tally;
+    return tally->breaks > 1 && 3 * tally->breaks > tally->steps - tally->terminations;
+}
+
 td_status td_need_whole_paths(const td_log *log, const char *who, bool needs_episodes,
                               td_error *error) {
     const td_log_tally *tally = &log->tally;
-    if (tally->breaks > 1 && 3 * tally->breaks > tally->steps - tally->terminations)
+    if (td_holds_samples(log))
         return td_fail(error,
                        "'%s' needs whole paths, and %s holds independent samples: %" PRIu64
                        " of %" PRIu64 " rows do not go on from the one before; use one-step td or "
@@ -290,6 +353,12 @@ td_status td_need_whole_paths(const td_log *log, const char *who, bool needs_epi
 
 td_status td_need_endings(const td_log *log, td_error *error) {
     if (log->tally.terminations || log->tally.marked_cuts) return TD_OK;
+    if (log->rewards && log->numbers_episodes && !log->marks_endings)
+        return td_fail(
+            error,
+            "no episode in %s ever ends, as each stops in a state that others leave; use a --gamma "
+            "below 1, or mark the endings with --column terminated=HEADING",
+            log->records.name);
     return td_fail(error,
                    "no episode in %s ever ends, so it needs a --gamma below 1, or a column that "
                    "marks the endings: --column terminated=HEADING or --column episode=HEADING",

@@ -6,7 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <strings.h>
-#include <time.h>
 
 static const char DIGITS[] = "0123456789";
 
@@ -17,7 +16,7 @@ static bool is_one_of(td_field field, const char *const *words) {
 }
 
 bool td_is_missing_word(const td_field *field) {
-    return is_one_of(td_ended(field), (const char *[]){"na", "nan", "none", "null", NULL});
+    return is_one_of(*field, (const char *[]){"na", "nan", "none", "null", NULL});
 }
 
 /* Reads a number with a decimal comma, a typeset minus sign or a per cent sign. */
@@ -50,7 +49,7 @@ static bool may_group_thousands(td_field field, char mark) {
 
 td_status td_read_new_number(td_records *r, const td_field *text, const char *what, double *number,
                              td_error *error) {
-    const td_field field = td_ended(text);
+    const td_field field = *text;
     if (!field.length) return td_fail_at(r, error, "the %s is empty; write a number", what);
     if (td_read_number(field.text, number)) {
         r->saw_point |= r->separator == ';' && may_group_thousands(field, '.');
@@ -70,13 +69,12 @@ td_status td_read_new_number(td_records *r, const td_field *text, const char *wh
                           "with the %s '%s' the file mixes decimal commas and points; use one "
                           "kind, and no thousands",
                           what, field.text);
-    if (field.length <= TD_SHORT_NAME)
-        *td_known_number_of(r, text) = (td_known_number){field.key, *number};
+    td_remember_number(r->known_numbers, text, *number);
     return TD_OK;
 }
 
 bool td_is_flag_word(const td_field *text, bool *flag) {
-    const td_field field = td_ended(text);
+    const td_field field = *text;
     *flag = field.text[0] == '1' || (field.text[0] | ' ') == 't' || (field.text[0] | ' ') == 'y' ||
             (field.text[0] | ' ') == 'x';
     if (is_one_of(field, (const char *[]){"false", "true", "", "t", "y", "f", "no", "n", "yes", "x",
@@ -95,61 +93,6 @@ td_status td_field_flag(const td_records *r, const td_field *field, const char *
                       field->text);
 }
 
-static bool has_two_digits(const char *text) { return strspn(text, DIGITS) >= 2; }
-static int two_digits(const char *text) { return 10 * (text[0] - '0') + text[1] - '0'; }
-
-bool td_read_time(const char *text, double *time) {
-    static const char *const marks[] = {"-/", "-/", " T", ":", ":"}; /* before each part */
-    int parts[COUNT_OF(marks)] = {0};
-    if (strspn(text, DIGITS) != 4) return false;
-    const int year = 100 * two_digits(text) + two_digits(text + 2);
-    text += 4;
-    for (size_t i = 0; i < COUNT_OF(marks); i++) {
-        const bool is_given = *text && strchr(marks[i], *text) && has_two_digits(text + 1);
-        if (!is_given && i < 2) return false;
-        parts[i] = is_given ? two_digits(text + 1) : 0;
-        text += is_given ? 3 : 0;
-    }
-    struct tm date = {.tm_year = year - 1900,
-                      .tm_mon = parts[0] - 1,
-                      .tm_mday = parts[1],
-                      .tm_hour = parts[2],
-                      .tm_min = parts[3],
-                      .tm_sec = parts[4]};
-    *time = (double)timegm(&date);
-    if (*text == '.') {
-        *time += strtod(text, NULL);
-        text += 1 + strspn(text + 1, DIGITS);
-    }
-    text += *text == ' ';
-    if ((*text == '+' || *text == '-') && has_two_digits(text + 1)) { /* ahead of UTC, or behind */
-        const char *minutes = text + 3 + (text[3] == ':');
-        const int offset =
-            60 * two_digits(text + 1) + (has_two_digits(minutes) ? two_digits(minutes) : 0);
-        *time -= 60 * (*text == '+' ? offset : -offset);
-        text = minutes + (has_two_digits(minutes) ? 2 : 0);
-    }
-    return (!*text || strcmp(text, "Z") == 0 || strcmp(text, "UTC") == 0) && parts[0] <= 12;
-}
-
-bool td_read_local_date(const char *text, double times[2]) {
-    const char *second = text + strspn(text, DIGITS) + 1;
-    if (second - text < 2 || second - text > 3 || !second[-1] || !strchr("/.-", second[-1]))
-        return false;
-    const char *year = second + strspn(second, DIGITS) + 1;
-    if (year - second < 2 || year - second > 3 || year[-1] != second[-1] ||
-        strspn(year, DIGITS) != 4)
-        return false;
-    const long parts[] = {strtol(text, NULL, 10), strtol(second, NULL, 10)};
-    for (size_t month = 0; month < 2; month++) {
-        char iso[TD_LONGEST_NUMBER];
-        snprintf(iso, sizeof iso, "%.4s-%02ld-%02ld%.30s", year, parts[month], parts[!month],
-                 year + 4);
-        if (!td_read_time(iso, &times[month])) times[month] = NAN;
-    }
-    return true;
-}
-
 /* Without its sign, 1e5 may be a code in hexadecimal. */
 bool td_has_exponent(const char *text) {
     const char *exponent = strpbrk(text, "eE");
@@ -164,7 +107,7 @@ static void spell_out_exponent(const td_records *r, td_field *field) {
     /* The fewest digits that are still this number, as a person or Python would write it. */
     for (int digits = number == floor(number) ? 17 : 15; digits <= 17; digits++) {
         field->length =
-            (size_t)snprintf(r->respelled, TD_LONGEST_NUMBER, "%.*g", digits, number + 0.0);
+            (uint32_t)snprintf(r->respelled, TD_LONGEST_NUMBER, "%.*g", digits, number + 0.0);
         if (strtod(r->respelled, NULL) == number) break;
     }
     field->text = r->respelled;
@@ -176,11 +119,11 @@ td_status td_field_name(const td_records *r, td_field *field, const char *what, 
         return td_fail_at(r, error, "the %s '%.30s...' is longer than %d bytes; shorten it", what,
                           field->text, TD_NAME_SIZE - 1);
     char *text = field->text;
-    if (text[0] == '\'' && text[1] && strchr("=+-@\t\r'", text[1]))
+    if (td_unguarded(text) != text)
         *field = (td_field){.text = text + 1, .length = field->length - 1};
     if (td_has_exponent(field->text)) spell_out_exponent(r, field);
 
-    size_t mark = field->length - 1;
+    uint32_t mark = field->length - 1;
     while (mark && field->text[mark] == '0') mark--;
     text = field->text;
     if ((text[mark] == '.' || (text[mark] == ',' && r->separator == ';')) && mark &&

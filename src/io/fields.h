@@ -5,24 +5,20 @@
 #include "base/names.h"
 #include "io/records.h"
 
-static inline char td_first_byte(const td_field *field) {
-    return (char)(field->length > TD_SHORT_NAME ? (uint64_t)*field->text : field->key.low);
-}
-
 /* Empty, or a data frame's word for that. */
 bool td_is_missing_word(const td_field *field);
 static inline bool td_is_missing(const td_field *field) {
-    return !field->length || ((td_first_byte(field) | ' ') == 'n' && td_is_missing_word(field));
+    return !field->length || ((*field->text | ' ') == 'n' && td_is_missing_word(field));
 }
 bool td_is_number(td_field field);
-/* Reads a date such as 2026-03-01, perhaps with a time such as 10:05:30.5+01:00, as seconds. */
-bool td_read_time(const char *text, double *time);
-/* Reads one such as 03/01/2026 both ways: with the month first, and with the day first. A way that
- * cannot be right gives NaN. */
-bool td_read_local_date(const char *text, double times[2]);
 
 /* R writes 100000 as 1e+05, and NumPy 1 as 1.000e+00. */
 bool td_has_exponent(const char *text);
+
+/* Takes off the apostrophe that we write before text that a spreadsheet would run. */
+static inline const char *td_unguarded(const char *text) {
+    return text + (text[0] == '\'' && text[1] && strchr("=+-@\t\r'", text[1]));
+}
 
 /* Tidies a name, until the next call: 3.0 becomes 3, 1e+05 becomes 100000, and our own guard
  * against formulas comes off. */
@@ -36,16 +32,23 @@ bool td_is_flag_word(const td_field *field, bool *flag);
 td_status td_read_new_name(const td_records *records, td_field field, const char *what,
                            td_names *names, size_t *number, td_error *error);
 
-static inline td_known_number *td_known_number_of(const td_records *records,
-                                                  const td_field *field) {
-    return &records->known_numbers[td_spread_key(field->key) % TD_KNOWN_NUMBERS];
+static inline bool td_recall_number(const td_known_number *known, const td_field *field,
+                                    double *number) {
+    known += td_spread_key(field->key) % TD_KNOWN_NUMBERS;
+    *number = known->number;
+    return field->length && td_same_key(known->text, field->key);
+}
+
+static inline void td_remember_number(td_known_number *known, const td_field *field,
+                                      double number) {
+    if (field->length <= TD_SHORT_NAME)
+        known[td_spread_key(field->key) % TD_KNOWN_NUMBERS] = (td_known_number){field->key, number};
 }
 
 static inline td_status td_field_number(td_records *records, const td_field *field,
                                         const char *what, double *number, td_error *error) {
-    const td_known_number *known = td_known_number_of(records, field);
-    *number = known->number;
-    return field->length && td_same_key(known->text, field->key)
+    *number = field->number;
+    return field->has_number || td_recall_number(records->known_numbers, field, number)
                ? TD_OK
                : td_read_new_number(records, field, what, number, error);
 }
@@ -61,14 +64,13 @@ td_status td_field_flag(const td_records *records, const td_field *field, const 
 static inline td_status td_field_intern(const td_records *records, const td_field *field,
                                         const char *what, td_names *names, size_t *number,
                                         td_error *error) {
-    const bool may_be_known = names->slots && td_first_byte(field) != '\'';
+    const bool may_be_known = names->slots && *field->text != '\'';
     *number =
         may_be_known
             ? (size_t)td_name_slot(names, field->key, field->text, field->length)->successor - 1
             : TD_NOT_FOUND;
-    return *number != TD_NOT_FOUND
-               ? TD_OK
-               : td_read_new_name(records, td_ended(field), what, names, number, error);
+    return *number != TD_NOT_FOUND ? TD_OK
+                                   : td_read_new_name(records, *field, what, names, number, error);
 }
 
 #endif

@@ -109,14 +109,22 @@ static td_status find_series(chart *c, td_error *error) {
 }
 
 static bool has_errors(const chart *c, size_t column) {
-    return column + 1 < td_table_columns(c->table) &&
-           c->table->columns.items[column + 1].is_error && c->rows &&
-           !isnan(td_table_number(c->table, 0, column + 1));
+    const bool has_column =
+        column + 1 < td_table_columns(c->table) && c->table->columns.items[column + 1].is_error;
+    for (size_t row = 0; has_column && row < c->rows; row++)
+        if (!isnan(td_table_number(c->table, row, column + 1))) return true;
+    return false;
+}
+
+/* How far a band or a bar reaches on each side. */
+static double error_at(const chart *c, size_t row, size_t column) {
+    return fmax(c->table->chart.error_scale, 1) * td_table_number(c->table, row, column + 1);
 }
 
 static void write_data(const td_script *script, const chart *c) {
     for (size_t s = 0; s < c->series.count; s++) {
         const size_t column = c->series.items[s].column;
+        const bool with_errors = has_errors(c, column);
         fprintf(script->out, "$series%zu_%zu << END\n", script->block, s + 1);
         for (size_t row = 0; row < c->rows; row++) {
             const bool has_x = c->x_column != TD_NOT_FOUND;
@@ -129,9 +137,8 @@ static void write_data(const td_script *script, const chart *c) {
             const double y = td_table_number(c->table, row, column), high = c->table->chart.high,
                          far = high + 100 * fabs(high);
             td_gnuplot_number(y > far && far > high && isfinite(y) ? far : y, script->out);
-            if (has_errors(c, column))
-                td_gnuplot_number(y > high ? 0 : td_table_number(c->table, row, column + 1),
-                                  script->out);
+            if (with_errors)
+                td_gnuplot_number(y > high ? 0 : error_at(c, row, column), script->out);
             putc('\n', script->out);
         }
         fputs("END\n", script->out);
@@ -201,13 +208,22 @@ static void write_log_range(double low, double high, FILE *out) {
 static void write_value_axis(const chart *c, bool bars, FILE *out) {
     const td_chart *hints = &c->table->chart;
     double low = INFINITY, high = -INFINITY;
-    for (size_t s = 0; s < c->series.count; s++)
+    bool has_intervals = false;
+    for (size_t s = 0; s < c->series.count; s++) {
+        const size_t column = c->series.items[s].column;
+        const bool has_interval = hints->error_scale > 0 && has_errors(c, column);
+        has_intervals |= has_interval;
         for (size_t row = 0; row < c->rows; row++) {
-            const double y = td_table_number(c->table, row, c->series.items[s].column);
+            const double y = td_table_number(c->table, row, column),
+                         reach = has_interval ? fmax(error_at(c, row, column), 0) : 0;
             if (!(fabs(y) < 1e100) || (hints->log_y && y <= 0)) continue;
-            low = fmin(low, y);
-            high = fmax(high, y);
+            low = fmin(low, hints->log_y ? y : y - reach);
+            high = fmax(high, y + reach);
         }
+    }
+    char label[sizeof(td_error)];
+    snprintf(label, sizeof label, "%s%s", hints->y_label ? hints->y_label : "",
+             has_intervals ? ", with 95% intervals" : "");
     if (low > high) low = high = 0;
     if (bars) {
         low = fmin(low, 0);
@@ -215,7 +231,7 @@ static void write_value_axis(const chart *c, bool bars, FILE *out) {
     }
     if (!isnan(hints->high)) high = hints->high;
     const double margin = high > low ? (high - low) / 20 : 0.5 + fabs(high) / 10;
-    td_gnuplot_label(bars ? "set xlabel" : "set ylabel", hints->y_label, out);
+    td_gnuplot_label(bars ? "set xlabel" : "set ylabel", label, out);
     if (hints->log_y && !bars && high > 0) {
         write_log_range(hints->low > 0 ? hints->low : fmin(low, high) / 1.1,
                         isnan(hints->high) ? high * 1.1 : high, out);
@@ -255,18 +271,19 @@ static void write_series(const td_script *script, const chart *c, size_t s) {
     const bool marked =
         !exact &&
         (points == 1 || (c->table->chart.kind != TD_CURVE_CHART && points <= MOST_POINTS_MARKED));
-    const bool of_pairs =
-        c->table->chart.kind == TD_VALUES_CHART && c->table->chart.label_columns > 1;
+    const bool are_apart = c->table->chart.kind == TD_VALUES_CHART &&
+                           (c->table->chart.label_columns > 1 ||
+                            (c->table->chart.has_loose_rows && c->x_column == TD_NOT_FOUND));
     if (has_errors(c, one->column) && !script->in_characters)
         fprintf(out, "$series%zu_%zu %s linetype %zu notitle, \\\n ", script->block, s + 1,
-                of_pairs ? "with yerrorbars pointsize 0"
-                         : "using 1:($2-$3):($2+$3) with filledcurves",
+                are_apart ? "with yerrorbars pointsize 0"
+                          : "using 1:($2-$3):($2+$3) with filledcurves",
                 s + 1);
     fprintf(out, "$series%zu_%zu using 1:2 with %s linetype %zu linewidth 2%s title ",
             script->block, s + 1,
-            of_pairs ? "points pointsize 0.8"
-            : marked ? "linespoints pointsize 0.6"
-                     : "lines",
+            are_apart ? "points pointsize 0.8"
+            : marked  ? "linespoints pointsize 0.6"
+                      : "lines",
             s + 1, exact ? " linecolor 'black' dashtype 2" : "");
     td_gnuplot_string(one->name, out);
     if (is_off_the_plot(c, s)) fputs(" . ' (off the plot)'", out);

@@ -1,6 +1,9 @@
 #include "io/header.h"
 
+#include "base/number.h"
+
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 
 enum { MOST_COLUMNS = 100000, LONGEST_LIST = 150 };
@@ -27,6 +30,7 @@ typedef struct {
     td_naming naming;
     VECTOR(td_plain_heading) plain; /* of the line at hand */
     VECTOR(bool) taken;
+    VECTOR(double) bin_widths;
 } search;
 
 static size_t as_column_number(const char *text) {
@@ -51,9 +55,45 @@ static size_t place_of(const search *s, const char *const *headings, size_t widt
 }
 
 static void fill_role(td_columns *c, td_role role, size_t place) {
-    c->parts[role].places[c->parts[role].count++] = place;
+    td_parts *parts = &c->parts[role];
+    if (parts->count < TD_MOST_PARTS) parts->places[parts->count] = (uint32_t)place;
+    parts->count++; /* too many are refused if the line is adopted */
     c->found |= TD_BIT(role);
     c->least_width = td_most(c->least_width, place + 1);
+}
+
+static bool has_heading(const char *const *headings, size_t width, const char *heading) {
+    for (size_t i = 0; i < width; i++)
+        if (strcmp(headings[i], heading) == 0) return true;
+    return false;
+}
+
+/* Takes :WIDTH off the end of a heading. Gives NaN if there is none. */
+static double take_bin_width(char *heading) {
+    char *colon = strrchr(heading, ':');
+    double width = NAN;
+    if (!colon || !td_read_typed_number(colon + 1, &width) || width < 0) return NAN;
+    *colon = '\0';
+    return width;
+}
+
+static void take_column(search *s, td_role role, size_t place, double bin_width, td_columns *c) {
+    s->taken.items[place] = true;
+    if (!isnan(bin_width)) s->bin_widths.items[place] = bin_width;
+    if (role != TD_IGNORED_COLUMN) fill_role(c, role, place);
+}
+
+/* Gives whether any heading starts as `start` does, but for the * at its end. */
+static bool take_columns_like(search *s, td_role role, const char *start, double bin_width,
+                              td_columns *c) {
+    const td_plain_heading plain = td_plain(start);
+    bool is_found = false;
+    for (size_t place = 0; *plain.text && place < c->width; place++) {
+        if (strncmp(s->plain.items[place].text, plain.text, strlen(plain.text)) != 0) continue;
+        take_column(s, role, place, bin_width, c);
+        is_found = true;
+    }
+    return is_found;
 }
 
 /* Rule 1: what the user names wins. */
@@ -61,16 +101,25 @@ static void take_named_columns(search *s, const char *const *headings, candidate
     td_columns *c = &line->columns;
     for (size_t i = 0; i < s->naming.columns.count; i++) {
         const td_named_column named = s->naming.columns.items[i];
-        size_t place = place_of(s, headings, c->width, named.heading);
-        line->known += place != TD_NOT_FOUND;
-        if (place == TD_NOT_FOUND) place = as_column_number(named.heading) - 1;
-        if (place >= c->width) {
-            if (strcmp(named.heading, ROW_NAMES) != 0) line->unknown = named.heading;
+        char heading[TD_NAME_SIZE];
+        snprintf(heading, sizeof heading, "%s", named.heading);
+        const bool is_as_typed = has_heading(headings, c->width, heading),
+                   takes_bins = TD_NAME_COLUMNS & TD_BIT(named.role) && !s->naming.state_kind;
+        const double bin_width = takes_bins && !is_as_typed ? take_bin_width(heading) : NAN;
+        if (!is_as_typed && *heading && heading[strlen(heading) - 1] == '*' &&
+            take_columns_like(s, named.role, heading, bin_width, c)) {
+            line->known++;
             continue;
         }
-        s->taken.items[place] = true;
-        if (named.role != TD_IGNORED_COLUMN) fill_role(c, named.role, place);
+        size_t place = place_of(s, headings, c->width, heading);
+        line->known += place != TD_NOT_FOUND;
+        if (place == TD_NOT_FOUND) place = as_column_number(heading) - 1;
+        if (place < c->width)
+            take_column(s, named.role, place, bin_width, c);
+        else if (strcmp(named.heading, ROW_NAMES) != 0)
+            line->unknown = named.heading;
     }
+    c->state_kind = s->naming.state_kind;
     c->named = s->naming.roles;
 }
 
@@ -108,15 +157,27 @@ static td_status give_roles(search *s, const char *const *headings, size_t width
     RESERVE(arena, s->plain, width);
     RESERVE(arena, s->taken, width);
     memset(s->taken.items, 0, width * sizeof *s->taken.items);
-    for (size_t i = 0; i < width; i++) s->plain.items[i] = td_plain(headings[i]);
+    RESERVE(arena, s->bin_widths, width);
+    for (size_t i = 0; i < width; i++) {
+        s->plain.items[i] = td_plain(headings[i]);
+        s->bin_widths.items[i] = NAN;
+    }
     line->columns = (td_columns){.records = s->records, .width = width};
     line->known = line->contested = 0;
     line->unknown = NULL;
     take_named_columns(s, headings, line);
     unsigned open = (s->rules.required | s->rules.optional) & ~s->naming.roles;
     if (s->naming.roles & TD_BIT(TD_EPISODE_COLUMN)) open &= ~TD_BIT(TD_RUN_COLUMN);
+    td_columns *c = &line->columns;
+    /* One column cannot hold what follows several features. */
+    if (c->state_kind == TD_POINTS && c->parts[TD_STATE_COLUMN].count > 1)
+        open &= ~TD_BIT(TD_NEXT_COLUMN);
     for (td_role role = 0; role < TD_ROLES; role++)
-        if (open & TD_BIT(role)) take_listed_heading(s, role, line);
+        if (open & TD_BIT(role) && (role != TD_PATH_COLUMN || !td_has(c, TD_STATE_COLUMN)))
+            take_listed_heading(s, role, line);
+    if (!td_has(c, TD_PATH_COLUMN)) return TD_OK;
+    fill_role(c, TD_STATE_COLUMN, *c->parts[TD_PATH_COLUMN].places);
+    c->state_kind = TD_PATHS;
     return TD_OK;
 }
 
@@ -167,7 +228,7 @@ static td_status read_as_header(search *s, td_position start, char separator, ca
 static td_status best_reading(search *s, candidate *best, td_error *error) {
     const td_position start = s->records->next;
     *best = (candidate){0};
-    for (const char *separator = ";\t|, "; *separator; separator++) {
+    for (const char *separator = TD_SEPARATORS; *separator; separator++) {
         candidate line;
         TRY(read_as_header(s, start, *separator, &line, error));
         const bool splits_first = best->columns.width < 2 && line.columns.width >= 2;
@@ -273,20 +334,6 @@ static void drop_misfits(const search *s, td_columns *c) {
     }
 }
 
-static td_status place_cells(td_columns *c, td_error *error) {
-    td_records *r = c->records;
-    if (td_has(c, TD_RUN_COLUMN)) fill_role(c, TD_EPISODE_COLUMN, *c->parts[TD_RUN_COLUMN].places);
-    for (td_role role = 0; role < TD_ROLES; role++) {
-        td_parts *parts = &c->parts[role];
-        c->place[role] = parts->count > 1 ? c->width + role : *parts->places;
-        if (parts->count < 2) continue;
-        c->shared |= TD_BIT(role);
-        ALLOCATE(r->arena, parts->joined, TD_NAME_SIZE + TD_NAME_PADDING);
-    }
-    RESERVE(r->arena, r->fields, c->width + TD_ROLES);
-    return TD_OK;
-}
-
 /* Gives `headings` their roles for good. */
 static td_status adopt(search *s, const char **headings, size_t width, candidate *header,
                        td_columns *c, td_error *error) {
@@ -294,6 +341,7 @@ static td_status adopt(search *s, const char **headings, size_t width, candidate
     TRY(give_roles(s, headings, width, header, error));
     *c = header->columns;
     c->headings = headings;
+    c->bin_widths = s->bin_widths.items;
     r->line = header->line;
     if (header->contested) {
         const td_role role = (td_role)__builtin_ctz(header->contested);
@@ -313,7 +361,13 @@ static td_status adopt(search *s, const char **headings, size_t width, candidate
     drop_misfits(s, c);
     r->next = header->after;
     r->can_rewind = false;
-    return place_cells(c, error);
+    if (td_has(c, TD_RUN_COLUMN)) fill_role(c, TD_EPISODE_COLUMN, *c->parts[TD_RUN_COLUMN].places);
+    for (td_role role = 0; role < TD_ROLES; role++) {
+        const size_t most = (TD_NAME_COLUMNS | TD_FLAG_COLUMNS) & TD_BIT(role) ? TD_MOST_PARTS : 1;
+        REFUSE_IF(c->parts[role].count > most, "--column: %u columns are the %s; name at most %zu",
+                  c->parts[role].count, td_role_name(role), most);
+    }
+    return td_place_cells(c, error);
 }
 
 static td_status adopt_header(search *s, td_position start, candidate *header, td_columns *c,
@@ -350,7 +404,7 @@ static td_status adopt_numbers(search *s, td_position start, td_columns *c, td_e
     td_records *r = s->records;
     candidate first = {.after = start};
     size_t width = 0;
-    for (const char *separator = ";\t|, "; *separator && width < 2; separator++) {
+    for (const char *separator = TD_SEPARATORS; *separator && width < 2; separator++) {
         first.separator = *separator;
         TRY(read_first_row(r, &first, error));
         width = td_least(r->fields.count, MOST_COLUMNS);
@@ -410,6 +464,8 @@ static td_status explain_no_header(const search *s, const candidate *nearest, bo
                        ask_for_roles(missing, "HEADING").message);
     else if (s->rules.naming && !nearest->unknown)
         td_set_message(error, "%s; or if it has no header, give --layout columns", error->message);
+    if (s->rules.naming && !nearest->unknown && missing & TD_BIT(TD_REWARD_COLUMN))
+        td_set_message(error, "%s; or if it has no rewards, give --reward", error->message);
     td_blame_line(r->name, nearest->line, error);
     return TD_OK;
 }
@@ -427,8 +483,12 @@ static bool is_nearer(const candidate *line, const candidate *nearest) {
 }
 
 static bool names_only_numbers(const td_naming *naming) {
-    for (size_t i = 0; i < naming->columns.count; i++)
-        if (!as_column_number(naming->columns.items[i].heading)) return false;
+    for (size_t i = 0; i < naming->columns.count; i++) {
+        char heading[TD_NAME_SIZE];
+        snprintf(heading, sizeof heading, "%s", naming->columns.items[i].heading);
+        take_bin_width(heading);
+        if (!as_column_number(heading)) return false;
+    }
     return true;
 }
 

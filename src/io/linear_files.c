@@ -4,6 +4,7 @@
 #include "io/header.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 /* A column of names, and columns of numbers beside it. */
 typedef struct {
@@ -51,7 +52,7 @@ static td_status read_name(named_rows *rows, td_role role, const char **name, td
 
 static td_status read_cell(named_rows *rows, size_t column, double *number, td_error *error) {
     const size_t place = rows->places.items[column];
-    const td_field field = td_ended(&rows->records.fields.items[place]);
+    const td_field field = rows->records.fields.items[place];
     return td_field_number(&rows->records, &field, rows->columns.headings[place], number, error);
 }
 
@@ -96,13 +97,13 @@ static int by_state_and_feature(const void *left, const void *right) {
                                 : (a->feature > b->feature) - (a->feature < b->feature);
 }
 
-static td_status add_row(td_arena *arena, named_rows *rows, size_t state, bool is_terminal,
-                         td_doubles *matrix, td_error *error) {
+static td_status add_row(td_arena *arena, named_rows *rows, size_t state, td_doubles *matrix,
+                         td_error *error) {
     for (size_t feature = 0; feature < rows->places.count; feature++) {
         double value = 0;
         if (read_cell(rows, feature, &value, error) != TD_OK)
             return td_fail(error, "%s, or remove the column if it is no feature", error->message);
-        if (value == 0 || is_terminal) continue;
+        if (value == 0 || state == TD_NOT_FOUND) continue;
         if (matrix->count >= 3 * (size_t)TD_MAX_FEATURE_ENTRIES)
             return td_fail_at(&rows->records, error, "more than %d features are not 0; use fewer",
                               TD_MAX_FEATURE_ENTRIES);
@@ -113,53 +114,76 @@ static td_status add_row(td_arena *arena, named_rows *rows, size_t state, bool i
     return TD_OK;
 }
 
-td_status td_read_features(td_arena *arena, FILE *file, const char *name, const td_model *model,
-                           td_saved *listed, td_error *error) {
+td_status td_read_feature_rows(td_arena *arena, FILE *file, const char *name,
+                               td_state_finder finder, bool *has_row, td_saved *listed,
+                               td_error *error) {
     SCOPED_ARENA(scratch);
     named_rows rows;
-    td_directory directory;
-    bool *has_row = NULL;
     TRY(open_rows(
         &scratch, file, name,
         (td_header_rules){TD_BIT(TD_STATE_COLUMN), .expected = "the columns state,x1,x2..."}, &rows,
         error));
     if (!rows.columns.found) return TD_FAILED;
     TRY(name_features(arena, &rows, listed, error));
-    TRY(td_open_directory(&scratch, model, &directory, error));
-    ALLOCATE(&scratch, has_row, model->states);
     while (true) {
         const char *state_name = NULL;
         size_t state = 0;
         TRY(read_name(&rows, TD_STATE_COLUMN, &state_name, error));
         if (!state_name) break;
-        if (td_find_state(&directory, state_name, &state, error) != TD_OK)
+        if (finder.find(finder.data, state_name, &state, error) != TD_OK)
             return td_fail_at(&rows.records, error, "%s", error->message);
-        if (has_row[state])
+        if (state != TD_NOT_FOUND && has_row[state])
             return td_fail_at(&rows.records, error, "state '%s' has a second row; keep one",
                               state_name);
-        has_row[state] = true;
-        TRY(add_row(arena, &rows, state, !td_action_count(model, state), &listed->matrix, error));
+        if (state != TD_NOT_FOUND) has_row[state] = true;
+        TRY(add_row(arena, &rows, state, &listed->matrix, error));
     }
+    if (listed->matrix.count)
+        qsort(listed->matrix.items, listed->matrix.count / 3, sizeof(matrix_entry),
+              by_state_and_feature);
+    return TD_OK;
+}
+
+static td_status find_live_state(const void *directory, const char *name, size_t *state,
+                                 td_error *error) {
+    const td_directory *d = directory;
+    TRY(td_find_state(d, name, state, error));
+    if (!td_action_count(d->model, *state)) *state = TD_NOT_FOUND;
+    return TD_OK;
+}
+
+td_status td_read_features(td_arena *arena, FILE *file, const char *name, const td_model *model,
+                           td_saved *listed, td_error *error) {
+    SCOPED_ARENA(scratch);
+    td_directory directory;
+    bool *has_row = NULL;
+    TRY(td_open_directory(&scratch, model, &directory, error));
+    ALLOCATE(&scratch, has_row, model->states);
+    TRY(td_read_feature_rows(arena, file, name, (td_state_finder){find_live_state, &directory},
+                             has_row, listed, error));
     for (size_t state = 0; state < model->states; state++)
         if (!has_row[state] && td_action_count(model, state))
             return td_fail(error, "%s has no features for state '%s'; add a row", name,
                            td_state_label(model->env, state).text);
-    if (!listed->matrix.count)
-        return td_fail(error, "every feature in %s is 0; give some a value", name);
-    qsort(listed->matrix.items, listed->matrix.count / 3, sizeof(matrix_entry),
-          by_state_and_feature);
-    return TD_OK;
+    return listed->matrix.count
+               ? TD_OK
+               : td_fail(error, "every feature in %s is 0; give some a value", name);
 }
 
-td_label td_weight_label(const td_model *model, const td_features *features, bool by_pair,
-                         size_t feature, size_t action) {
+td_status td_open_basis_file(td_arena *arena, const char *path, FILE **file, td_error *error) {
+    REFUSE_IF(!strpbrk(path, "./") && access(path, F_OK) != 0,
+              "--basis: '%.60s' is not a basis; use tiles:TILINGSxTILES, fourier:ORDER, "
+              "polynomial:ORDER, features, table or a file",
+              path);
+    return td_open_file(arena, path, file, error);
+}
+
+td_label td_weight_label(const td_features *features, size_t feature, size_t action) {
     td_label label = td_feature_label(features, feature);
-    if (!by_pair) return label;
-    size_t pair = 0;
-    while (pair + 1 < model->pairs && features->action_of[pair] != action) pair++;
     const size_t length = strlen(label.text);
-    snprintf(label.text + length, sizeof label.text - length, ":%.50s",
-             td_action_label(model->env, model->state_of[pair], model->action_of[pair]).text);
+    if (features->action_names)
+        snprintf(label.text + length, sizeof label.text - length, ":%.50s",
+                 features->action_names[action]);
     return label;
 }
 
@@ -205,7 +229,7 @@ static td_status list_weights(td_arena *arena, const char *text, td_entries_file
     if (td_open_file(arena, text, &file, error) == TD_OK)
         return td_read_weights_file(arena, file, text, weights, are_named, error);
     *are_named = strchr(text, '=');
-    if (*are_named) return td_read_listed_values(arena, text, weights, error);
+    if (*are_named) return td_read_listed_values(arena, TD_VALUE_COLUMN, text, weights, error);
     *weights = (td_entries_file){.source = "--init"};
     char *rest = td_format(arena, "%s", text);
     NEED(rest);
@@ -220,8 +244,8 @@ static td_status list_weights(td_arena *arena, const char *text, td_entries_file
     return TD_OK;
 }
 
-td_status td_read_weights(const char *text, const td_model *model, const td_features *f,
-                          bool by_pair, double *weights, td_error *error) {
+td_status td_read_weights(const char *text, const td_features *f, double *weights,
+                          td_error *error) {
     SCOPED_ARENA(arena);
     td_entries_file entries;
     td_names names = {0};
@@ -233,7 +257,7 @@ td_status td_read_weights(const char *text, const td_model *model, const td_feat
               entries.list.count, count);
     ALLOCATE(&arena, is_given, count);
     for (size_t i = 0, number = 0; are_named && i < count; i++) {
-        const td_label label = td_weight_label(model, f, by_pair, i / f->actions, i % f->actions);
+        const td_label label = td_weight_label(f, i / f->actions, i % f->actions);
         TRY(td_intern(&arena, &names, label.text, strlen(label.text), &number, error));
         REFUSE_IF(number < i, "two weights are named '%s'; give --init all the weights in order",
                   label.text);
@@ -246,7 +270,7 @@ td_status td_read_weights(const char *text, const td_model *model, const td_feat
                 td_set_message(error,
                                "there is no feature '%.60s'; use the names that --report weights "
                                "prints, such as '%s'",
-                               entry->state, td_weight_label(model, f, by_pair, 0, 0).text);
+                               entry->state, td_weight_label(f, 0, 0).text);
             else
                 td_set_message(error, "feature '%.60s' is given a weight twice; keep one",
                                entry->state);

@@ -1,6 +1,8 @@
 /* Logs of episodes or transitions, read as a stream of steps.
  *
  *     log.c         the file's layout, and its rows as they are written
+ *     log_lines.c   the layouts with no header, and journeys.c those with no rewards
+ *     log_points.c  states that are numbers, and not names
  *     log_order.c   which episode each row belongs to, and in what order
  *     endings.c     where episodes end or are cut
  *     spare.c       whether a column that has no role could change the answer
@@ -13,11 +15,12 @@
 
 #include "io/columns.h"
 #include "io/logged.h"
+#include "io/rewards.h"
 #include "io/spare.h"
 
 /* Counts from one reading. */
 typedef struct {
-    uint64_t steps, terminations, marked_cuts;
+    uint64_t steps, last_states, terminations, marked_cuts;
     uint64_t breaks;      /* steps that the next row does not go on from, within an episode */
     uint64_t new_ids;     /* steps after which the episode column changes */
     uint64_t unended_ids; /* those of them that are not flagged, and may well go on */
@@ -41,35 +44,65 @@ struct td_log {
     double gamma; /* NaN if the file has none */
     bool has_actions, marks_endings, numbers_episodes;
     bool may_be_read_again, must_be_read_again;
+    VECTOR(const char *) feature_names;                          /* none unless states are points */
+    bool takes_measurements, reads_propensities, needs_no_steps; /* for the caller to set */
 
     /* log.c */
     td_status (*read_layout)(td_log *log, td_logged *row, td_error *error);
     td_name_key arrived; /* the last next state, which spares looking up most rows' states */
-    size_t field;        /* how far into a line of the book's notation */
+    size_t field;        /* how far into a line that holds an episode */
+    struct td_journey *journey;
+    double *points;
+    size_t points_read;
 
     struct td_log_order *order; /* NULL if no column bears on it */
     td_spares *spares;          /* NULL if there are none */
 
     /* endings.c */
-    td_logged ahead;
+    td_rewards *rewards;        /* NULL if the file has its own */
+    VECTOR(double) reward_into; /* [states] */
+    bool lists_visits;          /* a row is just a state, so an episode's last row is no step */
+    td_logged ahead, further;
     VECTOR(td_state_evidence) evidence; /* [states] */
-    bool knows_terminals;               /* from an earlier reading */
+    VECTOR(uint32_t)
+    ending_lengths; /* [states]: of the episodes that end in each; UINT32_MAX if they differ */
+    bool knows_terminals; /* from an earlier reading */
     td_log_tally tally;
 };
 
 td_status td_open_log(td_arena *arena, FILE *file, const char *name, td_reading reading,
                       td_log *log, td_error *error);
-/* At the end of the log, the step's state is TD_NOT_FOUND. Names may be added before the first. */
+/* Lets the log be restarted even if it is a pipe. Call it before the first step. */
+td_status td_keep_log(td_log *log, td_error *error);
+/* At the end of the log, the step's state is TD_NOT_FOUND. Names may be added before the first.
+ * A row that `is_last_state` comes too, though it is no step. */
 td_status td_read_step(td_log *log, td_logged *step, td_error *error);
 /* Call it after the last step. It fails if the file leaves its meaning open. If it sets
  * `must_be_read_again`, the steps were not right, and are to be read anew after td_restart_log. */
 td_status td_judge_log(td_log *log, td_error *error);
 td_status td_restart_log(td_log *log, td_error *error);
 
+/* For the layouts: a row's reward, weight, discount and propensity. */
+td_status td_read_amounts(td_log *log, td_logged *row, td_error *error);
+
+static inline bool td_has_points(const td_log *log) { return log->feature_names.count; }
+
+/* Whether a row of the file is just one step. */
+static inline bool td_has_rows_of_steps(const td_log *log) {
+    return log->columns.found && !log->journey;
+}
+
 /* Whether time can be counted in episodes. */
 static inline bool td_has_episodes(const td_log *log) {
     return log->marks_endings || log->numbers_episodes ||
            td_has(&log->columns, TD_TRUNCATED_COLUMN);
+}
+
+static inline td_status td_reserve_evidence(td_log *log, td_error *error) {
+    if (log->evidence.room > td_name_count(&log->states)) return TD_OK;
+    RESERVE(log->records.arena, log->ending_lengths, 2 * td_name_count(&log->states) + 1);
+    RESERVE(log->records.arena, log->evidence, log->ending_lengths.room);
+    return TD_OK;
 }
 
 static inline td_state_evidence td_evidence_of(const td_log *log, size_t state) {
@@ -79,6 +112,9 @@ static inline td_state_evidence td_evidence_of(const td_log *log, size_t state) 
 static inline bool td_is_terminal(const td_log *log, size_t state) {
     return td_evidence_of(log, state).terminal && !td_evidence_of(log, state).left;
 }
+
+/* Whether the rows are independent samples, and not paths. */
+bool td_holds_samples(const td_log *log);
 
 /* After td_judge_log, these refuse a log that lacks what a learner needs. `who` names the learner.
  */

@@ -2,8 +2,10 @@
  * not enough, and the log is then read again in the next. */
 #include "io/log_order.h"
 
+#include "io/times.h"
 #include "model/model.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 typedef enum {
@@ -13,8 +15,9 @@ typedef enum {
 } way;
 
 typedef struct {
-    double reward, weight, time;
+    double reward, weight, time, propensity;
     uint32_t episode, state, action, next_state, line;
+    uint32_t number; /* in the file's order */
     uint8_t ending;
     bool starts_episode;
 } held_row;
@@ -29,13 +32,18 @@ typedef struct td_log_order {
 
     bool run, run_falls, run_numbers; /* see watch_run */
 
+    bool has_times;           /* the steps are dates or times, so two rows may share one */
+    td_date_order date_order; /* TD_DATE_ORDERS until a row shows it */
+
     VECTOR(held_row) held;
+    VECTOR(double) points; /* two for each of those rows, where states are points */
     bool is_sorted;
     size_t given;
 } order;
 
 td_status td_start_order(td_log *log, td_error *error) {
     ALLOCATE(log->records.arena, log->order, 1);
+    log->order->date_order = TD_DATE_ORDERS;
     td_restart_order(log);
     return TD_OK;
 }
@@ -46,20 +54,55 @@ bool td_restart_order(td_log *log) {
     o->last = td_no_row;
     o->has_open = o->run = false;
     o->episodes = (td_names){0};
+    if (!o->is_sorted) o->held.count = o->points.count = 0;
     return o->is_sorted;
 }
 
-static td_status read_time(const td_columns *c, double *time, td_error *error) {
-    const td_field cell = td_cell_of(c, TD_STEP_COLUMN);
-    if (cell.length >= sizeof "2026-03-01" - 1 && td_read_time(cell.text, time)) return TD_OK;
-    const bool is_time = cell.length > 4 &&
-                         (strchr(cell.text, ':') || td_read_local_date(cell.text, (double[2]){0}));
-    td_status status = td_field_number(c->records, &cell, "step", time, error);
-    if (is_time)
-        status = td_fail_at(c->records, error,
-                            "the step '%.60s' has no year first; write it like 2026-03-01 10:05",
-                            cell.text);
-    return td_or_ignore(c, TD_STEP_COLUMN, status, error);
+static bool is_either_way(const double times[TD_DATE_ORDERS]) {
+    return !isnan(times[TD_MONTH_FIRST]) && !isnan(times[TD_DAY_FIRST]);
+}
+
+/* Reads on until a date can be read in one way only. The log must then be read again. */
+static td_status find_date_order(td_log *log, td_error *error) {
+    const td_columns *c = &log->columns;
+    td_error doubt;
+    const td_status status =
+        td_fail_at(c->records, &doubt,
+                   "day and month cannot be told apart in '%.40s' or any other date; write them "
+                   "with the year first, like 2026-03-01",
+                   td_cell_at(c, TD_STEP_COLUMN)->text);
+    while (c->records->fields.count) {
+        double times[TD_DATE_ORDERS];
+        if (td_read_time(td_cell_at(c, TD_STEP_COLUMN)->text, times) && !is_either_way(times)) {
+            log->order->date_order = isnan(times[TD_DAY_FIRST]) ? TD_MONTH_FIRST : TD_DAY_FIRST;
+            log->must_be_read_again = true;
+            return TD_OK;
+        }
+        TRY(td_read_row(c, error));
+    }
+    *error = doubt;
+    return status;
+}
+
+static td_status read_time(td_log *log, double *time, td_error *error) {
+    order *o = log->order;
+    const td_columns *c = &log->columns;
+    const td_field *cell = td_cell_at(c, TD_STEP_COLUMN);
+    double times[TD_DATE_ORDERS];
+    if (cell->length < sizeof "0:00" - 1 || !td_read_time(cell->text, times)) {
+        if (td_field_number(c->records, cell, "step", time, error) == TD_OK) return TD_OK;
+        return td_fail(error, "%s, or as a time like 2026-03-01 10:05", error->message);
+    }
+    o->has_times = true;
+    *time = times[o->date_order % TD_DATE_ORDERS];
+    if (o->date_order == TD_DATE_ORDERS && times[TD_MONTH_FIRST] != times[TD_DAY_FIRST])
+        return find_date_order(log, error);
+    return !isnan(*time)
+               ? TD_OK
+               : td_fail_at(
+                     c->records, error,
+                     "'%.40s' cannot have the %s first, as other dates do; write them all alike",
+                     cell->text, o->date_order == TD_DAY_FIRST ? "day" : "month");
 }
 
 /* Runs are numbered upwards. A column of 0 and 1 that falls is more likely a flag, as in football.
@@ -90,7 +133,12 @@ static td_status read_row(td_log *log, td_logged *row, td_field *id, td_error *e
     row->line = log->records.line;
     if (row->state == TD_NOT_FOUND) return check_run(log, error);
     if (td_has(c, TD_RUN_COLUMN) && !o->run_numbers) watch_run(o, c);
-    if (td_has(c, TD_STEP_COLUMN)) TRY(read_time(c, &row->time, error));
+    if (td_has(c, TD_STEP_COLUMN))
+        TRY(td_or_ignore(c, TD_STEP_COLUMN, read_time(log, &row->time, error), error));
+    if (log->must_be_read_again) {
+        *row = td_no_row;
+        return TD_OK;
+    }
     if (td_has(c, TD_START_COLUMN))
         TRY(td_row_flag(c, TD_START_COLUMN, &row->starts_episode, error));
     if (!td_has(c, TD_EPISODE_COLUMN)) return TD_OK;
@@ -101,7 +149,7 @@ static td_status read_row(td_log *log, td_logged *row, td_field *id, td_error *e
     if (length && (!cell->length ||
                    (cell->length == length && memcmp(cell->text, o->episode.items, length) == 0)))
         return TD_OK;
-    *id = td_ended(cell);
+    *id = *cell;
     TRY(td_field_name(&log->records, id, "episode", error));
     if (id->length == length && memcmp(id->text, o->episode.items, length) == 0) id->length = 0;
     return TD_OK;
@@ -112,6 +160,12 @@ static td_status keep_id(td_log *log, td_field id, td_error *error) {
     RESERVE(log->records.arena, o->episode, id.length);
     memcpy(o->episode.items, id.text, o->episode.count = id.length);
     return TD_OK;
+}
+
+/* Within a named episode, rows of one date or time keep the file's order. */
+static bool follows(const td_log *log, double last_time, double time) {
+    return time > last_time ||
+           (time == last_time && log->order->has_times && td_has(&log->columns, TD_EPISODE_COLUMN));
 }
 
 /* Whether a step count that does not rise has only begun again. */
@@ -147,7 +201,7 @@ static td_status read_streaming(td_log *log, td_logged *row, td_error *error) {
                           &(size_t){0}, error));
         if (td_find_name(&o->episodes, id.text, id.length) != TD_NOT_FOUND)
             return read_again(log, SORTED, row);
-    } else if (has_steps && !is_first && row->time <= o->last.time) {
+    } else if (has_steps && !is_first && !follows(log, o->last.time, row->time)) {
         if (!counts_anew(o->first_time, o->last.time, last_ended, row->time))
             return read_again(log, SORTED, row);
         row->starts_episode = log->numbers_episodes = true;
@@ -186,13 +240,19 @@ static td_status hold_rows(td_log *log, td_error *error) {
             is_new = episode == known;
         }
         PUSH(r->arena, o->held,
-             (held_row){row.reward, row.weight, row.time, (uint32_t)episode, (uint32_t)row.state,
-                        (uint32_t)row.action, (uint32_t)row.next_state, (uint32_t)row.line,
-                        (uint8_t)row.ending, row.starts_episode});
+             (held_row){row.reward, row.weight, row.time, row.propensity, (uint32_t)episode,
+                        (uint32_t)row.state, (uint32_t)row.action, (uint32_t)row.next_state,
+                        (uint32_t)row.line, (uint32_t)o->held.count, (uint8_t)row.ending,
+                        row.starts_episode});
+        for (size_t d = 0, count = log->feature_names.count; d < 2 * count; d++)
+            PUSH(r->arena, o->points,
+                 d < count        ? row.point[d]
+                 : row.next_point ? row.next_point[d - count]
+                                  : 0);
         row.starts_episode |= is_new;
         TRY(td_watch_spares(log->spares, &row, error));
     }
-    if (!comeback || shows_order) return TD_OK;
+    if (!comeback || shows_order || log->must_be_read_again) return TD_OK;
     r->line = comeback;
     return td_fail_at(
         r, error,
@@ -211,7 +271,7 @@ static td_status sort_steps(td_log *log, held_row *rows, size_t count, td_error 
     const td_columns *c = &log->columns;
     size_t i = 1;
     while (i < count &&
-           (rows[i].time > rows[i - 1].time ||
+           (follows(log, rows[i - 1].time, rows[i].time) ||
             counts_anew(rows->time, rows[i - 1].time, rows[i - 1].ending, rows[i].time)))
         i++;
     if (i == count) return TD_OK;
@@ -258,6 +318,7 @@ td_status td_read_ordered_row(td_log *log, td_logged *row, td_error *error) {
     if (o->way != SORTED) return read_streaming(log, row, error);
     if (!o->is_sorted) {
         TRY(hold_rows(log, error));
+        if (log->must_be_read_again) return TD_OK;
         TRY(sort_rows(log, error));
     }
     if (o->given == o->held.count) return TD_OK;
@@ -268,10 +329,15 @@ td_status td_read_ordered_row(td_log *log, td_logged *row, td_error *error) {
                        .next_action = TD_NOT_FOUND,
                        .reward = held->reward,
                        .weight = held->weight,
+                       .propensity = held->propensity,
                        .line = held->line,
                        .ending = (td_ending)held->ending,
-                       .starts_episode =
-                           held->starts_episode || !last || last->episode != held->episode ||
-                           (td_has(&log->columns, TD_STEP_COLUMN) && held->time <= last->time)};
+                       .starts_episode = held->starts_episode || !last ||
+                                         last->episode != held->episode ||
+                                         (td_has(&log->columns, TD_STEP_COLUMN) &&
+                                          !follows(log, last->time, held->time))};
+    if (!td_has_points(log)) return TD_OK;
+    row->point = o->points.items + 2 * log->feature_names.count * held->number;
+    if (row->next_state != TD_NOT_FOUND) row->next_point = row->point + log->feature_names.count;
     return TD_OK;
 }

@@ -10,8 +10,10 @@
 typedef struct {
     size_t state, action, next_state, next_action;
     double reward;
-    double weight; /* how many times it counts */
-    double time;   /* by the step column */
+    double weight;     /* how many times it counts */
+    double time;       /* by the step column */
+    double propensity; /* the chance that the action had; NaN if the row does not say */
+    const double *point, *next_point; /* where states are points */
     size_t line;
     td_ending ending;
     bool starts_episode; /* by the episode, step or start column */
@@ -21,14 +23,15 @@ typedef struct {
 /* This also stands for the end of the file. */
 extern const td_logged td_no_row;
 
-/* What the rows show about a state. */
+/* What the rows show about a state. It is one byte, so that many states fit in the cache. */
 typedef struct {
-    bool left;              /* it has rows of its own */
-    bool entered;           /* by a step that is not flagged as an ending */
-    bool terminal;          /* an episode ends in it */
-    bool broke_here;        /* the row after a step into it does not go on from it */
-    bool cut_here;          /* with no flag to say so */
-    uint32_t ending_length; /* of the episodes that end in it; UINT32_MAX if they differ */
+    bool left : 1;    /* it has rows of its own */
+    bool stays : 1;   /* it has rows that lead to itself, which in data with no rewards do not leave
+                         it */
+    bool entered : 1; /* by a step that is not flagged as an ending */
+    bool terminal : 1;   /* an episode ends in it */
+    bool broke_here : 1; /* the row after a step into it does not go on from it */
+    bool cut_here : 1;   /* with no flag to say so */
 } td_state_evidence;
 
 #endif

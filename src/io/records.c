@@ -1,11 +1,9 @@
 #include "io/records.h"
 
-#include "base/simd.h"
-
 #include <errno.h>
 #include <string.h>
 
-enum { CHUNK = 1 << 16, BLOCK = sizeof(sixteen_bytes), MOST_SPOOLED_GIB = 8 };
+enum { CHUNK = 1 << 16, MOST_SPOOLED_GIB = 8 };
 
 void td_blame_line(const char *file, size_t line, td_error *error) {
     td_set_message(error, "%s, line %zu: %s", file, line, error->message);
@@ -38,8 +36,8 @@ static void spool(td_records *r, const char *bytes, size_t count) {
         r->spool = NULL;
 }
 
-/* Reads on, and leaves a newline after the last byte so that scans need no other bound. */
-static td_status refill(td_records *r, td_error *error) {
+td_status td_read_more_bytes(td_records *r, td_error *error) {
+#pragma omp taskwait /* for those that read ahead in the bytes */
     const size_t unread = r->bytes.count - r->next.offset;
     if ((r->can_rewind ? r->bytes.count / 2 : unread) > TD_LONGEST_LINE)
         return td_fail(error,
@@ -48,15 +46,18 @@ static td_status refill(td_records *r, td_error *error) {
     if (!r->can_rewind) {
         memmove(r->bytes.items, r->bytes.items + r->next.offset, unread);
         r->bytes.count = unread;
+        r->dropped += r->next.offset;
         r->next.offset = 0;
     }
     const size_t wanted = td_most(CHUNK, unread / 2);
-    RESERVE(r->arena, r->bytes, r->bytes.count + wanted + 1 + BLOCK);
+    RESERVE(r->arena, r->bytes, r->bytes.count + wanted + 1 + TD_NAME_PADDING);
     RESERVE(r->arena, r->copy, r->bytes.room);
     char *fresh = r->bytes.items + r->bytes.count;
+    if (r->shares_file) fseeko(r->file, r->file_offset, SEEK_SET);
     const size_t got = fread(fresh, 1, wanted, r->file);
     if (ferror(r->file)) return td_fail(error, "cannot read '%s': %s", r->name, strerror(errno));
     spool(r, fresh, got);
+    r->file_offset += (off_t)got;
     r->at_end = got < wanted;
     r->bytes.count += got;
     fresh[got] = '\n';
@@ -65,6 +66,15 @@ static td_status refill(td_records *r, td_error *error) {
 
 static bool starts_with(const td_records *r, const char *mark) {
     return r->bytes.count >= strlen(mark) && memcmp(r->bytes.items, mark, strlen(mark)) == 0;
+}
+
+static td_status make_room(td_records *r, td_error *error) {
+    RESERVE(r->arena, r->bytes, 1);
+    RESERVE(r->arena, r->own_fields, 1);
+    r->fields.items = r->own_fields.items;
+    ALLOCATE(r->arena, r->known_numbers, TD_KNOWN_NUMBERS);
+    ALLOCATE(r->arena, r->respelled, TD_LONGEST_NUMBER);
+    return TD_OK;
 }
 
 td_status td_start_records(td_arena *arena, FILE *file, const char *name, td_records *r,
@@ -76,10 +86,8 @@ td_status td_start_records(td_arena *arena, FILE *file, const char *name, td_rec
                       .next.line = 1,
                       .origin = ftello(file),
                       .can_rewind = true};
-    RESERVE(arena, r->fields, 1);
-    ALLOCATE(arena, r->known_numbers, TD_KNOWN_NUMBERS);
-    ALLOCATE(arena, r->respelled, TD_LONGEST_NUMBER);
-    TRY(refill(r, error));
+    TRY(make_room(r, error));
+    TRY(td_read_more_bytes(r, error));
     if (starts_with(r, "\xff\xfe") || starts_with(r, "\xfe\xff"))
         return td_fail(error, "%s is UTF-16 text; save it as CSV UTF-8", name);
     if (starts_with(r, "PK\x03\x04") || starts_with(r, "\xd0\xcf\x11\xe0"))
@@ -102,141 +110,68 @@ td_status td_set_bookmark(td_records *r, td_error *error) {
 td_status td_return_to_bookmark(td_records *r, td_error *error) {
     while (r->spool && !r->at_end) {
         r->next.offset = r->bytes.count;
-        TRY(refill(r, error));
+        TRY(td_read_more_bytes(r, error));
     }
     if (r->spool && fflush(r->spool) == 0) {
         r->file = r->spool;
         r->spool = NULL;
         r->origin = 0;
     }
-    if (r->origin < 0 || fseeko(r->file, r->origin + (off_t)r->bookmark.offset, SEEK_SET) != 0)
+    r->file_offset = r->origin + (off_t)r->bookmark.offset;
+    if (r->origin < 0 || fseeko(r->file, r->file_offset, SEEK_SET) != 0)
         return td_fail(error,
                        "%s must be read twice, and there is no room for a copy of it (the limit is "
                        "%d GiB); save it to a file first",
                        r->name, MOST_SPOOLED_GIB);
+    r->dropped += r->bytes.count;
     r->bytes.count = 0;
     r->next = (td_position){0, r->bookmark.line};
-    return refill(r, error);
+    r->shares_file = true;
+    return td_read_more_bytes(r, error);
 }
 
-static bool is_line_end(char c) { return c == '\n' || c == '\r' || !c; }
-
-/* The length of the space, tab or no-break space here, unless it is the separator. */
-static size_t blank_at(const char *c, char separator) {
-    if (*c == ' ' || (*c == '\t' && separator != '\t')) return 1;
-    return c[0] == '\xc2' && c[1] == '\xa0' ? 2 : 0;
-}
-
-typedef struct {
-    const char *in, *end;
-    char *out;
-    size_t lines;
-    char separator;
-} scanner;
-
-static void copy_quoted(scanner *s) {
-    for (s->in++; s->in < s->end && *s->in && (*s->in != '"' || *++s->in == '"'); s->in++) {
-        if (s->in[0] == '\r' && s->in[1] == '\n') continue;
-        s->lines += *s->in == '\n';
-        *s->out++ = *s->in;
-    }
-}
-
-static void copy_plain(scanner *s, const char *kept) {
-    const char separator = s->separator, other = (char)(separator == TD_BLANKS ? '\t' : separator);
-    const char *in = s->in;
-    char *out = s->out;
-    for (char c = *in;
-         c != separator && ((unsigned char)c > '\r' || (!is_line_end(c) && c != other)); c = *++in)
-        *out++ = c;
-    while (out > kept &&
-           (out[-1] == ' ' || out[-1] == '\t' || (out - 1 > kept && blank_at(out - 2, ',') == 2)))
-        out -= out[-1] == '\xa0' ? 2 : 1;
-    s->in = in;
-    s->out = out;
-}
-
-/* Splits the record at r->next. It is whole unless the scan stops at the end of the bytes. */
-static td_status split(td_records *r, scanner *s, bool *unclosed, td_error *error) {
-    r->fields.count = 0;
-    while (true) {
-        for (size_t blank = 0; (blank = blank_at(s->in, s->separator));) s->in += blank;
-        if (!r->fields.count) {
-            r->is_comment = *s->in == '#';
-            r->starts_quoted = *s->in == '"';
-        }
-        char *start = s->out;
-        if (*s->in == '"' && s->separator != TD_WHOLE_LINE && !r->is_comment) {
-            copy_quoted(s);
-            *unclosed = s->in == s->end && s->in[-1] != '"';
-        }
-        copy_plain(s, s->out);
-        if (r->fields.count == TD_MOST_FIELDS)
-            return td_fail_at(r, error, "the line has more than %d fields; split it",
-                              TD_MOST_FIELDS);
-        const size_t length = (size_t)(s->out - start);
-        PUSH(r->arena, r->fields, (td_field){start, length, td_key_of_padded(start, length)});
-        *s->out++ = '\0';
-        if (is_line_end(*s->in)) return TD_OK;
-        s->in++;
-    }
+td_status td_open_second_reading(const td_records *first, td_records *r, td_error *error) {
+    *r = (td_records){first->arena,
+                      first->file,
+                      first->name,
+                      first->separator,
+                      .origin = first->origin,
+                      .bookmark = first->bookmark};
+    TRY(make_room(r, error));
+    return td_return_to_bookmark(r, error);
 }
 
 static td_status read_line(td_records *r, td_error *error) {
     r->line = r->next.line;
     while (true) {
-        scanner s = {r->bytes.items + r->next.offset, r->bytes.items + r->bytes.count,
-                     r->copy.items, 1, r->separator};
-        bool unclosed = false;
-        TRY(split(r, &s, &unclosed, error));
+        td_scanner s = {r->bytes.items + r->next.offset, r->bytes.items + r->bytes.count,
+                        r->copy.items, .separator = r->separator};
+        const size_t count = td_split_record(&s, r->own_fields.items, r->own_fields.room);
+        if (count > TD_MOST_FIELDS)
+            return td_fail_at(r, error, "the line has more than %d fields; split it",
+                              TD_MOST_FIELDS);
         if (!*s.in)
             return td_fail_at(
                 r, error, "this is UTF-16 or binary data, not plain text; save it as CSV UTF-8");
         if (s.in + 1 >= s.end && !r->at_end) {
-            TRY(refill(r, error));
+            TRY(td_read_more_bytes(r, error));
             continue;
         }
-        RESERVE(r->arena, r->fields, r->fields.count + 2 * BLOCK); /* for td_read_plain_record */
-        if (unclosed) return td_fail_at(r, error, "a quote is never closed; add the closing \"");
+        if (count > r->own_fields.room) {
+            RESERVE(r->arena, r->own_fields, count);
+            continue;
+        }
+        if (s.is_unclosed)
+            return td_fail_at(r, error, "a quote is never closed; add the closing \"");
+        r->fields.items = r->own_fields.items;
+        r->fields.count = count;
+        r->is_comment = s.is_comment;
+        r->starts_quoted = s.starts_quoted;
         s.in += s.in[0] == '\r' && s.in[1] == '\n' ? 2 : 1;
         r->next = (td_position){td_least((size_t)(s.in - r->bytes.items), r->bytes.count),
-                                r->line + s.lines};
+                                r->line + 1 + s.inner_lines};
         return TD_OK;
     }
-}
-
-/* It goes a block at a time, with no branch on a field's length. */
-bool td_read_plain_record(td_records *r) {
-    char *const line = r->bytes.items + r->next.offset, *start = line;
-    td_field *field = r->fields.items;
-    const int8_t separator = (int8_t)r->separator;
-    if (separator == TD_BLANKS || *line == '#') return false;
-    for (char *block = line; (size_t)(field - r->fields.items) + BLOCK < r->fields.room;
-         block += BLOCK) {
-        const sixteen_bytes bytes = load_bytes(block);
-        const uint32_t separators = byte_flags(bytes == separator);
-        const uint32_t others = byte_flags(bytes < '#') & ~separators; /* signed: past ASCII too */
-        for (uint32_t ends = (separators | others) & (others ^ (others - 1)); ends;
-             ends &= ends - 1) {
-            char *end = block + __builtin_ctz(ends);
-            *field++ = (td_field){start, (size_t)(end - start),
-                                  td_key_of_padded(start, (size_t)(end - start))};
-            start = end + 1;
-        }
-        if (!others) continue;
-        start += start[-1] == '\r' && *start == '\n';
-        if (start[-1] != '\n' || start > r->bytes.items + r->bytes.count ||
-            !r->fields.items->length)
-            return false;
-        r->fields.count = (size_t)(field - r->fields.items);
-
-        r->is_comment = false;
-        r->next.offset = (size_t)(start - r->bytes.items);
-        KEEP_ORDER; /* one wide write of both would delay the next line */
-        r->line = r->next.line++;
-        return true;
-    }
-    return false;
 }
 
 static td_status read_skipping(td_records *r, bool skip_comments, td_error *error) {

@@ -2,22 +2,12 @@
 #ifndef TD_IO_RECORDS_H
 #define TD_IO_RECORDS_H
 
-#include "base/names.h"
+#include "io/split.h"
 
 #include <stdio.h>
 #include <sys/types.h>
 
 enum { TD_LONGEST_LINE = 16 << 20, TD_MOST_FIELDS = 1 << 20, TD_MOST_EMPTY_LINES = 10000000 };
-
-/* Separators besides real ones. */
-enum { TD_BLANKS = ' ', TD_WHOLE_LINE = '\n' };
-
-/* Trimmed and unquoted, with a NUL after it. Valid until the next record. */
-typedef struct {
-    char *text;
-    size_t length;
-    td_name_key key;
-} td_field;
 
 typedef struct {
     size_t offset, line;
@@ -36,12 +26,17 @@ typedef struct {
     const char *name;
     char separator;
 
-    VECTOR(td_field) fields; /* none at the end of the file */
-    size_t line;             /* where the record starts */
-    bool is_comment;         /* it starts with # */
-    bool starts_quoted;      /* not kept up by td_read_plain_record */
+    struct {
+        td_field *items;
+        size_t count;
+    } fields;           /* none at the end of the file */
+    size_t line;        /* where the record starts */
+    bool is_comment;    /* it starts with # */
+    bool starts_quoted; /* not kept up by io/ahead.h */
 
+    VECTOR(td_field) own_fields;
     VECTOR(char) bytes, copy;
+    uint64_t dropped; /* bytes that came before those. It only grows, also on reading again. */
     td_position next;
     bool can_rewind, at_end;
     bool saw_point, saw_comma;      /* as decimal marks */
@@ -51,6 +46,8 @@ typedef struct {
     /* For reading the file again. A pipe can be read only once, so it is copied to `spool`. */
     off_t origin; /* of the first byte; negative for a pipe */
     td_position bookmark;
+    bool shares_file;  /* another reading may move it, */
+    off_t file_offset; /* so this one keeps its own place */
     FILE *spool;
     size_t spooled;
 } td_records;
@@ -70,19 +67,14 @@ td_status td_start_records(td_arena *arena, FILE *file, const char *name, td_rec
  * was cleared. */
 td_status td_set_bookmark(td_records *records, td_error *error);
 td_status td_return_to_bookmark(td_records *records, td_error *error);
+/* Opens other records at the bookmark of `first`, which must have returned to it before. */
+td_status td_open_second_reading(const td_records *first, td_records *second, td_error *error);
+
+/* Adds to `bytes`, and leaves a newline after the last. */
+td_status td_read_more_bytes(td_records *records, td_error *error);
 
 /* Reads the next record that has anything in it, comments included. */
 td_status td_read_record(td_records *records, td_error *error);
-/* Most rows have nothing to trim or unquote. This reads such a one fast, or gives false and reads
- * nothing. Its fields have no NUL until td_ended is called, as those writes would stall the reads.
- */
-bool td_read_plain_record(td_records *records);
-
-static inline td_field td_ended(const td_field *field) {
-    field->text[field->length] = '\0';
-    return *field;
-}
-
 /* td_read_record without comments or trailing empty fields. */
 td_status td_read_filled_record(td_records *records, td_error *error);
 

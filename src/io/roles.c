@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-const char *const td_layout_names[] = {"", "columns", "book", NULL};
+const char *const td_layout_names[] = {"", "columns", "book", "journeys", "matrix", NULL};
 
 /* Every heading here is in docs/formats.md. Any other is for --column to name. */
 static const struct {
@@ -26,6 +26,9 @@ static const struct {
     [TD_WEIGHT_COLUMN] = {"weight", "", " weight "},
     [TD_GAMMA_COLUMN] = {"gamma", "", ""},
     [TD_START_COLUMN] = {"start", "", " start "},
+    [TD_PROPENSITY_COLUMN] = {"propensity", " propensities pscore ", ""},
+    [TD_FEATURES_COLUMN] = {"features", "", ""},
+    [TD_PATH_COLUMN] = {"path", " paths ", ""},
     [TD_IGNORED_COLUMN] = {"ignore", "", ""},
     [TD_RUN_COLUMN] = {"run", "", " run "},
     [TD_VALUE_COLUMN] = {"value", " values exact ", ""},
@@ -33,10 +36,7 @@ static const struct {
 };
 
 /* The roles that several columns can share: parts of one name, or flags of which any may be set. */
-enum {
-    SHARED_ROLES = TD_BIT(TD_STATE_COLUMN) | TD_BIT(TD_ACTION_COLUMN) | TD_BIT(TD_NEXT_COLUMN) |
-                   TD_BIT(TD_EPISODE_COLUMN) | TD_FLAG_COLUMNS
-};
+enum { SHARED_ROLES = TD_NAME_COLUMNS | TD_BIT(TD_FEATURES_COLUMN) | TD_FLAG_COLUMNS };
 
 const char *td_role_name(td_role role) { return ROLES[role].name; }
 
@@ -83,17 +83,24 @@ static td_status name_columns(td_arena *arena, const char *text, unsigned allowe
     const bool ignores = role == TD_IGNORED_COLUMN;
     if (!ignores && !(allowed & TD_BIT(role)))
         return td_misuse(error, "%s has no effect on %s; leave it out", names[role], kind);
+    const size_t most = ignores ? SIZE_MAX : SHARED_ROLES & TD_BIT(role) ? TD_MOST_PARTS : 1;
+    const td_state_kind state_kind = role == TD_FEATURES_COLUMN ? TD_POINTS
+                                     : role == TD_PATH_COLUMN   ? TD_PATHS
+                                                                : TD_NAMES;
+    if (state_kind) role = TD_STATE_COLUMN;
+    if (role == TD_STATE_COLUMN && naming->roles & TD_BIT(role) && naming->state_kind != state_kind)
+        return td_misuse(error, "state, features and path each say where a row is; give one");
     if (!ignores && naming->roles & TD_BIT(role))
         return td_misuse(error, "%s is named twice; give all its headings at once, like %s=a,b",
-                         names[role], names[role]);
+                         name, name);
     naming->roles |= TD_BIT(role);
+    if (state_kind) naming->state_kind = state_kind;
 
-    const size_t most = ignores ? SIZE_MAX : SHARED_ROLES & TD_BIT(role) ? TD_MOST_PARTS : 1;
     for (size_t count = 1; headings; count++) {
         const char *heading = strsep(&headings, ",");
         if (count > most)
             return td_misuse(error, "'%.60s' has too many headings; give %s at most %zu", text,
-                             names[role], most);
+                             name, most);
         if (ignores && strcmp(heading, "others") == 0)
             naming->ignores_others = true;
         else
@@ -105,13 +112,13 @@ static td_status name_columns(td_arena *arena, const char *text, unsigned allowe
 td_status td_read_naming(td_arena *arena, td_reading reading, unsigned allowed, const char *kind,
                          td_naming *naming, td_error *error) {
     *naming = (td_naming){.layout = reading.layout};
-    if ((size_t)reading.layout > TD_LAYOUT_BOOK)
+    if ((size_t)reading.layout > TD_LAYOUT_MATRIX)
         return td_misuse(error, "the layout is not one of those in reading.h");
     for (const char *const *text = reading.columns; text && *text; text++)
         TRY(td_in_context(name_columns(arena, *text, allowed, kind, naming, error), "--column",
                           error));
-    if (reading.layout == TD_LAYOUT_BOOK && naming->roles)
-        return td_misuse(error, "--column has no effect on the book's notation; leave out one of "
-                                "--column and --layout");
+    REFUSE_IF(reading.layout > TD_LAYOUT_COLUMNS && naming->roles,
+              "--column has no effect on --layout %s; leave out one of them",
+              td_layout_names[reading.layout]);
     return TD_OK;
 }

@@ -22,6 +22,9 @@ typedef enum {
     TD_WEIGHT_COLUMN,
     TD_GAMMA_COLUMN,
     TD_START_COLUMN,
+    TD_PROPENSITY_COLUMN,
+    TD_FEATURES_COLUMN, /* this and the next fill the state's role: see td_state_kind */
+    TD_PATH_COLUMN,
     TD_IGNORED_COLUMN,
     /* --column does not take the rest. */
     TD_RUN_COLUMN, /* part of an episode's name */
@@ -38,6 +41,11 @@ enum {
     TD_TERMINAL_COLUMNS =
         TD_BIT(TD_DONE_COLUMN) | TD_BIT(TD_TERMINATED_COLUMN) |
         TD_BIT(TD_ENDING_COLUMN), /* those that can mark an ending, and not just a cut */
+    TD_NAME_COLUMNS = TD_BIT(TD_STATE_COLUMN) | TD_BIT(TD_ACTION_COLUMN) | TD_BIT(TD_NEXT_COLUMN) |
+                      TD_BIT(TD_EPISODE_COLUMN),
+    TD_NUMBER_COLUMNS = TD_BIT(TD_REWARD_COLUMN) | TD_BIT(TD_PROBABILITY_COLUMN) |
+                        TD_BIT(TD_WEIGHT_COLUMN) | TD_BIT(TD_VALUE_COLUMN) |
+                        TD_BIT(TD_PROPENSITY_COLUMN),
     TD_ENDING_COLUMNS = TD_FLAG_COLUMNS | TD_BIT(TD_ENDING_COLUMN),
 };
 
@@ -59,7 +67,10 @@ typedef enum {
 } td_claim;
 td_claim td_claim_of(const td_plain_heading *heading, td_role role);
 
-enum { TD_MOST_PARTS = 16 }; /* columns that make one name */
+enum { TD_MOST_PARTS = 256 }; /* columns that share a role */
+
+/* What the state's cells hold. */
+typedef enum { TD_NAMES, TD_POINTS, TD_PATHS } td_state_kind;
 
 typedef struct {
     td_role role;
@@ -71,6 +82,7 @@ typedef struct {
     VECTOR(td_named_column) columns;
     unsigned roles;
     bool ignores_others;
+    td_state_kind state_kind;
     td_file_layout layout;
 } td_naming;
 
@@ -79,7 +91,7 @@ td_status td_read_naming(td_arena *arena, td_reading reading, unsigned allowed, 
                          td_naming *naming, td_error *error);
 
 static inline bool td_says_anything(td_reading reading) {
-    return reading.layout || (reading.columns && *reading.columns);
+    return reading.layout || reading.reward || (reading.columns && *reading.columns);
 }
 
 #endif

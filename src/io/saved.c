@@ -6,6 +6,7 @@
 #include "io/replace.h"
 #include "values/least_squares.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
@@ -39,12 +40,16 @@ enum {
     NAMES,
     SUMS,
     NAMED_ACTIONS,
-    CHECKSUM
+    STATES,
+    ACTIONS,
+    FIRST_LOG_LIST,
+    CHECKSUM = FIRST_LOG_LIST + TD_SAVED_LOG_LISTS
 };
 static const char *const KEYWORDS[] = {
-    "problem",  "fingerprint", "set",  "values",        "gamma",    "trained", "by-steps",
-    "features", "groups",      "net",  "weights",       "visits",   "vector",  "basis",
-    "matrix",   "names",       "sums", "named-actions", "checksum", NULL};
+    "problem", "fingerprint",   "set",      "values",   "gamma",  "trained", "by-steps", "features",
+    "groups",  "net",           "weights",  "visits",   "vector", "basis",   "matrix",   "names",
+    "sums",    "named-actions", "states",   "actions",  "ends",   "keys",    "ranges",   "targets",
+    "links",   "paths",         "outcomes", "checksum", NULL};
 
 bool td_has_weight_count(const td_saved *saved, size_t count) {
     return saved->weights.count == count &&
@@ -121,11 +126,22 @@ static td_status read_vector(reader *r, const char *name, td_saved *saved, td_er
     return read_numbers(r, saved->weights.count, &vector->numbers, error);
 }
 
-static td_status read_names(reader *r, size_t count, td_saved *saved, td_error *error) {
-    while (saved->names.count < count) {
+/* A log's names must come back just as they were, so each byte that a line could lose is %XX. */
+static void unescape(char *text) {
+    for (char *out = text; (*out = *text); out++, text++)
+        if (*text == '%' && isxdigit((unsigned char)text[1]) && isxdigit((unsigned char)text[2])) {
+            *out = (char)strtol((char[]){text[1], text[2], '\0'}, NULL, 16);
+            text += 2;
+        }
+}
+
+static td_status read_names(reader *r, size_t count, bool are_escaped, td_texts *names,
+                            td_error *error) {
+    while (names->count < count) {
         TRY(next_line(r, error));
-        PUSH(r->arena, saved->names, td_format(r->arena, "%s", r->line));
-        NEED(saved->names.items[saved->names.count - 1]);
+        if (are_escaped) unescape(r->line);
+        PUSH(r->arena, *names, td_format(r->arena, "%s", r->line));
+        NEED(names->items[names->count - 1]);
     }
     return TD_OK;
 }
@@ -142,9 +158,11 @@ static td_status read_entry(reader *r, size_t keyword, const char *text, td_save
                                           [SUMS] = TD_MAX_OUTCOMES};
     double number = 0;
     size_t index = 0;
-    if (most[keyword] > 0 &&
-        td_parse_number(text, keyword != GAMMA, 0, most[keyword], &number, error) != TD_OK)
+    const double limit = keyword >= STATES ? TD_LARGEST_WHOLE : most[keyword];
+    if (limit > 0 && td_parse_number(text, keyword != GAMMA, 0, limit, &number, error) != TD_OK)
         return damaged(r, error);
+    if (keyword >= FIRST_LOG_LIST)
+        return read_numbers(r, (size_t)number, &saved->of_log[keyword - FIRST_LOG_LIST], error);
     switch (keyword) {
     case PROBLEM: NEED(saved->problem = td_format(r->arena, "%s", text)); break;
     case SET:
@@ -162,7 +180,9 @@ static td_status read_entry(reader *r, size_t keyword, const char *text, td_save
     case BASIS: NEED(saved->basis = td_format(r->arena, "%s", text)); break;
     case MATRIX: return read_numbers(r, (size_t)number, &saved->matrix, error);
     case SUMS: return read_numbers(r, (size_t)number, &saved->sums, error);
-    case NAMES: return read_names(r, (size_t)number, saved, error);
+    case NAMES: return read_names(r, (size_t)number, false, &saved->names, error);
+    case STATES: return read_names(r, (size_t)number, true, &saved->states, error);
+    case ACTIONS: return read_names(r, (size_t)number, true, &saved->actions, error);
     case VALUES:
         if (td_look_up("", text, td_values_names, &index, error) != TD_OK) return damaged(r, error);
         saved->values = (td_values)index;
@@ -252,11 +272,28 @@ static void write_counted(writer *w, size_t keyword, td_doubles numbers) {
     write_numbers(w, numbers);
 }
 
+static void write_escaped(writer *w, size_t keyword, td_texts names) {
+    if (names.count) write_line(w, "%s %zu", KEYWORDS[keyword], names.count);
+    for (size_t i = 0; i < names.count; i++) {
+        char line[3 * TD_NAME_SIZE + 1], *end = line;
+        for (const char *c = names.items[i]; *c && end + 3 < line + sizeof line; c++) {
+            const unsigned char byte = (unsigned char)*c;
+            const bool is_at_edge = c == names.items[i] || !c[1];
+            if (byte < ' ' || byte == '%' || (is_at_edge && (byte == ' ' || byte == 0xa0)))
+                end += snprintf(end, sizeof "%XX", "%%%02X", byte);
+            else
+                *end++ = *c;
+        }
+        write_line(w, "%.*s", (int)(end - line), line);
+    }
+}
+
 static void write_saved(FILE *file, void *data) {
     const td_saved *saved = data;
     writer w = {.file = file};
     const bool needs_more = saved->vector_count || saved->basis || saved->matrix.count ||
-                            saved->sums.count || saved->names_actions;
+                            saved->sums.count || saved->names_actions ||
+                            saved->of_log[TD_SAVED_KEYS].count;
     write_line(&w, MAGIC " %d", needs_more ? LAST_FORMAT : FIRST_FORMAT);
     write_line(&w, "%s %s", KEYWORDS[PROBLEM], saved->problem);
     write_line(&w, "%s %016" PRIx64, KEYWORDS[FINGERPRINT], saved->fingerprint);
@@ -280,6 +317,10 @@ static void write_saved(FILE *file, void *data) {
         write_line(&w, "%s %s", KEYWORDS[OWN_VECTOR], saved->vectors[i].name);
         write_numbers(&w, saved->vectors[i].numbers);
     }
+    write_escaped(&w, STATES, saved->states);
+    write_escaped(&w, ACTIONS, saved->actions);
+    for (size_t list = 0; list < TD_SAVED_LOG_LISTS; list++)
+        write_counted(&w, FIRST_LOG_LIST + list, saved->of_log[list]);
     write_line(&w, "%s %016" PRIx64, KEYWORDS[CHECKSUM], w.checksum);
 }
 

@@ -15,6 +15,20 @@ typedef struct {
     td_doubles numbers;
 } td_named_vector;
 
+typedef VECTOR(const char *) td_texts;
+
+/* The lists that only a fit of a log has. docs/formats.md says what their rows hold. */
+typedef enum {
+    TD_SAVED_ENDS,
+    TD_SAVED_KEYS,
+    TD_SAVED_RANGES,
+    TD_SAVED_TARGETS,
+    TD_SAVED_LINKS,
+    TD_SAVED_PATHS,
+    TD_SAVED_OUTCOMES,
+    TD_SAVED_LOG_LISTS,
+} td_saved_log_list;
+
 typedef struct {
     const char *problem;
     uint64_t fingerprint;
@@ -29,11 +43,13 @@ typedef struct {
     /* Features that were read from a file or drawn at random: a state, a feature and a value for
      * each entry, and the names that the file gave the features. */
     td_doubles matrix;
-    VECTOR(const char *) names;
+    td_texts names;
     const char *net; /* lines in the format of --net; empty for a table */
     td_doubles weights, visits, sums;
     td_named_vector vectors[TD_MOST_OWN_VECTORS];
     size_t vector_count;
+    td_texts states, actions; /* of a log */
+    td_doubles of_log[TD_SAVED_LOG_LISTS];
 } td_saved;
 
 extern const char *const td_values_names[];

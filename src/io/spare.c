@@ -4,6 +4,7 @@
 #include "io/spare.h"
 
 #include "base/number.h"
+#include "io/times.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -133,6 +134,7 @@ static unsigned open_roles(const td_spares *spares) {
     unsigned open = ANY & ~c->found;
     if (td_has(c, TD_DONE_COLUMN)) open &= ~(unsigned)ENDS;
     if (td_has(c, TD_ENDING_COLUMN)) open &= ~(unsigned)FLAG;
+    if (c->state_kind == TD_PATHS) return open & WEIGHT;
     /* Without weights, a missing action shows in probabilities that do not sum to 1. */
     if (spares->is_table) return open & (FLAG | GAMMA | START | (c->found & WEIGHT ? ACTION : 0));
     /* The same numbers may have been used again in each of several runs. */
@@ -224,9 +226,8 @@ static void look_back(const td_spares *spares, spare *s, link after) {
 
 static void look_at_number(spare *s, td_field cell, link before, bool is_first) {
     recent *last = &s->last;
-    double readings[2] = {NAN, NAN};
-    const bool is_local = td_read_local_date(cell.text, readings),
-               is_date = is_local || td_read_time(cell.text, readings);
+    double readings[TD_DATE_ORDERS] = {NAN, NAN};
+    const bool is_date = td_read_time(cell.text, readings);
     if (!is_date && !td_read_number(cell.text, readings)) {
         /* Counts may have gaps, or be written as 1,200 or 90%. */
         s->suspected &= ~(unsigned)(STEP | GAMMA | (WEIGHT & ~s->hinted));
@@ -234,7 +235,7 @@ static void look_at_number(spare *s, td_field cell, link before, bool is_first) 
         s->jumps = true;
         return;
     }
-    const double number = readings[0], other = is_local ? readings[1] : number;
+    const double number = readings[0], other = is_date ? readings[1] : number;
     s->has_numbers = true;
     s->is_time |= is_date || number >= 1e9; /* seconds since 1970 */
     if (is_date) s->suspected &= STEP;
@@ -286,8 +287,8 @@ static void compare_with_states(const td_spares *spares, spare *s, td_field cell
 static td_status look_at_cell(const td_spares *spares, spare *s, link before, bool is_last,
                               td_error *error) {
     const td_records *r = spares->columns->records;
-    const td_field cell = s->place < r->fields.count ? td_ended(&r->fields.items[s->place])
-                                                     : (td_field){.text = (char[]){""}};
+    const td_field cell =
+        s->place < r->fields.count ? r->fields.items[s->place] : (td_field){.text = (char[]){""}};
     const bool is_first = !spares->rows, changes = !is_first && !td_same_key(cell.key, s->last.key);
     if (s->suspected & NEXT) compare_with_states(spares, s, cell, before);
     s->last.key = cell.key;
@@ -319,8 +320,13 @@ static td_status look_at_cell(const td_spares *spares, spare *s, link before, bo
 /* Rows that have been counted up, as by GROUP BY, are all different. */
 static td_status compare_rows(td_spares *spares, const td_logged *row, td_error *error) {
     if (spares->has_equal_rows || spares->rows >= MOST_ROWS_COMPARED) return TD_OK;
-    const double cells[] = {(double)row->state, (double)row->action, (double)row->next_state,
-                            row->reward, row->ending};
+    /* Paths and points are more than their state's number. */
+    const uint64_t text = spares->columns->state_kind
+                              ? td_spread_key(td_cell_at(spares->columns, TD_STATE_COLUMN)->key)
+                              : 0;
+    const double cells[] = {(double)text,        (double)row->state,
+                            (double)row->action, (double)row->next_state,
+                            row->reward,         row->ending};
     size_t number = 0;
     TRY(td_intern(spares->arena, &spares->distinct_rows, cells, sizeof cells, &number, error));
     spares->has_equal_rows = number < spares->rows;
@@ -394,6 +400,7 @@ static bool could_be_flag(const spare *s, states known) {
 
 /* Names of states. Small numbers are that by chance, so they must be most of the states. */
 static bool could_be_next_state(const td_spares *spares, const spare *s, states known) {
+    if (spares->columns->state_kind == TD_POINTS) return s->hinted & s->matters & NEXT;
     size_t hits = 0;
     bool is_numeric = true;
     for (size_t i = 0; i < s->sampled; i++) {
@@ -411,8 +418,10 @@ static bool could_be_next_state(const td_spares *spares, const spare *s, states 
 static bool could_be_weight(const td_spares *spares, const spare *s, states known) {
     if (!(s->matters & WEIGHT) || !s->has_numbers) return false;
     const bool counts_up = spares->linked_rows ? !s->stalls && !s->has_gaps : !s->jumps;
-    const bool are_totals = !spares->has_equal_rows && !spares->has_episodes &&
-                            spares->rows > known.live && 2 * spares->linked_rows < spares->rows;
+    const bool are_totals =
+        !spares->has_equal_rows && !spares->has_episodes &&
+        (spares->rows > known.live || spares->columns->state_kind == TD_PATHS) &&
+        2 * spares->linked_rows < spares->rows;
     if (s->hinted & WEIGHT) return !counts_up || are_totals || spares->rows < 3;
     /* Shares sum to 1, over all the rows or for each state. */
     if (s->has_fractions) return are_totals && fabs(s->sum - fmax(1, round(s->sum))) < 0.01;

@@ -65,6 +65,12 @@ td_status td_put_text(td_table *table, const char *text, td_error *error) {
     return TD_OK;
 }
 
+td_status td_add_note(td_table *table, const char *note, td_error *error) {
+    NEED(note);
+    NEED(table->note = table->note ? td_format(&table->arena, "%s; %s", table->note, note) : note);
+    return TD_OK;
+}
+
 size_t td_table_rows(const td_table *table) {
     return table->columns.count ? table->cells.count / table->columns.count : 0;
 }

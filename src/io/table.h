@@ -38,6 +38,8 @@ typedef struct {
     size_t y_column;      /* of a sweep or bars; otherwise the last to plot, or 0 for all */
     double low, high;     /* NaN to leave it to gnuplot */
     bool log_x, log_y;
+    bool has_loose_rows; /* named rows are in no order, so no line joins them */
+    double error_scale; /* how many standard errors a band or a bar spans on each side; 0 for one */
     td_grid_picture grid; /* drawn instead, if it has panels */
 } td_chart;
 
@@ -72,6 +74,9 @@ td_status td_add_columns(td_table *table, const char *const *headings, td_error 
 td_status td_add_error_column(td_table *table, const char *heading, td_error *error);
 td_status td_put_number(td_table *table, double number, td_error *error);
 td_status td_put_text(td_table *table, const char *text, td_error *error);
+
+/* Adds to what the user is told beside the table. */
+td_status td_add_note(td_table *table, const char *note, td_error *error);
 
 /* If the table has a stream, moves its rows there: always, or once there are many. */
 td_status td_flush_rows(td_table *table, bool always, td_error *error);

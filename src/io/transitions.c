@@ -3,6 +3,8 @@
 #include "base/number.h"
 #include "io/endings.h"
 #include "io/header.h"
+#include "io/matrix_file.h"
+#include "io/rewards.h"
 #include "io/spare.h"
 
 #include <math.h>
@@ -44,7 +46,7 @@ static td_status add_row(td_records *r, td_listing *listing, row_text text, td_e
     TRY(intern_or_none(r, text.action, "action", &listing->actions, &row.action, error));
     if (!text.terminated || !td_is_missing(&text.next))
         TRY(intern_or_none(r, text.next, "next state", &listing->states, &row.next, error));
-    TRY(td_field_number(r, &text.reward, "reward", &row.reward, error));
+    if (text.reward.text) TRY(td_field_number(r, &text.reward, "reward", &row.reward, error));
     if (text.probability.text)
         TRY(td_field_number(r, &text.probability, "probability", &row.probability, error));
     if (row.probability < 0 || row.probability > 1 + TD_PROBABILITY_SLACK)
@@ -83,7 +85,7 @@ static size_t widen(uint32_t number) { return number == TD_NOWHERE ? TD_NOT_FOUN
 static td_status read_outcome(const td_columns *c, td_listing *listing, td_spares *spares,
                               td_error *error) {
     row_text text = {td_cell_of(c, TD_STATE_COLUMN),          optional_cell(c, TD_ACTION_COLUMN),
-                     td_cell_of(c, TD_NEXT_COLUMN),           td_cell_of(c, TD_REWARD_COLUMN),
+                     td_cell_of(c, TD_NEXT_COLUMN),           optional_cell(c, TD_REWARD_COLUMN),
                      optional_cell(c, TD_PROBABILITY_COLUMN), false};
     td_ending ending = TD_RUNNING;
     double weight = 1;
@@ -190,31 +192,70 @@ static td_status read_keywords(td_records *r, td_listing *listing, td_error *err
     return TD_OK;
 }
 
-td_status td_read_transitions(td_records *r, td_reading reading, td_listing *listing,
-                              td_table_verdict *verdict, td_error *error) {
-    *listing = (td_listing){.source = r->name, .gamma = NAN, .start = TD_NOWHERE, .is_typed = true};
-    *verdict = TD_TABLE;
+/* With no rewards of its own, a file has no other way to say that a state is the end, so one that
+ * only leads to itself is terminal. */
+static td_status pay_rewards(td_arena *arena, const td_rewards *rewards, td_listing *listing,
+                             td_error *error) {
+    SCOPED_ARENA(scratch);
+    const td_names *states = &listing->states.set;
+    bool *is_left = NULL;
+    ALLOCATE(&scratch, is_left, td_name_count(states));
+    for (size_t i = 0; i < listing->rows.count; i++) {
+        td_listed *row = &listing->rows.items[i];
+        row->reward =
+            td_reward_into(rewards, row->next == TD_NOWHERE ? "" : td_name(states, row->next));
+        is_left[row->state] |= row->probability > 0 && (row->next != row->state || row->terminated);
+    }
+    for (uint32_t state = 0; state < td_name_count(states); state++)
+        if (!is_left[state]) PUSH(arena, listing->terminals, state);
+    return td_check_rewarded(rewards, states, listing->source, error);
+}
+
+static td_status read_table(td_records *r, const td_naming *naming, bool lacks_rewards,
+                            td_listing *listing, td_table_verdict *verdict, td_error *error) {
     const td_position start = r->next;
-    td_naming naming;
-    td_columns columns;
-    bool is_near = false;
-    if (reading.layout == TD_LAYOUT_BOOK)
-        return td_misuse(error, "--layout book is for logs; use it with fit");
-    TRY(td_read_naming(r->arena, reading, REQUIRED_ROLES | OPTIONAL_ROLES, "a table", &naming,
-                       error));
+    const unsigned optional = lacks_rewards ? TD_BIT(TD_REWARD_COLUMN) : 0;
     const td_header_rules rules = {
-        REQUIRED_ROLES, OPTIONAL_ROLES, &naming,
-        "columns such as state,action,next_state,probability,reward, or a map such as S..G"};
-    TRY(td_find_header(r, rules, &columns, &is_near, error));
+        REQUIRED_ROLES & ~optional, OPTIONAL_ROLES | optional, naming,
+        lacks_rewards
+            ? "columns such as state,next_state,probability, or a matrix"
+            : "columns such as state,action,next_state,probability,reward, or a map such as S..G"};
+    td_columns columns = {0};
+    bool is_near = false;
+    if (naming->layout != TD_LAYOUT_MATRIX)
+        TRY(td_find_header(r, rules, &columns, &is_near, error));
+    if (columns.found && lacks_rewards) TRY(td_check_lacks_rewards(&columns, error));
     if (columns.found) return read_csv(&columns, listing, error);
 
     r->separator = TD_BLANKS;
     TRY(td_read_filled_record(r, error));
     if (r->fields.count && strcasecmp(r->fields.items[0].text, KEYWORDS[NUM_STATES]) == 0) {
+        REFUSE_IF(lacks_rewards, "%s has rewards of its own; leave out --reward", r->name);
         r->can_rewind = false;
         return read_keywords(r, listing, error);
     }
-    *verdict = is_near ? TD_FAULTY_TABLE : TD_NO_TABLE;
     r->next = start;
+    if (!is_near)
+        TRY(td_read_matrix(r, naming->layout == TD_LAYOUT_MATRIX, !lacks_rewards, listing, error));
+    REFUSE_IF(listing->rows.count && !lacks_rewards,
+              "%s is a matrix, which has no rewards; add --reward 1 for each step, or --reward "
+              "STATE=1 for entering that state",
+              r->name);
+    if (!listing->rows.count) *verdict = is_near || lacks_rewards ? TD_FAULTY_TABLE : TD_NO_TABLE;
     return TD_OK;
+}
+
+td_status td_read_transitions(td_records *r, td_reading reading, td_listing *listing,
+                              td_table_verdict *verdict, td_error *error) {
+    *listing = (td_listing){.source = r->name, .gamma = NAN, .start = TD_NOWHERE, .is_typed = true};
+    *verdict = TD_TABLE;
+    td_naming naming;
+    td_rewards *rewards = NULL;
+    REFUSE_IF(reading.layout == TD_LAYOUT_BOOK || reading.layout == TD_LAYOUT_JOURNEYS,
+              "--layout %s is for logs; use it with fit", td_layout_names[reading.layout]);
+    TRY(td_read_naming(r->arena, reading, REQUIRED_ROLES | OPTIONAL_ROLES, "a table", &naming,
+                       error));
+    if (reading.reward) TRY(td_read_rewards(r->arena, reading.reward, &rewards, error));
+    TRY(read_table(r, &naming, rewards, listing, verdict, error));
+    return rewards && listing->rows.count ? pay_rewards(r->arena, rewards, listing, error) : TD_OK;
 }

@@ -1,12 +1,14 @@
 /* State elimination after Grassmann, Taksar and Heyman (1985), cheapest state first. On chains and
  * grids it runs to the end. On densely connected tables it would fill the matrix, so it stops
  * early and leaves the rest to iteration, which is fast on just those. */
-#include "model/system.h"
+#include "model/eliminate.h"
+
+#include "model/matrix.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { COSTS = 2048, LONGEST_ROW = 4096, SPARE_LINKS = 250000, SHALLOW = 24, NONE = -1 };
+enum { COSTS = 2048, LONGEST_ROW = 4096, NONE = -1 };
 
 typedef struct {
     uint32_t to;
@@ -33,18 +35,11 @@ typedef struct {
     uint32_t *shared; /* [size], scratch */
     int32_t cheapest, queue[COSTS];
 
-    /* For counting visits: the arcs into each row as it was eliminated, in that order. Their
-     * weights are divided by that row's total. */
+    /* For visits and other rewards: the arcs into each row as it was eliminated, in that order.
+     * Their weights are divided by that row's total. */
     td_arena *arena; /* NULL if they are not kept */
     VECTOR(td_link) bypassed;
 } graph;
-
-td_status td_start_system(td_arena *arena, td_system *system, size_t size, td_error *error) {
-    *system = (td_system){.size = size};
-    ALLOCATE(arena, system->reward, size);
-    ALLOCATE(arena, system->leak, size);
-    return TD_OK;
-}
 
 static void free_rows(void *object) {
     const graph *g = object;
@@ -249,7 +244,7 @@ static td_status eliminate_while_sparse(graph *g, td_error *error) {
     }
     /* A deep graph fills slowly, and has the tiny values that iteration cannot get right. */
     const size_t most_arcs =
-        g->live_arcs + td_most(g->depth > SHALLOW ? 100 * g->size : g->size, SPARE_LINKS);
+        g->live_arcs + td_most(g->depth > TD_SHALLOW ? 100 * g->size : g->size, TD_SPARE_LINKS);
     while (g->gone_count < g->size && g->cheapest < COSTS - 1 && g->live_arcs <= most_arcs) {
         if (g->queue[g->cheapest] == NONE)
             g->cheapest++;
@@ -259,28 +254,38 @@ static td_status eliminate_while_sparse(graph *g, td_error *error) {
     return TD_OK;
 }
 
-static td_status solve_the_rest(td_arena *arena, const graph *g, double *x, td_error *error) {
+/* The rows that are left. Their numbers among themselves are in g->shared. */
+static td_status lay_out_the_rest(td_arena *arena, const graph *g, td_matrix *matrix,
+                                  td_error *error) {
+    SCOPED_ARENA(scratch);
     td_system core;
-    double *core_x = NULL;
-    TRY(td_start_system(arena, &core, g->size - g->gone_count, error));
-    ALLOCATE(arena, core_x, core.size);
-    RESERVE(arena, core.links, g->live_arcs);
+    TRY(td_start_system(&scratch, &core, g->size - g->gone_count, error));
+    RESERVE(&scratch, core.links, g->live_arcs);
     uint32_t *number = g->shared;
     for (uint32_t i = 0, count = 0; i < g->size; i++)
         if (!g->rows[i].gone) number[i] = count++;
     for (size_t i = 0; i < g->size; i++) {
         row *r = &g->rows[i];
         if (r->gone) continue;
-        normalise(r);
         core.reward[number[i]] = r->reward;
         core.leak[number[i]] = r->leak;
         for (const arc *a = r->out; a < r->out + r->out_count; a++)
-            PUSH(arena, core.links, (td_link){number[i], number[a->to], a->weight});
+            PUSH(&scratch, core.links, (td_link){number[i], number[a->to], a->weight});
     }
-    TRY(td_iterate_system(&core, core_x, error));
+    return td_lay_out_system(arena, &core, matrix, error);
+}
+
+static td_status solve_the_rest(td_arena *arena, const graph *g, double *x, td_error *error) {
+    td_matrix core;
+    double *core_x = NULL;
+    bool is_solved = false;
+    TRY(lay_out_the_rest(arena, g, &core, error));
+    ALLOCATE(arena, core_x, core.size);
+    TRY(td_iterate(&core, false, core_x, &is_solved, error));
+    if (!is_solved) return td_too_long_to_solve(error);
     for (size_t i = 0; i < g->size; i++)
         if (!g->rows[i].gone) {
-            x[i] = g->rows[i].pays ? core_x[number[i]] : 0;
+            x[i] = g->rows[i].pays ? core_x[g->shared[i]] : 0;
             g->rows[i].magnitude = fabs(x[i]);
         }
     return TD_OK;
@@ -316,7 +321,7 @@ static td_status open_graph(td_arena *arena, const td_system *system, graph **op
     return load(arena, g, system, error);
 }
 
-static td_status solve(const td_system *system, bool needs_all, double *x, size_t *endless,
+td_status td_eliminate(const td_system *system, bool needs_all, double *x, size_t *endless,
                        td_error *error) {
     SCOPED_ARENA(arena);
     graph *g = NULL;
@@ -335,13 +340,46 @@ static td_status solve(const td_system *system, bool needs_all, double *x, size_
     return TD_OK;
 }
 
-td_status td_solve_system(const td_system *system, double *x, size_t *endless, td_error *error) {
-    return solve(system, true, x, endless, error);
+struct td_factors {
+    const graph *graph;
+    td_matrix core;
+};
+
+td_status td_factorise(td_arena *arena, const td_system *system, const td_factors **factors,
+                       td_error *error) {
+    graph *g = NULL;
+    td_factors *f = NULL;
+    TRY(open_graph(arena, system, &g, error));
+    ALLOCATE(arena, f, 1);
+    *factors = f;
+    f->graph = g;
+    g->arena = arena;
+    for (row *r = g->rows; r < g->rows + g->size; r++) r->leaks = r->leak > 0;
+    spread_back(g, leaks);
+    for (row *r = g->rows; r < g->rows + g->size; r++)
+        if (!r->leaks) r->leak = 1; /* a loop that pays nothing */
+    TRY(eliminate_while_sparse(g, error));
+    return lay_out_the_rest(arena, g, &f->core, error);
 }
 
-td_status td_solve_finite_rows(const td_system *system, double *x, size_t *endless,
-                               td_error *error) {
-    return solve(system, false, x, endless, error);
+td_status td_substitute(const td_factors *f, double *x, td_error *error) {
+    SCOPED_ARENA(arena);
+    const graph *g = f->graph;
+    double *core_x = NULL;
+    ALLOCATE(&arena, core_x, f->core.size);
+    for (size_t k = 0; k < g->bypassed.count; k++)
+        x[g->bypassed.items[k].from] += g->bypassed.items[k].weight * x[g->bypassed.items[k].to];
+    for (size_t i = 0; i < g->size; i++)
+        if (!g->rows[i].gone) core_x[g->shared[i]] = x[i];
+    if (f->core.size) TRY(td_iterate_roughly(&f->core, core_x, error));
+    for (size_t i = 0; i < g->size; i++)
+        x[i] = g->rows[i].gone ? x[i] / g->rows[i].total : core_x[g->shared[i]];
+    for (size_t k = g->gone_count; k-- > 0;) {
+        const row *r = &g->rows[g->order[k]];
+        for (const arc *a = r->out; a < r->out + r->out_count; a++)
+            x[g->order[k]] += a->weight * x[a->to];
+    }
+    return TD_OK;
 }
 
 td_status td_count_visits(const td_system *system, double *visits, td_error *error) {

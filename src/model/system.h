@@ -8,18 +8,29 @@
 #ifndef TD_MODEL_SYSTEM_H
 #define TD_MODEL_SYSTEM_H
 
-#include "base/arena.h"
+#include "base/link_sums.h"
 
+/* Adds `share` times the step's lambda-return to the row `from`. Row 0 must be an ending, worth 0,
+ * and a step from it parts one episode from the next. */
 typedef struct {
     uint32_t from, to;
-    double weight;
-} td_link;
+    double reward, share;
+} td_path_step;
+
+/* A lambda-return links a row to every later one, so its steps can take less room than its links.
+ */
+typedef struct {
+    td_path_step *steps;
+    size_t count;
+    double gamma, decay; /* the second is gamma * lambda */
+} td_paths;
 
 /* Links are in any order and may repeat. A row with nothing in it gives 0. */
 typedef struct {
     size_t size;
     double *reward, *leak; /* [size] */
     VECTOR(td_link) links;
+    td_paths paths; /* optional */
 } td_system;
 
 td_status td_start_system(td_arena *arena, td_system *system, size_t size, td_error *error);
@@ -32,6 +43,11 @@ td_status td_solve_system(const td_system *system, double *x, size_t *endless, t
 td_status td_solve_finite_rows(const td_system *system, double *x, size_t *endless,
                                td_error *error);
 
+/* Solves to about three digits for each of `count` other vectors of rewards, in their place. They
+ * are OpenMP tasks. */
+td_status td_solve_for_each(const td_system *system, double *rewards, size_t count,
+                            td_error *error);
+
 /* The same system read forwards, as a chain: reward[i] is the chance of starting in row i, and a
  * row's weights and leak, which sum to 1, are the chances of where it goes. Writes the expected
  * number of visits to each row. Where the chain never leaks these are vast, and in proportion to
@@ -42,9 +58,5 @@ td_status td_iterate_visits(const td_system *system, double *visits, td_error *e
 
 /* A leak that every row is given, so that all visits are finite. */
 #define TD_LEAST_LEAK 1e-60
-
-/* The solver's second stage, for what elimination leaves. The links are in order of `from`, and
- * each row's weights and leak sum to 1. */
-td_status td_iterate_system(const td_system *system, double *x, td_error *error);
 
 #endif

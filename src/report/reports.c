@@ -112,6 +112,14 @@ static size_t score_index(const td_results *r) {
     return r->asked.score == TD_SCORE_FINAL ? TD_SUMMARY_FINAL : TD_SUMMARY_MEAN;
 }
 
+static double score_of(const td_results *r, size_t setting) {
+    return r->holdout ? r->holdout[setting].value : td_mean(&r->moments[setting], score_index(r));
+}
+
+static bool has_score(const td_results *r, size_t setting) {
+    return fabs(score_of(r, setting)) <= r->limits[setting];
+}
+
 /* Of the settings from `first` on that differ only in their tuning. `end` gets the first that does
  * not. */
 static size_t best_tuned(const td_results *r, size_t first, size_t *end) {
@@ -121,10 +129,7 @@ static size_t best_tuned(const td_results *r, size_t first, size_t *end) {
                             : 1;
     size_t best = first, i = first;
     for (; i < r->settings->count && r->settings->combinations[i].tuning == first; i++)
-        if (td_has_diverged(r, best, score_index(r)) ||
-            sign * td_mean(&r->moments[i], score_index(r)) >
-                sign * td_mean(&r->moments[best], score_index(r)))
-            best = i;
+        if (!has_score(r, best) || sign * score_of(r, i) > sign * score_of(r, best)) best = i;
     *end = i;
     return best;
 }
@@ -169,10 +174,16 @@ static td_status put_summary_row(td_table *table, const td_results *r,
         TRY(*list == ALPHA           ? put_alpha(table, r->settings, s, error)
             : *list == TD_BASIS_LIST ? td_put_text(table, c->basis, error)
                                      : td_put_number(table, c->numbers[*list], error));
-    TRY(td_put_mean(table, r, i, TD_SUMMARY_MEAN, known, error));
-    return td_put_mean(table, r, i, TD_SUMMARY_FINAL,
-                       known || (s->update == TD_BATCH && !td_has_diverged(r, i, TD_SUMMARY_FINAL)),
-                       error);
+    if (r->moments) {
+        TRY(td_put_mean(table, r, i, TD_SUMMARY_MEAN, known, error));
+        TRY(td_put_mean(
+            table, r, i, TD_SUMMARY_FINAL,
+            known || (s->update == TD_BATCH && !td_has_diverged(r, i, TD_SUMMARY_FINAL)), error));
+    }
+    if (!r->holdout) return TD_OK;
+    TRY(td_put_number(table, has_score(r, i) ? r->holdout[i].value : INFINITY, error));
+    return r->asked.se ? td_put_number(table, has_score(r, i) ? r->holdout[i].se : NAN, error)
+                       : TD_OK;
 }
 
 td_status td_report_summary(td_table *table, const td_results *r, td_error *error) {
@@ -189,23 +200,28 @@ td_status td_report_summary(td_table *table, const td_results *r, td_error *erro
             error));
     table->chart.label_columns = 1 + columns.labels;
     table->chart.y_column = table->columns.count + score_index(r) * (1 + r->asked.se);
-    TRY(td_add_measured_column(table, r, "mean", error));
-    TRY(td_add_measured_column(table, r, "final", error));
+    if (r->moments) TRY(td_add_measured_column(table, r, "mean", error));
+    if (r->moments) TRY(td_add_measured_column(table, r, "final", error));
+    if (r->holdout) table->chart.y_column = table->columns.count;
+    if (r->holdout) TRY(td_add_measured_column(table, r, "holdout_error", error));
 
     double lowest = INFINITY, highest = 0, first_error = 0;
     for (size_t next = 0; next < r->settings->count;) {
         const size_t i = r->asked.best ? best_tuned(r, next, &next) : next++;
-        diverged[i] =
-            td_has_diverged(r, i, TD_SUMMARY_MEAN) || td_has_diverged(r, i, TD_SUMMARY_FINAL);
-        lowest = fmin(lowest, td_mean(&r->moments[i], score_index(r)));
-        highest = fmax(highest, td_mean(&r->moments[i], score_index(r)));
-        first_error = fmax(first_error, td_mean(&r->moments[i], TD_SUMMARY_FIRST));
+        diverged[i] = r->moments ? td_has_diverged(r, i, TD_SUMMARY_MEAN) ||
+                                       td_has_diverged(r, i, TD_SUMMARY_FINAL)
+                                 : !has_score(r, i);
+        lowest = fmin(lowest, score_of(r, i));
+        highest = fmax(highest, score_of(r, i));
+        if (r->moments) first_error = fmax(first_error, td_mean(&r->moments[i], TD_SUMMARY_FIRST));
         TRY(put_summary_row(table, r, &columns, i, !diverged[i], error));
     }
     start_chart(table, r, TD_SWEEP_CHART, highest, fmax(2 * first_error, 4 * lowest));
-    NEED(table->chart.y_label =
-             td_format(&table->arena, "%s %s", r->asked.score == TD_SCORE_FINAL ? "final" : "mean",
-                       table->chart.y_label));
+    NEED(table->chart.y_label = td_format(&table->arena, "%s %s",
+                                          r->holdout                         ? "held-out"
+                                          : r->asked.score == TD_SCORE_FINAL ? "final"
+                                                                             : "mean",
+                                          table->chart.y_label));
     return td_note_divergence(table, r->settings, diverged, error);
 }
 

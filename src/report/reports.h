@@ -20,6 +20,8 @@ typedef struct {
     td_measure measure;
     const char *y_label; /* optional */
     bool by_steps;
+    const td_estimate
+        *holdout; /* [settings], optional. A summary ranks by it, and may then lack `moments`. */
 } td_results;
 
 td_status td_report_curve(td_table *table, const td_results *results, const double *times,

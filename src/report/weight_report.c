@@ -12,9 +12,7 @@ typedef struct {
 } weight_report;
 
 static td_label label_of(const weight_report *w, size_t i) {
-    return td_weight_label(&w->plan->task.model, w->features,
-                           w->plan->setup_of[0]->values == TD_ACTION_VALUES,
-                           i / w->features->actions, i % w->features->actions);
+    return td_weight_label(w->features, i / w->features->actions, i % w->features->actions);
 }
 
 static td_status put_weight(const weight_report *w, size_t setting, size_t mark, size_t i,

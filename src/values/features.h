@@ -17,9 +17,10 @@ typedef struct {
 typedef struct {
     size_t width, actions; /* one action, for state values */
     size_t feature_stride, action_stride;
-    const uint32_t *action_of; /* [pairs]: whose copy each uses; NULL for state values */
-    const char *const *names;  /* [width]; NULL if they are numbered from 1 */
-    bool has_sizes;            /* some entry is not 1 */
+    const uint32_t *action_of;       /* [pairs]: whose copy each uses; NULL for state values */
+    const char *const *names;        /* [width]; NULL if they are numbered from 1 */
+    const char *const *action_names; /* [actions]; NULL for state values */
+    bool has_sizes;                  /* some entry is not 1 */
     VECTOR(td_feature_row) rows;
     VECTOR(uint32_t) indices; /* each feature's number, times its stride */
     VECTOR(double) values;

@@ -16,15 +16,22 @@ void td_reset_sums(td_weights *ws, const double *sums) {
     sums ? memcpy(ws->sums, sums, size) : memset(ws->sums, 0, size);
 }
 
-static void add_traces(const td_weights *ws, size_t column, double scale) {
-    double *sums = ws->sums + column * ws->shape.count;
-    scale *= *ws->fade;
+static void add_traces_to(double *sums, const td_weights *ws, double scale) {
+    scale *= *ws->fade * ws->repeats;
     for (size_t n = 0; n < *ws->active_count; n++)
         sums[ws->active[n]] += scale * ws->z[ws->active[n]];
 }
 
+static void add_traces(const td_weights *ws, size_t column, double scale) {
+    add_traces_to(ws->sums + column * ws->shape.count, ws, scale);
+}
+
 void td_add_to_a(td_weights *ws, size_t key, double scale) {
     const td_features *f = ws->shape.features;
+    if (ws->error_sums) {
+        add_traces_to(ws->error_sums, ws, -scale * td_value(ws, 0, key));
+        return;
+    }
     if (!f) {
         if (key != TD_END) add_traces(ws, key, scale);
         return;
@@ -39,7 +46,10 @@ void td_add_to_a(td_weights *ws, size_t key, double scale) {
     }
 }
 
-void td_add_to_b(td_weights *ws, double scale) { add_traces(ws, ws->shape.count, scale); }
+void td_add_to_b(td_weights *ws, double scale) {
+    add_traces_to(ws->error_sums ? ws->error_sums : ws->sums + ws->shape.count * ws->shape.count,
+                  ws, scale);
+}
 
 /* LU decomposition in place, with partial pivoting. */
 static void factorise(double *a, size_t n, size_t *swapped_with) {
@@ -76,7 +86,7 @@ static void substitute(const double *lu, size_t n, const size_t *swapped_with, d
 /* The scaled system, and room to solve it. */
 typedef struct {
     size_t n;
-    double *a, *lu, *b, *w, *change;
+    double *a, *lu, *b, *w, *change, *scales;
     size_t *swapped_with;
     double largest;         /* entry of A */
     double residual, terms; /* the largest of b - A w, and of the sums of its terms' sizes */
@@ -99,12 +109,17 @@ static void find_residual(equations *e) {
     }
 }
 
-/* Goes on for as long as each round at least halves the residual. */
-static void improve(equations *e, double ridge) {
+static void factorise_with_ridge(const equations *e, double ridge) {
     const size_t n = e->n;
     memcpy(e->lu, e->a, n * n * sizeof *e->lu);
     for (size_t i = 0; i < n; i++) e->lu[i * n + i] += ridge * e->largest;
     factorise(e->lu, n, e->swapped_with);
+}
+
+/* Goes on for as long as each round at least halves the residual. */
+static void improve(equations *e, double ridge) {
+    const size_t n = e->n;
+    factorise_with_ridge(e, ridge);
     double before = INFINITY;
     for (int round = 0;
          round < MOST_ROUNDS && e->residual > ROUNDING * e->terms && e->residual < before / 2;
@@ -116,27 +131,48 @@ static void improve(equations *e, double ridge) {
     }
 }
 
-td_status td_solve_sums(td_weights *ws, bool *is_solved, td_error *error) {
-    SCOPED_ARENA(arena);
+static td_status scale_sums(td_arena *arena, const td_weights *ws, equations *e, td_error *error) {
     const size_t n = ws->shape.count;
     const double *b = ws->sums + n * n, *sizes = b + n;
-    equations e = {n, .largest = 1e-100};
-    ALLOCATE(&arena, e.a, 2 * n * n + 4 * n);
-    ALLOCATE(&arena, e.swapped_with, n);
-    e.lu = e.a + n * n;
-    e.b = e.lu + n * n;
-    e.w = e.b + n;
-    e.change = e.w + n;
-    double *scales = e.change + n;
-    for (size_t i = 0; i < n; i++) scales[i] = sizes[i] > 0 ? 1 / sizes[i] : 1;
+    *e = (equations){n, .largest = 1e-100};
+    ALLOCATE(arena, e->a, 2 * n * n + 4 * n);
+    ALLOCATE(arena, e->swapped_with, n);
+    e->lu = e->a + n * n;
+    e->b = e->lu + n * n;
+    e->w = e->b + n;
+    e->change = e->w + n;
+    e->scales = e->change + n;
+    for (size_t i = 0; i < n; i++) e->scales[i] = sizes[i] > 0 ? 1 / sizes[i] : 1;
     for (size_t i = 0; i < n; i++) {
-        e.b[i] = b[i] * scales[i];
-        e.w[i] = ws->first[i] / scales[i];
+        e->b[i] = b[i] * e->scales[i];
+        e->w[i] = ws->first[i] / e->scales[i];
         for (size_t j = 0; j < n; j++) {
-            const double entry = e.a[i * n + j] = ws->sums[j * n + i] * scales[i] * scales[j];
-            e.largest = fabs(entry) > e.largest ? fabs(entry) : e.largest;
+            const double entry = e->a[i * n + j] =
+                ws->sums[j * n + i] * e->scales[i] * e->scales[j];
+            e->largest = fabs(entry) > e->largest ? fabs(entry) : e->largest;
         }
     }
+    return TD_OK;
+}
+
+td_status td_solve_sums_for_each(const td_weights *ws, double *sides, size_t count,
+                                 td_error *error) {
+    SCOPED_ARENA(arena);
+    equations e;
+    TRY(scale_sums(&arena, ws, &e, error));
+    factorise_with_ridge(&e, RIDGES[1]);
+    for (double *x = sides; x < sides + count * e.n; x += e.n) {
+        for (size_t i = 0; i < e.n; i++) x[i] *= e.scales[i];
+        substitute(e.lu, e.n, e.swapped_with, x);
+        for (size_t i = 0; i < e.n; i++) x[i] *= e.scales[i];
+    }
+    return TD_OK;
+}
+
+td_status td_solve_sums(td_weights *ws, bool *is_solved, td_error *error) {
+    SCOPED_ARENA(arena);
+    equations e;
+    TRY(scale_sums(&arena, ws, &e, error));
     find_residual(&e);
     /* With no solution the weights grow vast, so the residual is judged by the terms at the start.
      */
@@ -144,6 +180,6 @@ td_status td_solve_sums(td_weights *ws, bool *is_solved, td_error *error) {
     for (size_t i = 0; i < COUNT_OF(RIDGES) && (!i || e.residual > ROUNDING_IN_SUMS * e.terms); i++)
         improve(&e, RIDGES[i]);
     *is_solved = e.residual <= ACCEPTABLE * first_terms;
-    for (size_t i = 0; i < n; i++) ws->w[i] = *is_solved ? e.w[i] * scales[i] : ws->first[i];
+    for (size_t i = 0; i < e.n; i++) ws->w[i] = *is_solved ? e.w[i] * e.scales[i] : ws->first[i];
     return TD_OK;
 }

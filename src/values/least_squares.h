@@ -20,5 +20,8 @@ void td_add_to_b(td_weights *weights, double scale);
 /* Sets the weights to where A w = b, as near to those that the run began with as it can. With no
  * such weights it leaves those, and `is_solved` is false. */
 td_status td_solve_sums(td_weights *weights, bool *is_solved, td_error *error);
+/* Solves A x = b for each of `count` other vectors b, in their place. */
+td_status td_solve_sums_for_each(const td_weights *weights, double *sides, size_t count,
+                                 td_error *error);
 
 #endif

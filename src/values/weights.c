@@ -74,7 +74,8 @@ td_status td_create_weights(td_arena *arena, td_weights_shape shape, td_weights 
                        .tracks_error = shape.gauge && shape.gauge->tracked && !shape.features &&
                                        !shape.is_solved && !td_is_correction(shape.own[0].kind),
                        .lanes = shape.lanes == TD_RUNS_IN_LANES ? TD_RUN_LANES : 1,
-                       .stride = 1};
+                       .stride = 1,
+                       .repeats = 1};
     ws->is_plain = !(shape.features || shape.alpha.averages || shape.has_ratios || shape.waits ||
                      (ws->tracks_error && !shape.gauge->complete));
     if (shape.lanes == TD_STEP_SIZES_IN_LANES) {

@@ -123,6 +123,8 @@ struct td_weights {
     double *settled; /* with traces, room for the true weights while they are measured */
 
     double *sums, *first; /* see least_squares.h; and the weights that the run began with */
+    double repeats;       /* how many times a step counts in those sums */
+    double *error_sums;   /* optional: a step adds to b - A w here, in place of A and b */
 
     /* For each run, at [i + lane * lane_stride]: the weights that have a trace. */
     double *freshness; /* times `fade`, the decay since the last visit; 0 for no trace */

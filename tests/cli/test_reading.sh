@@ -95,7 +95,7 @@ put zones.csv 'episode,step,state,reward 1,2026-03-01T10:05:00+01:00,B,1 1,2026-
 gives '1 1' fit zones.csv
 put dates.csv 'episode,when,state,reward 1,03/05/2026,B,1 1,03/01/2026,A,0'
 refused 1 '--column step=when' fit dates.csv
-refused 1 'write it like 2026-03-01' fit dates.csv --column step=when
+refused 1 'day and month cannot be told apart' fit dates.csv --column step=when
 put unfinished.csv 'episode,state,reward,new_state 1,A,0,B 1,B,1,end 2,A,0,B'
 asks '--column next_state=new_state' '1 1' fit unfinished.csv
 put rushes.csv 'episode,run,state,reward 1,1,A,0 1,0,B,7 2,1,A,0 2,0,B,7'

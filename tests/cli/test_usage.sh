@@ -82,7 +82,7 @@ refused 2 '--hidden: size:' randomwalk --hidden 2.5
 refused 2 '--seed has no effect on solve' solve cliff --seed 0
 
 offered() { tdpredict "$1" --help | sed -z 's/,\n */, /g' | sed -n "s/^  --$2 [A-Z]*  *\([a-z0-9-]*\(, [a-z0-9-]*\)\+\)$/\1/p" | tr -d ,; }
-equal "$(offered fit report)" 'curve values summary steps'
+equal "$(offered fit report)" 'curve values summary steps policy weights rows model'
 equal "$(offered fit method)" 'td mc first-visit-mc lambda-return sarsa q-learning double-q lstd tdc gtd2 proximal-gtd2 tdrc htd emphatic vtrace'
 equal "$(offered fit values)" 'state action'
 equal "$(offered solve policy)" 'uniform optimal greedy egreedy'

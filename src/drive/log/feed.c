@@ -1,0 +1,171 @@
+/* From a row of the log to the learners' steps. */
+#include "drive/log/errors.h"
+#include "drive/log/features.h"
+#include "drive/log/leaders.h"
+#include "drive/log/model.h"
+#include "policy/choose.h"
+
+enum { KEYS_IN_CACHE = 100 }; /* whose links all fit there */
+
+static void count_visits(td_fitting *r, const td_step *steps, size_t count) {
+    if (r->units) td_count_units(r->units, steps, count);
+    for (size_t t = 0; !r->units && t < count; t++) r->visits.items[steps[t].x] += r->weight;
+}
+
+td_status td_flush_steps(td_fitting *r, bool cut, td_error *error) {
+    const size_t count = r->waiting;
+    r->waiting = 0;
+    count_visits(r, r->stretch, count);
+    if (r->model) return td_feed_model(r->model, r->stretch, count, r->weight, error);
+    for (size_t i = 0; i < r->settings.count; i++) {
+        TRY(td_learn_steps(&r->fitted[i].learners, r->stretch, NULL, count, cut, NULL, error));
+        if (cut && r->fitted[i].features) r->fitted[i].features->next_key = TD_END;
+    }
+    return TD_OK;
+}
+
+/* Whether the log says enough of what followed a row for a method to learn from it. */
+static bool is_usable(const td_fitting *r, const td_logged *row, bool lists_actions) {
+    return row->ending == TD_TERMINATED ||
+           (row->next_state != TD_NOT_FOUND &&
+            (!r->by_pair || lists_actions || row->next_action != TD_NOT_FOUND));
+}
+
+/* A pair that has not been taken yet must not count among the next actions of another setting. */
+INLINE td_status find_next_key(td_fitting *r, const td_logged *row, uint32_t *key,
+                               td_error *error) {
+    *key = row->ending == TD_TERMINATED ? TD_END : (uint32_t)row->next_state + 1;
+    return *key != TD_END && r->by_pair
+               ? td_find_pair(r, row->next_state, row->next_action, !r->lists_actions, key, error)
+               : TD_OK;
+}
+
+/* The next actions are those that the log has shown in the next state so far, and only the best of
+ * them counts. With none, that state is still worth its initial value. */
+static td_status find_best_next(td_fitting *r, td_fitted *f, const td_logged *row, td_step *step,
+                                td_successors *actions, td_error *error) {
+    if (row->ending == TD_TERMINATED) return TD_OK;
+    TRY(td_find_leader(f->leaders, r, row->next_state, actions->coin, &step->next, error));
+    actions->count = step->next != TD_END;
+    if (actions->count) return TD_OK;
+    step->next = step->x; /* any key but the end's */
+    step->reward += f->learners.learning.gamma * r->state_initial.items[row->next_state];
+    return TD_OK;
+}
+
+/* Features give every action of the log a value in every state. */
+static td_status find_feature_keys(const td_fitting *r, td_log_features *f, const td_logged *row,
+                                   bool lists_actions, td_step *step, td_successors *actions,
+                                   td_error *error) {
+    step->x = f->next_key;
+    if (step->x == TD_END) {
+        td_free_slots(&f->slots);
+        TRY(td_lend_log_key(f, td_whereabouts_of(row, false), &step->x, error));
+    }
+    if (row->ending != TD_TERMINATED)
+        TRY(td_lend_log_key(f, (td_whereabouts){row->next_state, .point = row->next_point},
+                            &step->next, error));
+    f->next_key = row->ending == TD_RUNNING ? step->next : TD_END;
+    if (r->by_pair) step->x += (uint32_t)row->action;
+    if (!r->by_pair || step->next == TD_END) return TD_OK;
+    if (lists_actions)
+        actions->count = f->slots.features.actions;
+    else
+        step->next += (uint32_t)row->next_action;
+    return TD_OK;
+}
+
+/* `delta` gets the step's TD error, and is left alone if the row teaches nothing. */
+static td_status learn_single_step(td_fitting *r, size_t setting, const td_logged *row,
+                                   td_step *step, bool coin, double *delta, td_error *error) {
+    td_fitted *f = &r->fitted[setting];
+    const bool lists_actions = td_lists_next_actions(r, setting);
+    td_successors actions = {.coin = coin};
+    if (!is_usable(r, row, lists_actions)) {
+        r->unusable += !setting && !r->units;
+        if (f->features) f->features->next_key = step->x = TD_END;
+        return td_cut_episode(&f->learners, error);
+    }
+    TRY(f->features ? find_feature_keys(r, f->features, row, lists_actions, step, &actions, error)
+        : lists_actions ? find_best_next(r, f, row, step, &actions, error)
+                        : find_next_key(r, row, &step->next, error));
+    if (r->rows) *delta = td_one_step_error(&f->learners, *step);
+    TRY(td_learn_step(&f->learners, *step, NULL, row->ending == TD_CUT, &actions, delta, error));
+    return f->leaders ? td_note_update(f->leaders, r, step->x, error) : TD_OK;
+}
+
+static const char *name_or_empty(const td_names *names, size_t number) {
+    return number == TD_NOT_FOUND ? "" : td_name(names, number);
+}
+
+static td_label state_label(const td_log *log, size_t state, const double *point) {
+    td_label label;
+    snprintf(label.text, sizeof label.text, "%s", name_or_empty(&log->states, state));
+    return point ? td_point_label(&(td_space){.dimensions = log->feature_names.count}, point)
+                 : label;
+}
+
+static td_status show_step(td_fitting *r, const td_logged *row, size_t key, double delta,
+                           td_error *error) {
+    const td_label state = state_label(r->log, row->state, row->point),
+                   next = state_label(r->log, row->next_state, row->next_point);
+    const td_step_row shown = {
+        r->episodes + 1, state.text,  name_or_empty(&r->log->actions, row->action),
+        next.text,       row->reward, delta,
+        row->ending};
+    TRY(td_hold_step_row(r->rows, shown, key == TD_END ? NULL : &key, error));
+    return td_release_step_rows(r->rows, row->ending != TD_RUNNING, error);
+}
+
+static td_status learn_row_at_once(td_fitting *r, const td_logged *row, uint32_t key,
+                                   td_error *error) {
+    const bool coin = td_toss(td_random_bits(&r->rng));
+    double delta = NAN;
+    td_step step = {0};
+    for (size_t i = 0; i < r->settings.count; i++) {
+        step = (td_step){key, TD_END, row->reward};
+        TRY(learn_single_step(r, i, row, &step, coin, &delta, error));
+    }
+    if (is_usable(r, row, r->lists_actions)) count_visits(r, &(td_step){.x = key}, 1);
+    return r->rows ? show_step(r, row, step.x, delta, error) : TD_OK;
+}
+
+/* Large tables are read at random. Asking for a step's entries as it joins the stretch hides the
+ * wait behind the reading of the next rows. */
+static void expect(const td_fitting *r, td_step step) {
+    if (r->units)
+        td_expect_unit(r->units, step.x);
+    else
+        __builtin_prefetch(&r->visits.items[step.x], 1);
+    if (r->model) td_expect_outcome(r->model, step);
+    for (size_t i = 0; !r->model && i < r->settings.count; i++)
+        td_expect_step(&r->fitted[i].learners, step);
+}
+
+td_status td_feed_row(td_fitting *r, const td_logged *row, double weight, td_error *error) {
+    uint32_t key = TD_END, next = TD_END;
+    TRY(td_find_row_key(r, row, &key, error));
+    if (weight != r->weight) {
+        TRY(td_flush_steps(r, false, error));
+        r->weight = weight;
+        for (size_t i = 0; !r->model && i < r->settings.count; i++)
+            td_weigh_steps(&r->fitted[i].learners, weight);
+    }
+    if (r->by_single_steps) return learn_row_at_once(r, row, key, error);
+
+    const bool can_be_used = is_usable(r, row, r->model);
+    if (r->model) td_note_start(r->model, row, can_be_used, weight);
+    if (!can_be_used) { /* it cuts the episode before it */
+        r->unusable += !r->units;
+        return td_flush_steps(r, true, error);
+    }
+    if (r->model)
+        next = td_outcome_of(row);
+    else
+        TRY(find_next_key(r, row, &next, error));
+    r->stretch[r->waiting++] = (td_step){key, next, row->reward};
+    if (r->keys.count > KEYS_IN_CACHE) expect(r, (td_step){key, next, 0});
+    return r->waiting == TD_LOG_STRETCH || (row->ending == TD_CUT && !r->model)
+               ? td_flush_steps(r, row->ending == TD_CUT, error)
+               : TD_OK;
+}

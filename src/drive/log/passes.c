@@ -1,0 +1,71 @@
+#include "base/threads.h"
+#include "drive/log/fitting.h"
+
+enum { ROWS_PER_TICK = 1 << 16, FEWEST_EPISODES = 30 };
+
+typedef struct {
+    td_fitting *fitting;
+    td_step_visitor *visit;
+    void *data;
+} pass;
+
+static td_status read_through(void *data, td_error *error) {
+    const pass p = *(const pass *)data;
+    td_progress progress = TD_PROGRESS(p.fitting->listener, 0);
+    for (uint64_t rows = 1;; rows++) {
+        td_logged step;
+        TRY(td_read_step(p.fitting->log, &step, error));
+        if (step.state == TD_NOT_FOUND) return TD_OK;
+        TRY(p.visit(p.data, &step, error));
+        if (rows % ROWS_PER_TICK == 0) TRY(td_tick(&progress, 0, error));
+    }
+}
+
+td_status td_visit_steps(td_fitting *r, td_step_visitor *visit, void *data, td_error *error) {
+    if (r->is_read) TRY(td_restart_log(r->log, error));
+    r->is_read = true;
+    TRY(td_share_tasks(r->threads, read_through, &(pass){r, visit, data}, error));
+    return td_add_new_states(r, error);
+}
+
+static void widen_ranges(td_fitting *r, const double *point) {
+    for (size_t d = 0; point && d < r->log->feature_names.count; d++) {
+        td_range *range = &r->ranges[d];
+        range->low = point[d] < range->low ? point[d] : range->low;
+        range->high = point[d] > range->high ? point[d] : range->high;
+    }
+}
+
+static td_status survey_step(void *data, const td_logged *step, td_error *error) {
+    td_fitting *r = data;
+    widen_ranges(r, step->point);
+    if (step->is_last_state) return TD_OK;
+    if (step->ending == TD_CUT) widen_ranges(r, step->next_point);
+    r->steps += step->weight > 0;
+    r->episodes += step->weight > 0 && step->ending != TD_RUNNING;
+    return TD_OK;
+}
+
+td_status td_survey_log(td_fitting *r, td_error *error) {
+    ALLOCATE(r->arena, r->ranges, r->log->feature_names.count);
+    for (size_t d = 0; d < r->log->feature_names.count; d++)
+        r->ranges[d] = (td_range){INFINITY, -INFINITY};
+    return td_visit_steps(r, survey_step, r, error);
+}
+
+bool td_is_stream(const td_fitting *r) {
+    return !r->log->tally.terminations && r->episodes < FEWEST_EPISODES;
+}
+
+/* Multiples of the golden ratio spread evenly and never repeat, so the share is nearly exact and no
+ * rhythm in the log can line up with it. An episode's repeats are shared out as if each were one.
+ */
+double td_held_weight(const td_holdout *holdout, td_place_in_log *place, const td_logged *step) {
+    const double spread =
+        (double)((place->episodes + 1) * UINT64_C(0x9e3779b97f4a7c15) >> 11) * 0x1p-53;
+    if (step->weight == 0) return 0;
+    place->episodes += step->ending != TD_RUNNING;
+    if (holdout->first_step) return place->steps++ < holdout->first_step ? 0 : step->weight;
+    if (step->weight != floor(step->weight)) return holdout->share + spread >= 1 ? step->weight : 0;
+    return floor(step->weight * holdout->share + spread);
+}

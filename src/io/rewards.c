@@ -1,0 +1,53 @@
+#include "io/rewards.h"
+
+#include "base/number.h"
+
+td_status td_read_rewards(td_arena *arena, const char *text, td_rewards **rewards,
+                          td_error *error) {
+    ALLOCATE(arena, *rewards, 1);
+    td_rewards *r = *rewards;
+    double number = 0;
+    if (td_read_typed_number(text, &number)) {
+        r->each_step = number;
+        return TD_OK;
+    }
+    TRY(td_read_listed_values(arena, TD_REWARD_COLUMN, text, &r->on_entering, error));
+    for (size_t i = 0, place = 0; i < r->on_entering.list.count; i++) {
+        const td_entry *entry = &r->on_entering.list.items[i];
+        TRY(td_intern(arena, &r->names, entry->state, strlen(entry->state), &place, error));
+        if (place == i && !entry->action) continue;
+        td_set_message(error,
+                       entry->action ? "state '%.60s' has rewards by action; give it one, which is "
+                                       "paid on entering it"
+                                     : "state '%.60s' is given a reward twice; keep one",
+                       entry->state);
+        return td_blame_entry(&r->on_entering, entry, error);
+    }
+    return TD_OK;
+}
+
+td_status td_check_lacks_rewards(const td_columns *c, td_error *error) {
+    REFUSE_IF(td_has(c, TD_REWARD_COLUMN),
+              "%s has rewards of its own; leave out --reward, or add --column ignore=%s",
+              c->records->name, td_typed_role(c, TD_REWARD_COLUMN).text);
+    return TD_OK;
+}
+
+double td_reward_into(const td_rewards *r, const char *state) {
+    const size_t place = td_find_name(&r->names, state, strlen(state));
+    return place == TD_NOT_FOUND ? r->each_step : r->on_entering.list.items[place].number;
+}
+
+td_status td_check_rewarded(const td_rewards *r, const td_names *states, const char *name,
+                            td_error *error) {
+    bool overlaps = !r->on_entering.list.count;
+    TRY(td_check_entry_names(&r->on_entering, states, NULL, name, error));
+    for (size_t i = 0; i < td_name_count(&r->names); i++) {
+        const char *state = td_name(&r->names, i);
+        overlaps |= td_find_name(states, state, strlen(state)) != TD_NOT_FOUND;
+    }
+    return overlaps
+               ? TD_OK
+               : td_fail(error, "%s and %s have no state in common; use the same names in both",
+                         name, r->on_entering.source);
+}

@@ -1,0 +1,45 @@
+/* Splitting one record into fields. It touches nothing but its arguments, so any thread can. */
+#ifndef TD_IO_SPLIT_H
+#define TD_IO_SPLIT_H
+
+#include "base/names.h"
+
+/* Separators besides real ones. */
+enum { TD_BLANKS = ' ', TD_WHOLE_LINE = '\n' };
+
+/* Those that a file may use, in the order to try them: a comma may also be a decimal mark. */
+#define TD_SEPARATORS ";\t|, "
+
+/* Trimmed and unquoted, with a NUL after it. Valid until the next record. */
+typedef struct {
+    char *text;
+    uint32_t length;
+    bool has_number; /* it was read ahead */
+    td_name_key key;
+    double number;
+} td_field;
+
+/* TD_NAME_PADDING bytes must be readable from `text`. It writes in place, as copying a struct that
+ * was just filled in would stall. */
+static inline void td_set_field(td_field *field, char *text, size_t length) {
+    const td_name_key key = td_key_of_padded(text, length);
+    field->text = text;
+    field->length = (uint32_t)length;
+    field->has_number = false;
+    field->key.low = key.low;
+    field->key.high = key.high;
+}
+
+typedef struct {
+    const char *in, *end; /* a newline stands at `end`, so that scans need no other bound */
+    char *out;            /* has room for what is read, and TD_NAME_PADDING more */
+    char separator;
+    size_t inner_lines; /* that end within quotes */
+    bool is_comment, starts_quoted, is_unclosed;
+} td_scanner;
+
+/* Copies the record's fields to `out`, and leaves `in` at the line end or NUL byte after them.
+ * Gives their number, though it writes no more than `room` of them to `fields`. */
+size_t td_split_record(td_scanner *scanner, td_field *fields, size_t room);
+
+#endif

@@ -1,0 +1,66 @@
+#include "io/times.h"
+
+#include "base/status.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <time.h>
+
+/* For strptime, once every mark in the date is a space. The commonest come first. */
+static const char *const DATES[] = {"%Y %m %d", "%d %b %Y", "%b %d %Y", "%b %Y", "%Y %m"};
+static const char *const LOCAL_DATES[TD_DATE_ORDERS] = {"%m %d %Y", "%d %m %Y"};
+
+enum { LONGEST_TIME = 64, FIRST_YEAR = 1000 };
+
+/* Reads the rest of the text as a time of day with its zone, which may be nothing at all. */
+static double read_clock(const char *text, struct tm date) {
+    const char *rest = strptime(text + (*text == 'T'), " %H:%M", &date);
+    double seconds = 0;
+    if (rest && *rest == ':' && isdigit((unsigned char)rest[1])) {
+        char *end = NULL;
+        seconds = strtod(rest + 1, &end);
+        rest = end;
+    }
+    text = rest ? rest + (*rest == ' ') : text;
+    if (rest && text[0] && strchr("AaPp", text[0]) && (text[1] | ' ') == 'm') {
+        date.tm_hour = date.tm_hour % 12 + ((text[0] | ' ') == 'p' ? 12 : 0);
+        text += 2;
+    }
+    struct tm zone = {0};
+    if (*text && strcmp(text, "UTC") != 0)
+        text = rest ? strptime(text, " %z", &zone) : NULL;
+    else
+        text = "";
+    return text && !*text ? (double)(timegm(&date) - zone.tm_gmtoff) + seconds : NAN;
+}
+
+/* strptime would take the 3 of 3/1/26 for a year, and the start of 20260 for one. */
+static double read_date(const char *text, const char *spaced, const char *format) {
+    struct tm date = {.tm_mday = 1};
+    const char *rest = strptime(spaced, format, &date);
+    return rest && date.tm_year + 1900 >= FIRST_YEAR && !isdigit((unsigned char)*rest)
+               ? read_clock(text + (rest - spaced), date)
+               : NAN;
+}
+
+bool td_read_time(const char *text, double times[TD_DATE_ORDERS]) {
+    char spaced[LONGEST_TIME];
+    size_t length = 0, points = 0, marks = 0;
+    for (; text[length] && length + 1 < sizeof spaced; length++) {
+        const char c = text[length];
+        points += c == '.';
+        marks += length && (c == '-' || c == '/' || c == ':' || c == ' ');
+        spaced[length] = (char)(c == '-' || c == '/' || c == '.' || c == ',' ? ' ' : c);
+    }
+    spaced[length] = '\0';
+    if (!isalnum((unsigned char)*text) || (!marks && points < 2)) return false;
+
+    double time = NAN;
+    for (size_t i = 0; i < COUNT_OF(DATES) && isnan(time); i++)
+        time = read_date(text, spaced, DATES[i]);
+    if (isnan(time)) time = read_clock(text, (struct tm){.tm_year = 70, .tm_mday = 1});
+    for (td_date_order order = 0; order < TD_DATE_ORDERS; order++)
+        times[order] = isnan(time) ? read_date(text, spaced, LOCAL_DATES[order]) : time;
+    return !isnan(times[TD_MONTH_FIRST]) || !isnan(times[TD_DAY_FIRST]);
+}

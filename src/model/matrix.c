@@ -1,0 +1,101 @@
+#include "model/matrix.h"
+
+#define EACH_STEP_BACKWARDS(s, paths)                                                              \
+    for (const td_path_step *s = (paths).count ? (paths).steps + (paths).count : NULL;             \
+         s && s-- > (paths).steps;)
+
+static bool is_kept(td_link link) { return link.from != link.to && link.weight > 0; }
+
+static td_status sort_links(td_arena *arena, const td_system *system, td_matrix *m,
+                            td_error *error) {
+    const td_link *links = system->links.items;
+    ALLOCATE(arena, m->first, m->size + 2);
+    ALLOCATE(arena, m->to, system->links.count);
+    ALLOCATE(arena, m->weight, system->links.count);
+    for (size_t k = 0; k < system->links.count; k++)
+        m->first[links[k].from + 2] += is_kept(links[k]);
+    for (size_t i = 0; i < m->size; i++) m->first[i + 2] += m->first[i + 1];
+    for (size_t k = 0; k < system->links.count; k++) {
+        if (!is_kept(links[k])) continue;
+        const uint32_t place = m->first[links[k].from + 1]++;
+        m->to[place] = links[k].to;
+        m->weight[place] = links[k].weight;
+    }
+    return TD_OK;
+}
+
+td_status td_lay_out_system(td_arena *arena, const td_system *system, td_matrix *m,
+                            td_error *error) {
+    *m = (td_matrix){system->size, .paths = system->paths};
+    double **vectors[] = {&m->scale, &m->leak, &m->b, &m->diagonal};
+    for (size_t i = 0; i < COUNT_OF(vectors); i++) ALLOCATE(arena, *vectors[i], m->size);
+    TRY(sort_links(arena, system, m, error));
+    double rewards = 0;
+    EACH_STEP_BACKWARDS (s, m->paths) {
+        rewards = s->from ? s->reward + m->paths.decay * rewards : 0;
+        m->b[s->from] += s->share * rewards;
+        m->scale[s->from] += s->share;
+    }
+    for (size_t i = 0; i < m->size; i++) {
+        double listed = system->leak[i];
+        for (size_t k = m->first[i]; k < m->first[i + 1]; k++) listed += m->weight[k];
+        const bool is_empty = listed + m->scale[i] == 0;
+        const double total = is_empty ? 1 : listed + m->scale[i];
+        for (size_t k = m->first[i]; k < m->first[i + 1]; k++) m->weight[k] /= total;
+        m->leak[i] = system->leak[i] / total;
+        m->diagonal[i] = listed / total;
+        if (is_empty && system->reward[i] == 0) m->leak[i] = m->diagonal[i] = 1;
+        m->b[i] = (m->b[i] + system->reward[i]) / total;
+        m->scale[i] = 1 / total;
+    }
+    return TD_OK;
+}
+
+/* Each step's share of its lambda-return's error, which sums the later one-step errors. (12.3) */
+#define ADD_PATHS(type, m, x, product)                                                             \
+    do {                                                                                           \
+        const td_paths paths = (m)->paths;                                                         \
+        type sum = 0;                                                                              \
+        EACH_STEP_BACKWARDS (s, paths) {                                                           \
+            sum = s->from ? (x)[s->from] - paths.gamma * (x)[s->to] + paths.decay * sum : 0;       \
+            (product)[s->from] += s->share * (m)->scale[s->from] * sum;                            \
+        }                                                                                          \
+    } while (0)
+
+void td_multiply(const td_matrix *m, const double *restrict x, double *restrict product) {
+    for (size_t i = 0, k = 0; i < m->size; i++) {
+        double sum = m->diagonal[i] * x[i];
+        for (; k < m->first[i + 1]; k++) sum -= m->weight[k] * x[m->to[k]];
+        product[i] = sum;
+    }
+    ADD_PATHS(double, m, x, product);
+}
+
+void td_multiply_finely(const td_matrix *m, const long double *x, long double *product) {
+    for (size_t i = 0, k = 0; i < m->size; i++) {
+        long double sum = m->leak[i] * x[i];
+        for (; k < m->first[i + 1]; k++) sum += m->weight[k] * (x[i] - x[m->to[k]]);
+        product[i] = sum;
+    }
+    ADD_PATHS(long double, m, x, product);
+}
+
+bool td_spread_marks(const td_matrix *m, uint32_t *rings, uint32_t most_links) {
+    for (uint32_t ring = 1; ring <= most_links; ring++) {
+        bool has_spread = false, lies_ahead = false;
+        for (size_t i = 0; i < m->size; i++)
+            for (size_t k = m->first[i]; !rings[i] && k < m->first[i + 1]; k++)
+                if (rings[m->to[k]] == ring) {
+                    rings[i] = ring + 1;
+                    has_spread = true;
+                }
+        EACH_STEP_BACKWARDS (s, m->paths) {
+            lies_ahead = s->from && (lies_ahead || rings[s->to] == ring);
+            if (!lies_ahead || rings[s->from]) continue;
+            rings[s->from] = ring + 1;
+            has_spread = true;
+        }
+        if (!has_spread) return true;
+    }
+    return false;
+}

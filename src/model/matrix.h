@@ -1,0 +1,34 @@
+/* A linear system laid out for iteration: A x = b, with each row scaled to a total weight of 1. */
+#ifndef TD_MODEL_MATRIX_H
+#define TD_MODEL_MATRIX_H
+
+#include "model/system.h"
+
+typedef struct {
+    size_t size;
+    uint32_t *first, *to;     /* [size + 1], [links]: each row's links to other rows */
+    double *weight;           /* [links] */
+    double *scale, *leak, *b; /* [size] */
+    double *diagonal;         /* [size]: 1, less the share of the paths */
+    td_paths paths;
+} td_matrix;
+
+td_status td_lay_out_system(td_arena *arena, const td_system *system, td_matrix *matrix,
+                            td_error *error);
+
+void td_multiply(const td_matrix *matrix, const double *x, double *product);
+/* The same from differences of x, which keeps the digits of a small leak. */
+void td_multiply_finely(const td_matrix *matrix, const long double *x, long double *product);
+
+/* Marks each row that is within `most_links` of a marked one. `rings` has 1 for a mark, and gets
+ * one more than that for each link. Gives whether no other row can reach a mark. */
+bool td_spread_marks(const td_matrix *matrix, uint32_t *rings, uint32_t most_links);
+
+/* iterate.c. If `is_solved`, x has nine good digits, relative to its largest. An `is_trial` gives
+ * up soon, unless the rows are well mixed. */
+td_status td_iterate(const td_matrix *matrix, bool is_trial, double *x, bool *is_solved,
+                     td_error *error);
+/* To about three digits, for other rewards, which `x` holds at first. */
+td_status td_iterate_roughly(const td_matrix *matrix, double *x, td_error *error);
+
+#endif

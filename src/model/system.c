@@ -1,0 +1,105 @@
+/* Which solver takes a system. Elimination gets chains and grids right to the last digit, but would
+ * only fill in a large, well-mixed table. Iteration is fast on just those, and is tried there
+ * first.
+ */
+#include "model/eliminate.h"
+#include "model/matrix.h"
+
+enum { LINKS_IN_DENSE_ROW = 3, LONGEST_WAY_OUT = 1000 };
+
+td_status td_start_system(td_arena *arena, td_system *system, size_t size, td_error *error) {
+    *system = (td_system){.size = size};
+    ALLOCATE(arena, system->reward, size);
+    ALLOCATE(arena, system->leak, size);
+    return TD_OK;
+}
+
+static bool is_large_and_dense(const td_system *system) {
+    return system->links.count > td_most(TD_SPARE_LINKS, LINKS_IN_DENSE_ROW * system->size);
+}
+
+/* Whether each row soon reaches a leak, and a reward if it ever does. */
+static bool is_shallow(const td_matrix *m, uint32_t *rings) {
+    for (size_t i = 0; i < m->size; i++) rings[i] = m->b[i] != 0;
+    if (!td_spread_marks(m, rings, TD_SHALLOW)) return false;
+    for (size_t i = 0; i < m->size; i++) rings[i] = m->leak[i] > 0;
+    td_spread_marks(m, rings, TD_SHALLOW);
+    for (size_t i = 0; i < m->size; i++)
+        if (!rings[i]) return false;
+    return true;
+}
+
+/* At gamma 1, rows that never reach a leak are worth 0 if they pay nothing. */
+static td_status close_loops(const td_matrix *m, uint32_t *rings, size_t *endless,
+                             td_error *error) {
+    for (size_t i = 0; i < m->size; i++) rings[i] = m->leak[i] > 0 || m->paths.gamma < 1;
+    if (!td_spread_marks(m, rings, LONGEST_WAY_OUT)) return td_too_long_to_solve(error);
+    for (size_t i = 0; i < m->size; i++) {
+        if (rings[i]) continue;
+        if (m->b[i] != 0) *endless = i;
+        m->leak[i]++;
+        m->diagonal[i]++;
+    }
+    return *endless == SIZE_MAX ? TD_OK : TD_FAILED;
+}
+
+/* Leaves the matrix empty if the system is one for elimination. */
+static td_status try_iteration(td_arena *arena, const td_system *system, td_matrix *m, double *x,
+                               size_t *endless, td_error *error) {
+    const bool has_paths = system->paths.count;
+    uint32_t *rings = NULL;
+    bool is_solved = false;
+    *m = (td_matrix){0};
+    *endless = SIZE_MAX;
+    if (!has_paths && !is_large_and_dense(system)) return TD_OK;
+    TRY(td_lay_out_system(arena, system, m, error));
+    ALLOCATE(arena, rings, m->size);
+    if (has_paths) TRY(close_loops(m, rings, endless, error));
+    if (has_paths || is_shallow(m, rings)) TRY(td_iterate(m, !has_paths, x, &is_solved, error));
+    if (!is_solved) *m = (td_matrix){0};
+    return is_solved || !has_paths ? TD_OK : td_too_long_to_solve(error);
+}
+
+static td_status solve(const td_system *system, bool needs_all, double *x, size_t *endless,
+                       td_error *error) {
+    SCOPED_ARENA(arena);
+    td_matrix matrix;
+    TRY(try_iteration(&arena, system, &matrix, x, endless, error));
+    td_arena_clear(&arena);
+    return matrix.size ? TD_OK : td_eliminate(system, needs_all, x, endless, error);
+}
+
+td_status td_solve_system(const td_system *system, double *x, size_t *endless, td_error *error) {
+    return solve(system, true, x, endless, error);
+}
+
+td_status td_solve_finite_rows(const td_system *system, double *x, size_t *endless,
+                               td_error *error) {
+    return solve(system, false, x, endless, error);
+}
+
+td_status td_solve_for_each(const td_system *system, double *rewards, size_t count,
+                            td_error *error) {
+    SCOPED_ARENA(arena);
+    td_matrix matrix;
+    const td_factors *factors = NULL;
+    double *values = NULL;
+    td_status *statuses = NULL;
+    ALLOCATE(&arena, values, system->size);
+    ALLOCATE(&arena, statuses, count);
+    TRY(try_iteration(&arena, system, &matrix, values, &(size_t){0}, error));
+    if (!matrix.size) TRY(td_factorise(&arena, system, &factors, error));
+#pragma omp taskloop grainsize(1 + TD_SPARE_LINKS / (system->size + system->links.count))
+    for (size_t i = 0; i < count; i++) {
+        double *x = rewards + i * system->size;
+        td_error ignored;
+        statuses[i] = factors ? td_substitute(factors, x, &ignored)
+                              : td_iterate_roughly(&matrix, x, &ignored);
+    }
+    for (size_t i = 0; i < count; i++)
+        if (statuses[i] != TD_OK)
+            return td_fail(error,
+                           "the standard errors cannot be found, as episodes are too long or "
+                           "memory is short; use a smaller --gamma, or fewer states");
+    return TD_OK;
+}
