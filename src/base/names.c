@@ -7,7 +7,7 @@
 #include <string.h>
 #include <tdpredict/world.h>
 
-enum { WORD = sizeof(uint64_t), FEWEST_SLOTS = 256 };
+enum { WORD = sizeof(uint64_t), FEWEST_SLOTS = 1024 };
 
 /* Saved learners hold this hash, so it cannot change. */
 uint64_t td_hash(uint64_t seed, const void *bytes, size_t length) {

@@ -62,7 +62,8 @@ static inline td_name_key *td_name_slot(const td_names *names, td_name_key key, 
 }
 
 /* A large set is read at random. Asking for slots ahead lets their waits overlap. */
-static inline void td_prefetch_name(const td_names *names, td_name_key key) {
+__attribute__((always_inline)) static inline void td_prefetch_name(const td_names *names,
+                                                                   td_name_key key) {
     if (names->slots)
         __builtin_prefetch(&names->slots[td_spread_key(key) & (names->slot_count - 1)]);
 }

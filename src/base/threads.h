@@ -11,7 +11,9 @@ size_t td_count_threads(size_t asked);
  * but not this call. */
 td_status td_share_tasks(size_t threads, td_status (*work)(void *data, td_error *error), void *data,
                          td_error *error);
-/* Whether a task that is made now may run on another thread. */
+/* Within td_share_tasks: whether a task may run on another thread, and which thread this is.
+ * Elsewhere false and 0, even within a caller's own parallel region. */
 bool td_has_helpers(void);
+size_t td_thread_number(void);
 
 #endif

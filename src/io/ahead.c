@@ -1,21 +1,20 @@
 #include "io/ahead.h"
 
 #include "base/number.h"
-#include "base/simd.h"
 #include "base/threads.h"
 #include "io/fields.h"
 
+#include <math.h>
+
 /* A chunk's fields should fit in a core's own cache. */
-enum { CHUNK_BYTES = 1 << 14, MOST_CHUNKS = 8, BLOCK = sizeof(sixteen_bytes) };
+enum { CHUNK_BYTES = 1 << 13, MOST_CHUNKS = 16, FEWEST_CONVERSIONS = 1 << 18 };
 
 typedef struct {
-    td_arena arena;    /* its own, as it grows on another thread */
-    const char *bytes; /* in the records, until it has been split */
+    _Alignas(64) td_arena arena; /* its own, as it grows on another thread */
+    const char *bytes;           /* in the records, while its task runs */
     td_byte_range range;
-    VECTOR(char) text; /* a copy of the bytes, in which each field ends in a NUL */
-    VECTOR(td_byte_range) rows;
-    VECTOR(td_field) fields;
-    td_known_number *known_numbers;
+    VECTOR(double) numbers; /* of each row's numeric cells in turn; NaN if one is not plain */
+    bool has_numbers;
     td_status status;
 } chunk;
 
@@ -25,94 +24,102 @@ typedef struct {
     uint64_t end;
 } batch;
 
-/* One batch is read while the next is split. */
+/* A thread's own. */
+typedef struct {
+    _Alignas(64) td_arena arena;
+    td_lines lines;
+    td_known_numbers known;
+    uint64_t cells, conversions; /* numbers that it has read, and those that were not known */
+} memory;
+
+/* One batch is read while the next has its numbers read. */
 typedef struct td_batches {
     batch both[2], *current, *coming;
     size_t next_chunk; /* of the current batch */
+    td_lines at_hand;
+    td_row_shape shape;
+    bool needs_help;
+    memory memories[TD_MOST_READING_THREADS];
 } batches;
 
-/* Most lines have nothing to trim or unquote. This splits such a one in place, a block at a time,
- * with no branch on a field's length. It gives the next line, or NULL if this one is not plain. */
-static char *split_plain_line(char *line, char separator, td_field *fields, size_t width) {
-    char *start = line;
-    td_field *field = fields;
-    if (separator == TD_BLANKS || *line == '#') return NULL;
-    for (char *block = line; field < fields + width; block += BLOCK) {
-        const sixteen_bytes bytes = load_bytes(block);
-        const uint32_t separators = byte_flags(bytes == (int8_t)separator);
-        const uint32_t others = byte_flags(bytes < '#') & ~separators; /* signed: past ASCII too */
-        char last = '\0';
-        for (uint32_t ends = (separators | others) & (others ^ (others - 1)); ends;
-             ends &= ends - 1) {
-            char *end = block + __builtin_ctz(ends);
-            td_set_field(field++, start, (size_t)(end - start));
-            last = *end;
-            *end = '\0';
-            start = end + 1;
-        }
-        if (!others) continue;
-        if (last == '\r') last = *start++;
-        return last == '\n' && field == fields + width ? start : NULL;
+/* Reads the numbers of `count` fields that lie `stride` apart. One that is not plain is left
+ * for the reader, which knows the file's decimal mark. */
+static td_status read_numbers(batches *b, td_field *fields, size_t count, size_t stride,
+                              td_error *error) {
+    enum { DISTANCE = 24, NUMBERS_IN_CACHE = 1 << 12 };
+    memory *own = &b->memories[td_thread_number()];
+    own->cells += count;
+    TRY(td_size_known_numbers(&own->arena, &own->known, error));
+    const td_known_numbers known = own->known;
+    const size_t expected = known.count > NUMBERS_IN_CACHE ? count : 0;
+    for (size_t i = 0; i < td_least(expected, DISTANCE); i++)
+        __builtin_prefetch(td_place_of_number(&known, &fields[i * stride]));
+    for (size_t i = 0; i < count; i++) {
+        td_field *field = &fields[i * stride];
+        if (i + DISTANCE < expected)
+            __builtin_prefetch(td_place_of_number(&known, field + DISTANCE * stride));
+        field->has_number = td_recall_number(&known, field, &field->number);
+        if (field->has_number) continue;
+        own->conversions++;
+        field->has_number = td_read_number(field->text, &field->number);
+        if (field->has_number) td_remember_number(&own->known, field, field->number);
     }
-    return NULL;
-}
-
-static bool is_filled(const td_field *fields, size_t width) {
-    for (size_t i = 0; i < width; i++)
-        if (fields[i].length) return true;
-    return false;
-}
-
-/* Gives the offset of the line after the one at `offset`. */
-static size_t split_line(chunk *c, size_t offset, char separator, td_field *fields, size_t width,
-                         bool *is_split) {
-    const char *next = split_plain_line(c->text.items + offset, separator, fields, width);
-    *is_split = next;
-    if (next) return (size_t)(next - c->text.items);
-
-    const char *end = memchr(c->bytes + offset, '\n', c->range.end - c->range.start - offset);
-    td_scanner s = {c->bytes + offset, end, c->text.items + offset, .separator = separator};
-    *is_split = td_split_record(&s, fields, width) == width && !s.is_comment && !s.is_unclosed &&
-                s.in + (*s.in == '\r') == end;
-    return (size_t)(end + 1 - c->bytes);
-}
-
-/* A number that is not plain is left for the reader, which knows the file's decimal mark. */
-static void read_number(chunk *c, td_field *field) {
-    field->has_number = td_recall_number(c->known_numbers, field, &field->number);
-    if (field->has_number) return;
-    field->has_number = td_read_number(field->text, &field->number);
-    if (field->has_number) td_remember_number(c->known_numbers, field, field->number);
-}
-
-static td_status split_chunk(chunk *c, const td_ahead *a, char separator, td_error *error) {
-    USE_C_LOCALE;
-    const size_t size = c->range.end - c->range.start, width = a->width;
-    c->rows.count = c->fields.count = 0;
-    if (!c->known_numbers) ALLOCATE(&c->arena, c->known_numbers, TD_KNOWN_NUMBERS);
-    RESERVE(&c->arena, c->text, size + BLOCK + TD_NAME_PADDING);
-    memcpy(c->text.items, c->bytes, size);
-    for (size_t offset = 0, next = 0; offset < size; offset = next) {
-        RESERVE(&c->arena, c->fields, c->fields.count + width + BLOCK);
-        td_field *fields = c->fields.items + c->fields.count;
-        bool is_split = false;
-        next = split_line(c, offset, separator, fields, width, &is_split);
-        if (!is_split || !is_filled(fields, width)) continue;
-        PUSH(&c->arena, c->rows, (td_byte_range){c->range.start + offset, c->range.start + next});
-        c->fields.count += width;
-    }
-    for (size_t place = 0; place < width && separator != ';'; place++)
-        for (size_t i = place; a->is_numeric[place] && i < c->fields.count; i += width)
-            read_number(c, &c->fields.items[i]);
     return TD_OK;
 }
 
-/* Cuts the bytes after the current batch into chunks of whole lines, and has them split. */
+static td_status read_numbers_ahead(batches *b, chunk *c, td_row_shape shape, td_error *error) {
+    USE_C_LOCALE;
+    td_lines *l = &b->memories[td_thread_number()].lines;
+    l->bytes = c->bytes;
+    l->range = c->range;
+    TRY(td_split_lines(&b->memories[td_thread_number()].arena, l, shape, true, error));
+    TRY(read_numbers(b, l->fields.items, l->fields.count, 1, error));
+    RESERVE(&c->arena, c->numbers, l->fields.count);
+    for (size_t i = 0; i < l->fields.count; i++)
+        c->numbers.items[i] = l->fields.items[i].has_number ? l->fields.items[i].number : NAN;
+    return TD_OK;
+}
+
+/* The reader splits the lines again, as that is faster than fetching their fields from another
+ * core.
+ */
+static td_status take_chunk(td_ahead *a, const chunk *c, td_error *error) {
+    const td_records *r = a->records;
+    const td_row_shape shape = a->batches->shape;
+    td_lines *l = &a->batches->at_hand;
+    NEED(c->status == TD_OK);
+    l->range = c->range;
+    if (l->range.start < r->dropped) return TD_OK;
+    l->bytes = r->bytes.items + (l->range.start - r->dropped);
+    TRY(td_split_lines(r->arena, l, shape, false, error));
+    for (size_t place = 0, i = 0; place < shape.width; i += shape.is_numeric[place++]) {
+        td_field *cell = l->fields.items + place;
+        if (!shape.is_numeric[place]) continue;
+        if (!c->has_numbers)
+            TRY(read_numbers(a->batches, cell, l->rows.count, shape.stride, error));
+        for (size_t row = 0; c->has_numbers && row < l->rows.count; row++, cell += shape.stride) {
+            cell->number = c->numbers.items[row * shape.numeric_count + i];
+            cell->has_number = !isnan(cell->number);
+        }
+    }
+    a->row = l->rows.items;
+    a->rows_end = a->row + l->rows.count;
+    a->fields = l->fields.items;
+    return TD_OK;
+}
+
+/* Cuts the bytes after the current batch into chunks of whole lines, and has any helpers read
+ * their numbers. */
 static td_status start_coming_batch(const td_ahead *a, td_error *error) {
     td_records *r = a->records;
-    batch *b = a->batches->coming;
-    const size_t most = td_has_helpers() ? MOST_CHUNKS : 1;
-    const char separator = r->separator;
+    batches *all = a->batches;
+    batch *b = all->coming;
+    const td_row_shape shape = all->shape;
+    const memory *own = all->memories;
+    /* A helper must split the lines too, which pays only where most numbers are new. */
+    all->needs_help |= own->conversions > FEWEST_CONVERSIONS && 2 * own->conversions > own->cells;
+    const bool is_helped = all->needs_help && td_has_helpers();
+    const size_t most = is_helped ? MOST_CHUNKS : 1;
     b->count = 0;
     b->end = td_most(a->batches->current->end, r->dropped + r->next.offset);
     while (!r->at_end && r->dropped + r->bytes.count < b->end + (most + 1) * CHUNK_BYTES)
@@ -130,8 +137,10 @@ static td_status start_coming_batch(const td_ahead *a, td_error *error) {
         c->bytes = start;
         c->range = (td_byte_range){b->end, b->end + (size_t)(end - start)};
         b->end = c->range.end;
-#pragma omp task
-        c->status = split_chunk(c, a, separator, &(td_error){""});
+        c->has_numbers = is_helped;
+        if (!is_helped) continue;
+#pragma omp task depend(in : r->bytes)
+        c->status = read_numbers_ahead(all, c, shape, &(td_error){""});
     }
     return TD_OK;
 }
@@ -141,19 +150,15 @@ td_status td_catch_up(td_ahead *a, td_error *error) {
     const td_records *r = a->records;
     const uint64_t place = r->dropped + r->next.offset;
     while (true) {
-        for (; a->row != a->rows_end && a->row->start < place; a->row++) a->fields += a->width;
+        for (; a->row != a->rows_end && a->row->start < place; a->row++) a->fields += a->stride;
         if (a->row != a->rows_end) return TD_OK;
         if (b->next_chunk < b->current->count) {
-            const chunk *c = &b->current->chunks[b->next_chunk++];
-            NEED(c->status == TD_OK);
-            a->row = c->rows.items;
-            a->rows_end = c->rows.count ? a->row + c->rows.count : a->row;
-            a->fields = c->fields.items;
+            TRY(take_chunk(a, &b->current->chunks[b->next_chunk++], error));
             continue;
         }
         if (place < b->current->end || (r->at_end && r->next.offset == r->bytes.count))
             return TD_OK;
-#pragma omp taskwait
+        if (b->needs_help) td_wait_for_bytes(a->records);
         batch *spent = b->current;
         b->current = b->coming;
         b->coming = spent;
@@ -163,17 +168,26 @@ td_status td_catch_up(td_ahead *a, td_error *error) {
 }
 
 static void free_chunks(void *object) {
+    batches *b = object;
     for (size_t i = 0; i < 2 * MOST_CHUNKS; i++)
-        td_arena_clear(&((batches *)object)->both[i % 2].chunks[i / 2].arena);
+        td_arena_clear(&b->both[i % 2].chunks[i / 2].arena);
+    for (size_t i = 0; i < TD_MOST_READING_THREADS; i++) td_arena_clear(&b->memories[i].arena);
 }
 
-td_status td_start_ahead(td_records *r, size_t width, const bool *is_numeric, td_ahead **ahead,
-                         td_error *error) {
+td_status td_start_ahead(td_records *r, size_t width, size_t stride, const bool *is_numeric,
+                         td_ahead **ahead, td_error *error) {
     batches *b = NULL;
     ALLOCATE(r->arena, b, 1);
     ALLOCATE(r->arena, *ahead, 1);
     b->current = &b->both[0];
     b->coming = &b->both[1];
-    **ahead = (td_ahead){r, width, is_numeric, .batches = b};
+    bool *is_read = NULL;
+    size_t count = 0;
+    ALLOCATE(r->arena, is_read, width);
+    /* Beside semicolons, a point may part thousands, and only the reader can tell. */
+    for (size_t place = 0; is_numeric && place < width && r->separator != ';'; place++)
+        count += is_read[place] = is_numeric[place];
+    b->shape = (td_row_shape){width, stride, is_read, count, r->separator};
+    **ahead = (td_ahead){r, width, stride, .batches = b};
     return td_on_clear(r->arena, free_chunks, b, error);
 }

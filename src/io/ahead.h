@@ -1,24 +1,23 @@
 /* Rows that are split, and their numbers read, ahead of the reader.
  *
- * The bytes to come are cut into chunks, and each chunk is an OpenMP task. Within a parallel region
- * other threads take those up, and otherwise they run at once. The reader takes a row only if it
- * starts just where the last record ended, and reads any other line itself. So what it reads never
- * depends on the chunks or the threads. The records must outlast the parallel region.
+ * The bytes to come are cut into chunks. Within a parallel region, other threads may read each
+ * chunk's numbers, where that is the slowest part; the records must then outlast the region. The
+ * reader takes a row only if it starts just where the last record ended, and reads any other line
+ * itself. So what it reads never depends on the chunks or the threads.
  */
 #ifndef TD_IO_AHEAD_H
 #define TD_IO_AHEAD_H
 
+#include "io/lines.h"
 #include "io/records.h"
 
-/* As counted by td_records.dropped. */
-typedef struct {
-    uint64_t start, end;
-} td_byte_range;
+/* One thread takes the rows, and it cannot keep more than a few others busy. */
+enum { TD_MOST_READING_THREADS = 8 };
 
 typedef struct {
     td_records *records;
-    size_t width;           /* rows of any other are left to the reader */
-    const bool *is_numeric; /* [width] */
+    size_t width;  /* rows of any other are left to the reader */
+    size_t stride; /* from row to row, which leaves the reader room for more cells */
 
     /* The rest of the chunk at hand. */
     const td_byte_range *row, *rows_end;
@@ -27,8 +26,9 @@ typedef struct {
     struct td_batches *batches;
 } td_ahead;
 
-/* The records must have their separator, and must not rewind. */
-td_status td_start_ahead(td_records *records, size_t width, const bool *is_numeric,
+/* The records must have their separator, and must not rewind. `is_numeric` is by column, or NULL.
+ */
+td_status td_start_ahead(td_records *records, size_t width, size_t stride, const bool *is_numeric,
                          td_ahead **ahead, td_error *error);
 
 /* Moves on to the first split row that the reader has not passed. */
@@ -52,15 +52,20 @@ static inline td_status td_take_split_row(td_ahead *a, bool *is_taken, td_error 
     r->is_comment = false;
     r->next.offset = a->row->end - r->dropped;
     r->line = r->next.line++;
-    a->fields += a->width;
+    a->fields += a->stride;
     a->row++;
     return TD_OK;
 }
 
-/* The fields of a row that will soon be read, or NULL. It is a guess, for warming the cache. */
-static inline const td_field *td_coming_row(const td_ahead *a) {
-    enum { DISTANCE = 8 };
-    return a->rows_end - a->row > DISTANCE ? a->fields + DISTANCE * a->width : NULL;
+/* A large table is read at random, and waits that are asked for together overlap. So once in this
+ * many rows, td_coming_rows gives the fields of as many that will soon be read; and otherwise NULL.
+ */
+enum { TD_COMING_ROWS = 8 };
+static inline const td_field *td_coming_rows(const td_ahead *a) {
+    const size_t left = (size_t)(a->rows_end - a->row);
+    return left % TD_COMING_ROWS == 0 && left >= 2 * TD_COMING_ROWS
+               ? a->fields + TD_COMING_ROWS * a->stride
+               : NULL;
 }
 
 #endif

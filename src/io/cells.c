@@ -38,14 +38,14 @@ td_status td_place_cells(td_columns *c, td_error *error) {
     td_records *r = c->records;
     bool *is_numeric = NULL;
     ALLOCATE(r->arena, is_numeric, c->width);
-    ALLOCATE(r->arena, c->joined, TD_ROLES);
+    size_t cells = c->width;
     ALLOCATE(r->arena, c->bin_names, BIN_NAMES);
     TRY(share_bins(c, error));
     for (td_role role = 0; role < TD_ROLES; role++) {
         const td_parts *parts = &c->parts[role];
         const bool has_numbers = TD_NUMBER_COLUMNS & TD_BIT(role) || holds_points(c, role);
         bool is_shared = parts->count > 1 && !has_numbers;
-        c->place[role] = *parts->places;
+        c->place[role] = c->cell[role] = *parts->places;
         for (const uint32_t *place = parts->places;
              td_has(c, role) && place < parts->places + parts->count; place++) {
             const bool has_bins =
@@ -55,9 +55,12 @@ td_status td_place_cells(td_columns *c, td_error *error) {
         }
         if (!is_shared) continue;
         c->shared |= TD_BIT(role);
-        ALLOCATE(r->arena, c->joined[role].text, TD_NAME_SIZE + TD_NAME_PADDING);
+        c->cell[role] = cells++;
+        ALLOCATE(r->arena, c->joined[role], TD_NAME_SIZE + TD_NAME_PADDING);
     }
-    return td_start_ahead(r, c->width, is_numeric, &c->ahead, error);
+    RESERVE(r->arena, r->own_fields, cells);
+    r->fields.items = r->own_fields.items;
+    return td_start_ahead(r, c->width, cells, is_numeric, &c->ahead, error);
 }
 
 static td_status join_flags(const td_columns *c, td_role role, size_t *length, td_error *error) {
@@ -69,7 +72,7 @@ static td_status join_flags(const td_columns *c, td_role role, size_t *length, t
                           td_role_name(role), &flag, error));
         is_any_set |= flag;
     }
-    c->joined[role].text[(*length)++] = is_any_set ? '1' : '0';
+    c->joined[role][(*length)++] = is_any_set ? '1' : '0';
     return TD_OK;
 }
 
@@ -106,7 +109,7 @@ static td_status name_part(const td_columns *c, size_t place, td_field *part, td
 static td_status join_names(const td_columns *c, td_role role, size_t *length, td_error *error) {
     const td_parts *parts = &c->parts[role];
     const td_field *fields = c->records->fields.items;
-    char *name = c->joined[role].text;
+    char *name = c->joined[role];
     size_t missing = 0;
     while (missing < parts->count && td_is_missing(&fields[parts->places[missing]])) missing++;
     for (size_t i = 0; i < parts->count && missing < parts->count; i++) {
@@ -130,11 +133,10 @@ static td_status join_names(const td_columns *c, td_role role, size_t *length, t
 td_status td_join_parts(const td_columns *c, td_error *error) {
     for (unsigned left = c->shared; left; left &= left - 1) {
         const td_role role = (td_role)__builtin_ctz(left);
-        td_field *cell = &c->joined[role];
         size_t length = 0;
         TRY((TD_FLAG_COLUMNS & TD_BIT(role) ? join_flags : join_names)(c, role, &length, error));
-        cell->text[length] = '\0';
-        td_set_field(cell, cell->text, length);
+        c->joined[role][length] = '\0';
+        td_set_field(&c->records->fields.items[c->cell[role]], c->joined[role], length);
     }
     return TD_OK;
 }

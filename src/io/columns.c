@@ -62,13 +62,11 @@ td_status td_read_odd_row(const td_columns *c, bool is_read, td_error *error) {
 
 td_status td_read_columns_again(const td_columns *first, td_records *r, td_columns *c,
                                 td_error *error) {
-    bool *is_numeric = NULL;
     TRY(td_open_second_reading(first->records, r, error));
-    ALLOCATE(r->arena, is_numeric, first->width);
     *c = *first;
     c->records = r;
     c->shared = 0;
-    return td_start_ahead(r, c->width, is_numeric, &c->ahead, error);
+    return td_start_ahead(r, c->width, c->width, NULL, &c->ahead, error);
 }
 
 /* Punctuation does not count in a heading, so what a shell would read becomes an underscore. Where

@@ -20,7 +20,8 @@ typedef struct {
     unsigned found, named, everyday, shared;
     td_parts parts[TD_ROLES];
     size_t place[TD_ROLES]; /* of each role's first column */
-    td_field *joined;       /* [TD_ROLES]: the row's one cell for each role that is shared */
+    size_t cell[TD_ROLES];  /* of its cell; a shared role's stands after the row's own */
+    char *joined[TD_ROLES]; /* the text of those */
     size_t width;           /* of the header */
     size_t least_width;     /* to reach every column that has a role */
     const char **headings;  /* [width] */
@@ -37,8 +38,7 @@ static inline bool td_has(const td_columns *columns, td_role role) {
 }
 
 static inline const td_field *td_cell_at(const td_columns *columns, td_role role) {
-    return columns->shared & TD_BIT(role) ? &columns->joined[role]
-                                          : &columns->records->fields.items[columns->place[role]];
+    return &columns->records->fields.items[columns->cell[role]];
 }
 
 static inline td_field td_cell_of(const td_columns *columns, td_role role) {

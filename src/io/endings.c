@@ -8,45 +8,26 @@
 
 #include "base/simd.h"
 #include "io/journeys.h"
-#include "io/log_order.h"
 #include "io/log_points.h"
 
 #include <inttypes.h>
+#include <math.h>
+
+const td_logged td_no_row = {TD_NOT_FOUND, TD_NOT_FOUND, TD_NOT_FOUND,
+                             TD_NOT_FOUND, .weight = 1,  .propensity = NAN};
 
 const char *const td_ending_names[] = {"running", "terminated", "cut", NULL};
 
 /* ---- What a row says of itself ---- */
 
-static td_status read_flags(const td_columns *c, td_ending *ending, td_error *error) {
-    if (td_has(c, TD_ENDING_COLUMN) && td_cell_at(c, TD_ENDING_COLUMN)->length) {
-        size_t index = 0;
-        if (td_look_up("ending", td_cell_of(c, TD_ENDING_COLUMN).text, td_ending_names, &index,
-                       error) != TD_OK)
-            return td_or_ignore(c, TD_ENDING_COLUMN,
-                                td_fail_at(c->records, error, "%s", error->message), error);
-        *ending = (td_ending)index;
-        return TD_OK;
-    }
-    bool done = false, terminated = false, truncated = false;
-    TRY(td_row_flag(c, TD_DONE_COLUMN, &done, error));
-    TRY(td_row_flag(c, TD_TERMINATED_COLUMN, &terminated, error));
-    TRY(td_row_flag(c, TD_TRUNCATED_COLUMN, &truncated, error));
-    /* Beside the other flags, `done` means either of them. */
-    if (terminated || (done && !truncated && !td_has(c, TD_TERMINATED_COLUMN)))
-        *ending = TD_TERMINATED;
-    else if (done || truncated)
-        *ending = TD_CUT;
+td_status td_read_ending_word(const td_columns *c, td_ending *ending, td_error *error) {
+    size_t index = 0;
+    if (td_look_up("ending", td_cell_of(c, TD_ENDING_COLUMN).text, td_ending_names, &index,
+                   error) != TD_OK)
+        return td_or_ignore(c, TD_ENDING_COLUMN,
+                            td_fail_at(c->records, error, "%s", error->message), error);
+    *ending = (td_ending)index;
     return TD_OK;
-}
-
-td_status td_row_ending(const td_columns *c, bool lacks_next, td_ending *ending, td_error *error) {
-    TRY(read_flags(c, ending, error));
-    if (!lacks_next || *ending != TD_RUNNING) return TD_OK;
-    *ending = TD_TERMINATED;
-    if (!(c->found & TD_TERMINAL_COLUMNS)) return TD_OK;
-    return td_fail_at(
-        c->records, error,
-        "the next state is missing, but the episode is not done; fill in one or the other");
 }
 
 /* ---- What the next row shows ---- */
@@ -60,7 +41,7 @@ static bool stops_at_terminal(const td_log *log, size_t state, bool is_break) {
 }
 
 /* Settles the ending of a step whose own row gives none. */
-static void look_at_next_row(td_log *log, td_logged *step, const td_logged *next) {
+INLINE void look_at_next_row(td_log *log, td_logged *step, const td_logged *next) {
     const bool stops = next->state == TD_NOT_FOUND || next->starts_episode;
     const bool may_go_on =
         step->next_state == TD_NOT_FOUND ||
@@ -94,21 +75,21 @@ static void keep_least(uint64_t *least, uint64_t number) {
     if (!*least || number < *least) *least = number;
 }
 
-static void count_stop(td_log *log, const td_logged *step, td_ending flagged) {
+static void count_stop(td_log *log, const td_logged *step, const td_logged *next,
+                       td_ending flagged) {
     td_log_tally *tally = &log->tally;
     const uint64_t length = tally->length;
     tally->length = 0;
     tally->longest = td_most(tally->longest, length);
-    tally->new_ids += log->ahead.starts_episode;
+    tally->new_ids += next->starts_episode;
     if (flagged == TD_RUNNING && !tally->backwards) tally->backwards = tally->ends_at_once;
     tally->ends_at_once =
-        step->starts_episode && flagged == TD_TERMINATED && !log->ahead.starts_episode ? step->line
-                                                                                       : 0;
+        step->starts_episode && flagged == TD_TERMINATED && !next->starts_episode ? step->line : 0;
     if (flagged == TD_CUT) {
         tally->marked_cuts++;
         keep_least(&tally->shortest_marked_cut, length);
         tally->runs_past_cut |= td_has(&log->columns, TD_EPISODE_COLUMN) &&
-                                log->ahead.state != TD_NOT_FOUND && !log->ahead.starts_episode;
+                                next->state != TD_NOT_FOUND && !next->starts_episode;
     }
     if (step->ending == TD_TERMINATED) {
         tally->terminations++;
@@ -124,76 +105,65 @@ static void count_stop(td_log *log, const td_logged *step, td_ending flagged) {
     *known = !*known || *known == length ? (uint32_t)length : UINT32_MAX;
 }
 
-INLINE td_status read_row(td_log *log, td_logged *row, td_error *error) {
-    *row = td_no_row;
-    if (log->order) {
-        TRY(td_read_ordered_row(log, row, error));
-    } else {
-        TRY(log->read_layout(log, row, error));
-        row->line = log->records.line;
-        if (row->state != TD_NOT_FOUND && (!log->journey || row->starts_episode))
-            TRY(td_watch_spares(log->spares, row, error));
-    }
-    row->line = td_most(row->line, 1);
-    return TD_OK;
-}
-
-static td_status read_visit(td_log *log, td_error *error) {
-    td_logged *row = &log->ahead, *further = &log->further;
-    if (!further->line) TRY(read_row(log, further, error));
-    *row = *further;
-    if (row->state == TD_NOT_FOUND) return TD_OK;
-    TRY(read_row(log, further, error));
-    row->is_last_state =
-        row->ending == TD_RUNNING && (further->state == TD_NOT_FOUND || further->starts_episode);
-    return TD_OK;
-}
-
 /* In histories with no rewards or flags, a state that only leads to itself is not left. */
 static bool may_absorb(const td_log *log) {
     return log->rewards && log->numbers_episodes && !log->marks_endings && !td_has_points(log);
 }
 
-static td_status read_ahead(td_log *log, td_error *error) {
-    td_logged *row = &log->ahead;
-    TRY(log->lists_visits ? read_visit(log, error) : read_row(log, row, error));
-    TRY(td_reserve_evidence(log, error));
-    if (log->knows_terminals && may_absorb(log))
-        row->is_last_state |= td_is_terminal(log, row->state);
-    return TD_OK;
+/* The row after each must have been read. */
+static void find_last_states(const td_log *log, td_logged *row, const td_logged *end) {
+    for (; row < end && row->state != TD_NOT_FOUND; row++)
+        row->is_last_state |=
+            (log->lists_visits && row->ending == TD_RUNNING &&
+             (row[1].state == TD_NOT_FOUND || row[1].starts_episode)) ||
+            (log->knows_terminals && may_absorb(log) && td_is_terminal(log, row->state));
 }
 
-static td_status pay(td_log *log, td_logged *step, td_error *error) {
+static td_status pay(td_log *log, td_logged *step, const td_logged *end, td_error *error) {
     while (log->reward_into.count < td_name_count(&log->states))
         PUSH(log->records.arena, log->reward_into,
              td_reward_into(log->rewards, td_name(&log->states, log->reward_into.count)));
-    step->reward = step->next_state == TD_NOT_FOUND ? log->rewards->each_step
-                                                    : log->reward_into.items[step->next_state];
+    for (; step < end; step++)
+        step->reward = step->next_state == TD_NOT_FOUND ? log->rewards->each_step
+                                                        : log->reward_into.items[step->next_state];
     return TD_OK;
 }
 
-td_status td_read_step(td_log *log, td_logged *step, td_error *error) {
-    if (!log->ahead.line) TRY(read_ahead(log, error));
-    *step = log->ahead;
-    if (step->state == TD_NOT_FOUND) return TD_OK;
-    TRY(read_ahead(log, error));
-    log->tally.last_states += step->is_last_state;
-    if (step->is_last_state) return TD_OK;
+INLINE void settle_step(td_log *log, td_logged *step, const td_logged *next, bool absorbs) {
     td_state_evidence *here = &log->evidence.items[step->state];
-    if (RARELY(may_absorb(log)) && step->ending == TD_RUNNING &&
-        step->state == (step->next_state == TD_NOT_FOUND ? log->ahead.state : step->next_state))
+    const td_ending flagged = step->ending;
+    if (absorbs && flagged == TD_RUNNING &&
+        step->state == (step->next_state == TD_NOT_FOUND ? next->state : step->next_state))
         here->stays = true;
     else
         here->left = true;
     log->tally.steps++;
     log->tally.length++;
-
-    const td_ending flagged = step->ending;
-    if (flagged == TD_RUNNING) look_at_next_row(log, step, &log->ahead);
+    if (flagged == TD_RUNNING) look_at_next_row(log, step, next);
     if (flagged == TD_RUNNING && step->next_state != TD_NOT_FOUND)
         log->evidence.items[step->next_state].entered = true;
-    if (step->ending != TD_RUNNING) count_stop(log, step, flagged);
-    return log->rewards ? pay(log, step, error) : TD_OK;
+    if (step->ending != TD_RUNNING) count_stop(log, step, next, flagged);
+}
+
+td_status td_read_steps(td_log *log, const td_logged **steps, size_t *count, td_error *error) {
+    td_logged *const rows = log->rows, *step = rows;
+    const size_t kept = log->held - log->given;
+    const bool absorbs = may_absorb(log);
+    *steps = memmove(rows, rows + log->given, kept * sizeof *rows);
+    log->held = COUNT_OF(log->rows);
+    if (kept && rows[kept - 1].state == TD_NOT_FOUND)
+        for (size_t i = kept; i < log->held; i++) rows[i] = td_no_row;
+    else
+        TRY(td_read_rows(log, rows + kept, rows + log->held, error));
+    TRY(td_reserve_evidence(log, error));
+    if (log->rewards) find_last_states(log, rows, rows + TD_LOG_BLOCK + 1);
+    for (; step < rows + TD_LOG_BLOCK && step->state != TD_NOT_FOUND; step++)
+        if (step->is_last_state)
+            log->tally.last_states++;
+        else
+            settle_step(log, step, step + 1, absorbs);
+    *count = log->given = (size_t)(step - rows);
+    return log->rewards ? pay(log, rows, step, error) : TD_OK;
 }
 
 /* ---- What only the whole log shows ---- */

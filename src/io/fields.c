@@ -69,8 +69,8 @@ td_status td_read_new_number(td_records *r, const td_field *text, const char *wh
                           "with the %s '%s' the file mixes decimal commas and points; use one "
                           "kind, and no thousands",
                           what, field.text);
-    td_remember_number(r->known_numbers, text, *number);
-    return TD_OK;
+    td_remember_number(&r->known_numbers, text, *number);
+    return td_size_known_numbers(r->arena, &r->known_numbers, error);
 }
 
 bool td_is_flag_word(const td_field *text, bool *flag) {

@@ -5,10 +5,14 @@
 #include "base/names.h"
 #include "io/records.h"
 
+static inline char td_first_byte(const td_field *field) {
+    return (char)(field->length > TD_SHORT_NAME ? (uint64_t)*field->text : field->key.low);
+}
+
 /* Empty, or a data frame's word for that. */
 bool td_is_missing_word(const td_field *field);
 static inline bool td_is_missing(const td_field *field) {
-    return !field->length || ((*field->text | ' ') == 'n' && td_is_missing_word(field));
+    return !field->length || ((td_first_byte(field) | ' ') == 'n' && td_is_missing_word(field));
 }
 bool td_is_number(td_field field);
 
@@ -32,23 +36,10 @@ bool td_is_flag_word(const td_field *field, bool *flag);
 td_status td_read_new_name(const td_records *records, td_field field, const char *what,
                            td_names *names, size_t *number, td_error *error);
 
-static inline bool td_recall_number(const td_known_number *known, const td_field *field,
-                                    double *number) {
-    known += td_spread_key(field->key) % TD_KNOWN_NUMBERS;
-    *number = known->number;
-    return field->length && td_same_key(known->text, field->key);
-}
-
-static inline void td_remember_number(td_known_number *known, const td_field *field,
-                                      double number) {
-    if (field->length <= TD_SHORT_NAME)
-        known[td_spread_key(field->key) % TD_KNOWN_NUMBERS] = (td_known_number){field->key, number};
-}
-
 static inline td_status td_field_number(td_records *records, const td_field *field,
                                         const char *what, double *number, td_error *error) {
     *number = field->number;
-    return field->has_number || td_recall_number(records->known_numbers, field, number)
+    return field->has_number || td_recall_number(&records->known_numbers, field, number)
                ? TD_OK
                : td_read_new_number(records, field, what, number, error);
 }
@@ -64,7 +55,7 @@ td_status td_field_flag(const td_records *records, const td_field *field, const 
 static inline td_status td_field_intern(const td_records *records, const td_field *field,
                                         const char *what, td_names *names, size_t *number,
                                         td_error *error) {
-    const bool may_be_known = names->slots && *field->text != '\'';
+    const bool may_be_known = names->slots && td_first_byte(field) != '\'';
     *number =
         may_be_known
             ? (size_t)td_name_slot(names, field->key, field->text, field->length)->successor - 1

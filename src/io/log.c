@@ -10,8 +10,7 @@
 
 #include <math.h>
 
-const td_logged td_no_row = {TD_NOT_FOUND, TD_NOT_FOUND, TD_NOT_FOUND,
-                             TD_NOT_FOUND, .weight = 1,  .propensity = NAN};
+enum { NAMES_IN_CACHE = 1000 };
 
 enum {
     ORDER_ROLES = TD_BIT(TD_EPISODE_COLUMN) | TD_BIT(TD_STEP_COLUMN) | TD_BIT(TD_START_COLUMN),
@@ -49,14 +48,24 @@ td_status td_read_amounts(td_log *log, td_logged *row, td_error *error) {
     return read_amounts(log, row, error);
 }
 
+/* It must be inlined, or GCC drops a call that only prefetches. */
+INLINE void expect_names(const td_log *log) {
+    const td_columns *c = &log->columns;
+    const td_field *row = td_coming_rows(c->ahead);
+    for (size_t i = 0; i < TD_COMING_ROWS && !(c->shared & TD_BIT(TD_STATE_COLUMN));
+         i++, row += c->ahead->stride) {
+        td_prefetch_name(&log->states, row[c->place[TD_STATE_COLUMN]].key);
+        if (td_has(c, TD_NEXT_COLUMN))
+            td_prefetch_name(&log->states, row[c->place[TD_NEXT_COLUMN]].key);
+    }
+}
+
 INLINE td_status read_names(td_log *log, td_logged *row, td_error *error) {
     td_records *r = &log->records;
     const td_columns *c = &log->columns;
     const bool has_next = td_has(c, TD_NEXT_COLUMN);
-    const td_field *state = td_cell_at(c, TD_STATE_COLUMN), *next = td_cell_at(c, TD_NEXT_COLUMN),
-                   *coming = td_coming_row(c->ahead);
-    if (coming) td_prefetch_name(&log->states, coming[c->place[TD_STATE_COLUMN]].key);
-    if (coming && has_next) td_prefetch_name(&log->states, coming[c->place[TD_NEXT_COLUMN]].key);
+    const td_field *state = td_cell_at(c, TD_STATE_COLUMN), *next = td_cell_at(c, TD_NEXT_COLUMN);
+    if (td_name_count(&log->states) > NAMES_IN_CACHE && td_coming_rows(c->ahead)) expect_names(log);
     if (state->length <= TD_SHORT_NAME && log->arrived.successor &&
         td_same_key(state->key, log->arrived))
         row->state = log->arrived.successor - 1;
@@ -81,7 +90,7 @@ static td_status read_points(td_log *log, td_logged *row, td_error *error) {
     return td_read_log_point(log, TD_NEXT_COLUMN, &row->next_point, error);
 }
 
-static td_status read_columns(td_log *log, td_logged *row, td_error *error) {
+INLINE td_status read_columns(td_log *log, td_logged *row, td_error *error) {
     td_records *r = &log->records;
     const td_columns *c = &log->columns;
     TRY(td_read_row(c, error));
@@ -95,6 +104,28 @@ static td_status read_columns(td_log *log, td_logged *row, td_error *error) {
                          &row->ending, error);
 }
 
+static td_status read_row_of_columns(td_log *log, td_logged *row, td_error *error) {
+    return read_columns(log, row, error);
+}
+
+td_status td_read_rows(td_log *log, td_logged *row, const td_logged *end, td_error *error) {
+    const bool has_columns = log->read_layout == read_row_of_columns;
+    for (; row < end; row++) {
+        *row = td_no_row;
+        if (log->order) {
+            TRY(td_read_ordered_row(log, row, error));
+        } else {
+            TRY(has_columns ? read_columns(log, row, error) : log->read_layout(log, row, error));
+            row->line = log->records.line;
+        }
+        if (row->state == TD_NOT_FOUND) break;
+        if (log->spares && !log->order && (!log->journey || row->starts_episode))
+            TRY(td_look_at_spares(log->spares, row, error));
+    }
+    for (; row < end; row++) *row = td_no_row;
+    return TD_OK;
+}
+
 static td_status open_columns(td_log *log, td_error *error) {
     td_records *r = &log->records;
     td_columns *c = &log->columns;
@@ -106,7 +137,7 @@ static td_status open_columns(td_log *log, td_error *error) {
                        r->name, td_typed_role(c, TD_PROBABILITY_COLUMN).text,
                        td_typed_role(c, TD_PROBABILITY_COLUMN).text);
     if (log->rewards) TRY(td_check_lacks_rewards(c, error));
-    log->read_layout = read_columns;
+    log->read_layout = read_row_of_columns;
     if (c->state_kind == TD_PATHS) TRY(td_open_paths(log, error));
     if (td_has(c, TD_NEXT_COLUMN)) TRY(td_check_name_parts(c, error));
     if (c->state_kind == TD_POINTS) TRY(td_start_points(log, error));
@@ -194,7 +225,7 @@ td_status td_keep_log(td_log *log, td_error *error) {
 
 td_status td_restart_log(td_log *log, td_error *error) {
     log->must_be_read_again = false;
-    log->ahead.line = log->further.line = log->field = log->records.fields.count = 0;
+    log->given = log->held = log->field = log->records.fields.count = 0;
     log->tally = (td_log_tally){0};
     if (log->order && td_restart_order(log)) return TD_OK;
     if (log->spares)

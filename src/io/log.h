@@ -35,6 +35,9 @@ typedef struct {
     size_t backwards;    /* in one that then goes on, and has no other ending */
 } td_log_tally;
 
+/* Steps are given a block at a time. The rows after them show how the last ones end. */
+enum { TD_LOG_BLOCK = 64, TD_ROWS_AHEAD = 2 };
+
 typedef struct td_log td_log;
 
 struct td_log {
@@ -62,7 +65,8 @@ struct td_log {
     td_rewards *rewards;        /* NULL if the file has its own */
     VECTOR(double) reward_into; /* [states] */
     bool lists_visits;          /* a row is just a state, so an episode's last row is no step */
-    td_logged ahead, further;
+    td_logged rows[TD_LOG_BLOCK + TD_ROWS_AHEAD];
+    size_t given, held;                 /* of those rows: the steps that were last given, and all */
     VECTOR(td_state_evidence) evidence; /* [states] */
     VECTOR(uint32_t)
     ending_lengths; /* [states]: of the episodes that end in each; UINT32_MAX if they differ */
@@ -74,14 +78,16 @@ td_status td_open_log(td_arena *arena, FILE *file, const char *name, td_reading 
                       td_log *log, td_error *error);
 /* Lets the log be restarted even if it is a pipe. Call it before the first step. */
 td_status td_keep_log(td_log *log, td_error *error);
-/* At the end of the log, the step's state is TD_NOT_FOUND. Names may be added before the first.
- * A row that `is_last_state` comes too, though it is no step. */
-td_status td_read_step(td_log *log, td_logged *step, td_error *error);
+/* Gives the next steps, which last until the next call; at the end of the log, none. Names may be
+ * added before the first. A row that `is_last_state` comes too, though it is no step. */
+td_status td_read_steps(td_log *log, const td_logged **steps, size_t *count, td_error *error);
 /* Call it after the last step. It fails if the file leaves its meaning open. If it sets
  * `must_be_read_again`, the steps were not right, and are to be read anew after td_restart_log. */
 td_status td_judge_log(td_log *log, td_error *error);
 td_status td_restart_log(td_log *log, td_error *error);
 
+/* For endings.c: fills `rows` up to `end`. After the log's last row, the rest are td_no_row. */
+td_status td_read_rows(td_log *log, td_logged *rows, const td_logged *end, td_error *error);
 /* For the layouts: a row's reward, weight, discount and propensity. */
 td_status td_read_amounts(td_log *log, td_logged *row, td_error *error);
 

@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* Two for each row that the reader and its caller can have in hand. */
-enum { POINTS_IN_HAND = 8, MOST_DIMENSIONS = 100000 };
+enum { POINTS_IN_HAND = 2 * (TD_LOG_BLOCK + TD_ROWS_AHEAD), MOST_DIMENSIONS = 100000 };
 enum { FEWEST_DECIMALS = 20, FEWEST_WHOLE_NUMBERS = 1000 }; /* states, that are worth a question */
 
 typedef struct {

@@ -6,7 +6,7 @@
 
 /* Finds the dimensions and their names, from the first row, which must be at hand. */
 td_status td_start_points(td_log *log, td_error *error);
-/* Reads the state's or the next state's point. It lasts until a few more rows have been read. */
+/* Reads the state's or the next state's point. It lasts as long as its row. */
 td_status td_read_log_point(td_log *log, td_role role, const double **point, td_error *error);
 
 /* After the last row, asks about states that are measurements, as those are each seen once. */

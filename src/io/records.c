@@ -36,8 +36,13 @@ static void spool(td_records *r, const char *bytes, size_t count) {
         r->spool = NULL;
 }
 
+void td_wait_for_bytes(td_records *r) {
+#pragma omp task if (0) depend(inout : r->bytes)
+    {}
+}
+
 td_status td_read_more_bytes(td_records *r, td_error *error) {
-#pragma omp taskwait /* for those that read ahead in the bytes */
+    td_wait_for_bytes(r);
     const size_t unread = r->bytes.count - r->next.offset;
     if ((r->can_rewind ? r->bytes.count / 2 : unread) > TD_LONGEST_LINE)
         return td_fail(error,
@@ -72,7 +77,7 @@ static td_status make_room(td_records *r, td_error *error) {
     RESERVE(r->arena, r->bytes, 1);
     RESERVE(r->arena, r->own_fields, 1);
     r->fields.items = r->own_fields.items;
-    ALLOCATE(r->arena, r->known_numbers, TD_KNOWN_NUMBERS);
+    TRY(td_size_known_numbers(r->arena, &r->known_numbers, error));
     ALLOCATE(r->arena, r->respelled, TD_LONGEST_NUMBER);
     return TD_OK;
 }

@@ -2,7 +2,7 @@
 #ifndef TD_IO_RECORDS_H
 #define TD_IO_RECORDS_H
 
-#include "io/split.h"
+#include "io/known_numbers.h"
 
 #include <stdio.h>
 #include <sys/types.h>
@@ -13,12 +13,7 @@ typedef struct {
     size_t offset, line;
 } td_position;
 
-/* Most numbers in a file come up again and again, and strtod is slow. */
-enum { TD_KNOWN_NUMBERS = 1 << 10, TD_LONGEST_NUMBER = 64 };
-typedef struct {
-    td_name_key text;
-    double number;
-} td_known_number;
+enum { TD_LONGEST_NUMBER = 64 };
 
 typedef struct {
     td_arena *arena;
@@ -39,9 +34,9 @@ typedef struct {
     uint64_t dropped; /* bytes that came before those. It only grows, also on reading again. */
     td_position next;
     bool can_rewind, at_end;
-    bool saw_point, saw_comma;      /* as decimal marks */
-    td_known_number *known_numbers; /* [TD_KNOWN_NUMBERS] */
-    char *respelled;                /* [TD_LONGEST_NUMBER], for td_field_name */
+    bool saw_point, saw_comma; /* as decimal marks */
+    td_known_numbers known_numbers;
+    char *respelled; /* [TD_LONGEST_NUMBER], for td_field_name */
 
     /* For reading the file again. A pipe can be read only once, so it is copied to `spool`. */
     off_t origin; /* of the first byte; negative for a pipe */
@@ -70,6 +65,8 @@ td_status td_return_to_bookmark(td_records *records, td_error *error);
 /* Opens other records at the bookmark of `first`, which must have returned to it before. */
 td_status td_open_second_reading(const td_records *first, td_records *second, td_error *error);
 
+/* Waits for the OpenMP tasks that depend on `bytes`. */
+void td_wait_for_bytes(td_records *records);
 /* Adds to `bytes`, and leaves a newline after the last. */
 td_status td_read_more_bytes(td_records *records, td_error *error);
 

@@ -19,15 +19,21 @@ typedef struct {
     double number;
 } td_field;
 
-/* TD_NAME_PADDING bytes must be readable from `text`. It writes in place, as copying a struct that
- * was just filled in would stall. */
-static inline void td_set_field(td_field *field, char *text, size_t length) {
-    const td_name_key key = td_key_of_padded(text, length);
+/* `text` is a copy of the `original`, from which TD_NAME_PADDING bytes must be readable. Reading
+ * what was only just written would stall, so the key comes from the original and is written in
+ * place. */
+static inline void td_set_field_from(td_field *field, char *text, const char *original,
+                                     size_t length) {
+    const td_name_key key = td_key_of_padded(original, length);
     field->text = text;
     field->length = (uint32_t)length;
     field->has_number = false;
     field->key.low = key.low;
     field->key.high = key.high;
+}
+
+static inline void td_set_field(td_field *field, char *text, size_t length) {
+    td_set_field_from(field, text, text, length);
 }
 
 typedef struct {

@@ -8,6 +8,7 @@
 /* With k groups, an error is itself uncertain by 1 / sqrt(2 k). Small fits can afford many. */
 enum { FEWEST_GROUPS = 32, MOST_GROUPS = 4096, MOST_GROUP_NUMBERS = 1 << 22, LEAST_WORK = 1 << 24 };
 enum { MOST_BLOCKS = 100 };
+static const double ONE_UNIT = 1 + 1e-9;
 
 struct td_errors {
     size_t size, groups;
@@ -23,13 +24,22 @@ typedef struct {
 } key_units;
 
 struct td_units {
-    td_fitting *fitting;
+    td_fitted *fitted;
+    td_log_model *model;
     td_errors *errors; /* [settings] */
-    uint64_t begun, block_length, length;
-    bool are_rows, is_open;
-    double weight, factor, total; /* the first two are of the unit at hand */
+    size_t settings;
+    uint64_t unit; /* at hand, counted from 1 */
+    double weight; /* its own */
     key_units *of_key;
 };
+
+/* Cuts the log into units. */
+typedef struct {
+    td_fitting *fitting;
+    uint64_t begun, block_length, length;
+    bool are_rows, is_open;
+    double factor, total_weight;
+} cutter;
 
 void td_expect_unit(const td_units *u, size_t key) { __builtin_prefetch(&u->of_key[key], 1); }
 
@@ -37,8 +47,8 @@ void td_count_units(td_units *u, const td_step *steps, size_t count) {
 
     for (size_t t = 0; t < count; t++) {
         key_units *seen = &u->of_key[steps[t].x];
-        seen->count += kept_if(seen->last != u->begun, u->weight);
-        seen->last = u->begun;
+        seen->count += kept_if(seen->last != u->unit, u->weight);
+        seen->last = u->unit;
     }
 }
 
@@ -46,30 +56,38 @@ static double random_sign(uint64_t number) {
     return td_random_bits(&(td_rng){td_hash(0, &number, sizeof number)}) >> 63 ? 1 : -1;
 }
 
-static td_status begin_unit(td_units *u, double weight, td_error *error) {
-    td_fitting *r = u->fitting;
-    TRY(td_flush_steps(r, false, error));
-    for (size_t i = 0; i < r->settings.count; i++) {
+void td_sum_into_unit(td_units *u, uint64_t unit, double weight) {
+    if (unit == u->unit) return;
+    u->unit = unit;
+    u->weight = weight;
+    for (size_t i = 0; i < u->settings; i++) {
         const td_errors *e = &u->errors[i];
-        double *sums = e->moves + u->begun % e->groups * e->size;
-        if (r->model)
-            r->model->error_sums = sums;
+        double *sums = e->moves + (unit - 1) % e->groups * e->size;
+        if (u->model)
+            u->model->error_sums = sums;
         else
-            td_sum_errors(&r->fitted[i].learners, sums);
+            td_sum_errors(&u->fitted[i].learners, sums);
     }
-    /* A weight is that many independent repeats, whose variances add up. */
-    u->factor = random_sign(u->begun++) * sqrt(weight);
-    u->total += u->weight = weight;
-    u->length = 0;
-    return TD_OK;
 }
 
-static td_status sum_step(void *data, const td_logged *step, td_error *error) {
-    td_units *u = data;
-    if (step->is_last_state || step->weight == 0) return TD_OK;
-    if (!u->is_open) TRY(begin_unit(u, step->weight, error));
-    u->is_open = step->ending == TD_RUNNING && !u->are_rows && ++u->length != u->block_length;
-    return td_feed_row(u->fitting, step, u->factor, error);
+static td_status sum_block(void *data, const td_logged *steps, size_t count, td_error *error) {
+    cutter *c = data;
+    for (const td_logged *step = steps, *end = NULL; step < steps + count; step = end) {
+        end = step + 1;
+        if (step->is_last_state || step->weight == 0) continue;
+        if (!c->is_open) {
+            /* A weight is that many independent repeats, whose variances add up. */
+            c->factor = random_sign(++c->begun) * sqrt(step->weight);
+            c->total_weight += step->weight;
+            c->length = 0;
+        }
+        while ((c->is_open = end[-1].ending == TD_RUNNING && !c->are_rows &&
+                             ++c->length != c->block_length) &&
+               end < steps + count)
+            end++;
+        TRY(td_feed_rows(c->fitting, step, (size_t)(end - step), c->factor, c->begun, error));
+    }
+    return TD_OK;
 }
 
 static td_status open_errors(td_fitting *r, size_t setting, uint64_t units, td_errors *e,
@@ -94,7 +112,7 @@ static td_status open_errors(td_fitting *r, size_t setting, uint64_t units, td_e
 }
 
 /* Errors are taken from a mean that was fitted to them, so they are too small by this factor. */
-static double correction(double units) { return units > 1 ? sqrt(units / (units - 1)) : 1; }
+static double correction(double units) { return units > ONE_UNIT ? sqrt(units / (units - 1)) : 1; }
 
 static td_status solve_moves(void *errors, td_error *error) {
     td_errors *e = errors;
@@ -104,12 +122,12 @@ static td_status solve_moves(void *errors, td_error *error) {
 
 /* How many units show a weight or a node. A state's node is shown by those of its policy's pairs.
  */
-static td_status count_units(td_arena *arena, const td_units *u, const td_errors *e,
-                             double **counts, td_error *error) {
-    const td_fitting *r = u->fitting;
+static td_status count_units(td_arena *arena, const cutter *c, const td_units *u,
+                             const td_errors *e, double **counts, td_error *error) {
+    const td_fitting *r = c->fitting;
     ALLOCATE(arena, *counts, e->size);
     for (size_t i = 0; i < e->size; i++)
-        (*counts)[i] = e->sums || i >= r->keys.count ? u->total : u->of_key[i].count;
+        (*counts)[i] = e->sums || i >= r->keys.count ? c->total_weight : u->of_key[i].count;
     for (size_t key = 1; r->model && key < r->keys.count; key++) {
         double *of_state = &(*counts)[r->model->first_state + r->keys.items[key].state];
         if (r->model->policy[key] > 0) *of_state = fmin(*of_state, u->of_key[key].count);
@@ -127,30 +145,30 @@ static void guess_lone_errors(const td_fitting *r, const double *counts, const t
         pairs += counts[key] > 0;
         sum += value;
         squared_values += value * value;
-        visits += counts[key] > 1 ? r->visits.items[key] : 0;
+        visits += counts[key] > ONE_UNIT ? r->visits.items[key] : 0;
     }
     for (const double *move = e->moves; move < e->moves + e->groups * e->size; move += e->size)
         for (size_t key = 1; key < r->keys.count; key++)
-            squares += counts[key] > 1 ? move[key] * move[key] : 0;
+            squares += counts[key] > ONE_UNIT ? move[key] * move[key] : 0;
     const double variance =
         (squares + fmax(0, squared_values - sum * sum / pairs) / pairs) / visits;
     for (size_t key = 1; key < r->keys.count; key++)
-        if (counts[key] > 0 && counts[key] <= 1)
+        if (counts[key] > 0 && counts[key] <= ONE_UNIT)
             e->moves[key % e->groups * e->size + key] +=
                 random_sign(~key) * sqrt(variance * r->visits.items[key]);
 }
 
-static td_status close_errors(const td_units *u, td_errors *e, td_error *error) {
+static td_status close_errors(const cutter *c, const td_units *u, td_errors *e, td_error *error) {
     SCOPED_ARENA(arena);
     const size_t n = e->size;
     double *counts = NULL, *factors = NULL;
-    TRY(count_units(&arena, u, e, &counts, error));
+    TRY(count_units(&arena, c, u, e, &counts, error));
     ALLOCATE(&arena, factors, n);
     for (size_t i = 0; i < n; i++) factors[i] = correction(counts[i]);
     for (double *move = e->moves; move < e->moves + e->groups * n; move += n)
         for (size_t i = 0; i < n; i++) move[i] *= factors[i];
-    if (u->fitting->model) guess_lone_errors(u->fitting, counts, e);
-    TRY(td_share_tasks(u->fitting->threads, solve_moves, e, error));
+    if (c->fitting->model) guess_lone_errors(c->fitting, counts, e);
+    TRY(td_share_tasks(c->fitting->threads, solve_moves, e, error));
     for (const double *move = e->moves; move < e->moves + e->groups * n; move += n)
         for (size_t i = 0; i < n; i++) {
             for (size_t j = 0; e->sums && j < n; j++) e->variances[i * n + j] += move[i] * move[j];
@@ -158,9 +176,9 @@ static td_status close_errors(const td_units *u, td_errors *e, td_error *error) 
         }
     for (size_t i = 0; i < n; i++) {
         const bool is_unused = e->sums && e->sums->sums[(n + 1) * n + i] == 0;
-        if (counts[i] <= 1 || is_unused) e->variances[e->sums ? i * n + i : i] = NAN;
+        if (counts[i] <= ONE_UNIT || is_unused) e->variances[e->sums ? i * n + i : i] = NAN;
     }
-    td_release(u->fitting->arena, e->moves);
+    td_release(c->fitting->arena, e->moves);
     return TD_OK;
 }
 
@@ -174,10 +192,11 @@ static bool takes_blocks(const td_fitting *r) {
 }
 
 td_status td_find_standard_errors(td_fitting *r, td_error *error) {
-    td_units u = {r, .are_rows = td_holds_samples(r->log)};
-    uint64_t units = u.are_rows ? r->steps : r->episodes;
-    if (!u.are_rows && takes_blocks(r)) {
-        u.block_length =
+    td_units u = {r->fitted, r->model, .settings = r->settings.count};
+    cutter c = {r, .are_rows = td_holds_samples(r->log)};
+    uint64_t units = c.are_rows ? r->steps : r->episodes;
+    if (!c.are_rows && takes_blocks(r)) {
+        c.block_length =
             td_divide_up(r->steps, td_least((size_t)sqrt((double)r->steps), MOST_BLOCKS));
         units += MOST_BLOCKS;
     }
@@ -186,15 +205,15 @@ td_status td_find_standard_errors(td_fitting *r, td_error *error) {
     for (size_t i = 0; i < r->settings.count; i++)
         TRY(open_errors(r, i, units, &u.errors[i], error));
     r->units = &u;
-    td_status status = td_visit_steps(r, sum_step, &u, error);
-    if (status == TD_OK) status = td_flush_steps(r, true, error);
+    td_status status = td_visit_blocks(r, sum_block, &c, error);
+    if (status == TD_OK) status = td_learn_stretches(r, true, error);
     r->units = NULL;
     TRY(status);
     for (size_t i = 0; i < r->settings.count; i++) {
         if (!r->model) td_sum_errors(&r->fitted[i].learners, NULL);
         if (u.errors[i].system.paths.count) /* summing may have moved them */
             u.errors[i].system.paths = td_batch_paths(r->fitted[i].learners.methods.items->batch);
-        TRY(close_errors(&u, &u.errors[i], error));
+        TRY(close_errors(&c, &u, &u.errors[i], error));
         *(r->model ? &r->model->errors : &r->fitted[i].errors) = &u.errors[i];
     }
     return TD_OK;

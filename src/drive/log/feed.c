@@ -1,28 +1,11 @@
 /* From a row of the log to the learners' steps. */
-#include "drive/log/errors.h"
 #include "drive/log/features.h"
 #include "drive/log/leaders.h"
 #include "drive/log/model.h"
+#include "drive/log/stretches.h"
 #include "policy/choose.h"
 
-enum { KEYS_IN_CACHE = 100 }; /* whose links all fit there */
-
-static void count_visits(td_fitting *r, const td_step *steps, size_t count) {
-    if (r->units) td_count_units(r->units, steps, count);
-    for (size_t t = 0; !r->units && t < count; t++) r->visits.items[steps[t].x] += r->weight;
-}
-
-td_status td_flush_steps(td_fitting *r, bool cut, td_error *error) {
-    const size_t count = r->waiting;
-    r->waiting = 0;
-    count_visits(r, r->stretch, count);
-    if (r->model) return td_feed_model(r->model, r->stretch, count, r->weight, error);
-    for (size_t i = 0; i < r->settings.count; i++) {
-        TRY(td_learn_steps(&r->fitted[i].learners, r->stretch, NULL, count, cut, NULL, error));
-        if (cut && r->fitted[i].features) r->fitted[i].features->next_key = TD_END;
-    }
-    return TD_OK;
-}
+enum { PAIRS_IN_CACHE = 1000 };
 
 /* Whether the log says enough of what followed a row for a method to learn from it. */
 static bool is_usable(const td_fitting *r, const td_logged *row, bool lists_actions) {
@@ -86,9 +69,13 @@ static td_status learn_single_step(td_fitting *r, size_t setting, const td_logge
         if (f->features) f->features->next_key = step->x = TD_END;
         return td_cut_episode(&f->learners, error);
     }
-    TRY(f->features ? find_feature_keys(r, f->features, row, lists_actions, step, &actions, error)
-        : lists_actions ? find_best_next(r, f, row, step, &actions, error)
-                        : find_next_key(r, row, &step->next, error));
+    if (f->features)
+        TRY(find_feature_keys(r, f->features, row, lists_actions, step, &actions, error));
+    else if (lists_actions)
+        TRY(find_best_next(r, f, row, step, &actions, error));
+    else
+        TRY(find_next_key(r, row, &step->next, error));
+    if (r->visits.count < r->keys.count) TRY(td_add_new_keys(r, error));
     if (r->rows) *delta = td_one_step_error(&f->learners, *step);
     TRY(td_learn_step(&f->learners, *step, NULL, row->ending == TD_CUT, &actions, delta, error));
     return f->leaders ? td_note_update(f->leaders, r, step->x, error) : TD_OK;
@@ -122,50 +109,52 @@ static td_status learn_row_at_once(td_fitting *r, const td_logged *row, uint32_t
     const bool coin = td_toss(td_random_bits(&r->rng));
     double delta = NAN;
     td_step step = {0};
+    if (r->visits.count < r->keys.count) TRY(td_add_new_keys(r, error));
     for (size_t i = 0; i < r->settings.count; i++) {
         step = (td_step){key, TD_END, row->reward};
         TRY(learn_single_step(r, i, row, &step, coin, &delta, error));
     }
-    if (is_usable(r, row, r->lists_actions)) count_visits(r, &(td_step){.x = key}, 1);
+    if (is_usable(r, row, r->lists_actions)) td_count_steps(r, &(td_step){.x = key}, 1, r->weight);
     return r->rows ? show_step(r, row, step.x, delta, error) : TD_OK;
 }
 
-/* Large tables are read at random. Asking for a step's entries as it joins the stretch hides the
- * wait behind the reading of the next rows. */
-static void expect(const td_fitting *r, td_step step) {
-    if (r->units)
-        td_expect_unit(r->units, step.x);
-    else
-        __builtin_prefetch(&r->visits.items[step.x], 1);
-    if (r->model) td_expect_outcome(r->model, step);
-    for (size_t i = 0; !r->model && i < r->settings.count; i++)
-        td_expect_step(&r->fitted[i].learners, step);
+INLINE td_status add_to_stretch(td_fitting *r, const td_logged *row, uint32_t key,
+                                td_error *error) {
+    const bool can_be_used = is_usable(r, row, r->model), starts = !r->is_in_episode;
+    uint32_t next = td_outcome_of(row);
+    r->is_in_episode = row->ending == TD_RUNNING;
+    if (RARELY(!can_be_used)) { /* it cuts the episode before it */
+        r->unusable += !r->units;
+        return td_end_run(r, true, error);
+    }
+    if (!r->model)
+        TRY(find_next_key(r, row, &next, error));
+    else if (starts)
+        TRY(td_add_to_stretch(r, (td_step){TD_END, (uint32_t)row->state + 1, 0}, false, error));
+    return td_add_to_stretch(r, (td_step){key, next, row->reward}, row->ending == TD_CUT, error);
 }
 
-td_status td_feed_row(td_fitting *r, const td_logged *row, double weight, td_error *error) {
-    uint32_t key = TD_END, next = TD_END;
-    TRY(td_find_row_key(r, row, &key, error));
-    if (weight != r->weight) {
-        TRY(td_flush_steps(r, false, error));
+td_status td_feed_rows(td_fitting *r, const td_logged *rows, size_t count, double weight,
+                       uint64_t unit, td_error *error) {
+    if (weight != r->weight || unit != r->unit) {
+        if (r->by_single_steps)
+            td_begin_run(r, (td_run_of_steps){.weight = weight, .unit = unit});
+        else if (r->filling->count)
+            TRY(td_end_run(r, false, error));
         r->weight = weight;
-        for (size_t i = 0; !r->model && i < r->settings.count; i++)
-            td_weigh_steps(&r->fitted[i].learners, weight);
+        r->unit = unit;
     }
-    if (r->by_single_steps) return learn_row_at_once(r, row, key, error);
-
-    const bool can_be_used = is_usable(r, row, r->model);
-    if (r->model) td_note_start(r->model, row, can_be_used, weight);
-    if (!can_be_used) { /* it cuts the episode before it */
-        r->unusable += !r->units;
-        return td_flush_steps(r, true, error);
+    for (size_t t = 0; r->by_pair && r->keys.count > PAIRS_IN_CACHE && t < count; t++)
+        td_expect_pair(r, rows[t].state, rows[t].action);
+    for (const td_logged *row = rows; row < rows + count; row++) {
+        uint32_t key = (uint32_t)row->state + 1;
+        if (r->by_pair && row->action == TD_NOT_FOUND)
+            return td_fail(error,
+                           "%s, line %zu: the action is empty; name it, or learn state values",
+                           r->log->records.name, row->line);
+        if (r->by_pair) TRY(td_find_pair(r, row->state, row->action, true, &key, error));
+        TRY(r->by_single_steps ? learn_row_at_once(r, row, key, error)
+                               : add_to_stretch(r, row, key, error));
     }
-    if (r->model)
-        next = td_outcome_of(row);
-    else
-        TRY(find_next_key(r, row, &next, error));
-    r->stretch[r->waiting++] = (td_step){key, next, row->reward};
-    if (r->keys.count > KEYS_IN_CACHE) expect(r, (td_step){key, next, 0});
-    return r->waiting == TD_LOG_STRETCH || (row->ending == TD_CUT && !r->model)
-               ? td_flush_steps(r, row->ending == TD_CUT, error)
-               : TD_OK;
+    return TD_OK;
 }

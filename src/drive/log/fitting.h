@@ -14,8 +14,6 @@
 #include "io/step_rows.h"
 #include "methods/setting.h"
 
-enum { TD_LOG_STRETCH = 256 };
-
 typedef struct {
     uint32_t state, action;
     bool is_listed; /* the log or --init has shown the pair; a true value alone does not */
@@ -46,6 +44,7 @@ typedef struct {
     td_fitted *fitted;          /* [settings] */
     struct td_log_model *model; /* in place of those */
     const td_saved *saved;      /* optional: what learning goes on from */
+    td_arena *learners_arena;   /* for those two, which may grow on another thread */
     td_holdout holdout;
     double gamma, initial_value, scale;
     bool by_pair;
@@ -64,10 +63,10 @@ typedef struct {
     td_range *ranges; /* [dimensions], where states are points */
 
     /* feed.c. Steps go to the learners in stretches, unless something is needed between them. */
-    bool by_single_steps, lists_actions;
-    td_step stretch[TD_LOG_STRETCH];
-    size_t waiting;
-    double weight;          /* of those steps */
+    bool by_single_steps, lists_actions, is_in_episode;
+    struct td_stretch *filling, *handed;
+    double weight;          /* of the steps at hand */
+    uint64_t unit;          /* theirs, counted from 1 */
     struct td_units *units; /* while standard errors are summed */
     td_rng rng;
     td_step_rows *rows; /* for the steps report */
@@ -80,8 +79,11 @@ typedef struct {
 
 /* ---- passes.c ---- */
 
+typedef td_status td_block_visitor(void *data, const td_logged *steps, size_t count,
+                                   td_error *error);
 typedef td_status td_step_visitor(void *data, const td_logged *step, td_error *error);
-/* Reads the log from its start. Rows that are only a last state come too. */
+/* These read the log from its start. Rows that are only a last state come too. */
+td_status td_visit_blocks(td_fitting *r, td_block_visitor *visit, void *data, td_error *error);
 td_status td_visit_steps(td_fitting *r, td_step_visitor *visit, void *data, td_error *error);
 /* Finds the counts, the keys and the ranges, and learns nothing. */
 td_status td_survey_log(td_fitting *r, td_error *error);
@@ -102,17 +104,8 @@ td_status td_add_new_states(td_fitting *r, td_error *error);
 /* A pair that `is_taken` becomes one of its state's actions. */
 td_status td_find_pair(td_fitting *r, size_t state, size_t action, bool is_taken, uint32_t *key,
                        td_error *error);
-/* The key of a row's own state or pair. */
-static inline td_status td_find_row_key(td_fitting *r, const td_logged *row, uint32_t *key,
-                                        td_error *error) {
-    if (r->state_initial.count < td_name_count(&r->log->states)) TRY(td_add_new_states(r, error));
-    *key = (uint32_t)row->state + 1;
-    if (!r->by_pair) return TD_OK;
-    if (row->action != TD_NOT_FOUND)
-        return td_find_pair(r, row->state, row->action, true, key, error);
-    return td_fail(error, "%s, line %zu: the action is empty; name it, or learn state values",
-                   r->log->records.name, row->line);
-}
+/* Warms the cache for a pair that will soon be looked for. */
+void td_expect_pair(const td_fitting *r, size_t state, size_t action);
 /* TD_END if there is no such state or pair. */
 uint32_t td_known_key(const td_fitting *r, size_t state, size_t action);
 /* Before the log is read: initial or true values, by name. */
@@ -123,10 +116,13 @@ td_status td_order_pairs(td_arena *arena, const td_fitting *r, uint32_t **keys, 
 
 /* ---- feed.c ---- */
 
-/* Gives a row's step to the learners or the model, to count `weight` times. */
-td_status td_feed_row(td_fitting *r, const td_logged *row, double weight, td_error *error);
-/* Hands on the steps that are waiting. With `cut`, the episode stops after them. */
-td_status td_flush_steps(td_fitting *r, bool cut, td_error *error);
+/* Gives rows' steps to the learners or the model, each to count `weight` times. A new `unit` begins
+ * a new sum of errors. */
+td_status td_feed_rows(td_fitting *r, const td_logged *rows, size_t count, double weight,
+                       uint64_t unit, td_error *error);
+/* stretches.c. Learns all the steps that are waiting. With `is_cut`, the episode stops after them.
+ */
+td_status td_learn_stretches(td_fitting *r, bool is_cut, td_error *error);
 
 /* ---- learn.c ---- */
 

@@ -5,10 +5,7 @@
 
 static td_status add_key(td_fitting *r, td_key_facts facts, double initial, td_error *error) {
     PUSH(r->arena, r->keys, facts);
-    PUSH(r->arena, r->visits, 0);
-    if (!r->has_learners) PUSH(r->arena, r->initial, initial);
-    for (size_t i = 0; r->has_learners && i < r->settings.count; i++)
-        if (!r->fitted[i].features) TRY(td_add_key(&r->fitted[i].learners, initial, error));
+    PUSH(r->arena, r->initial, initial);
     if (!r->has_truth) return TD_OK;
     PUSH(r->arena, r->exact, NAN);
     r->truth.exact = r->exact.items;
@@ -26,14 +23,19 @@ td_status td_add_new_states(td_fitting *r, td_error *error) {
     return TD_OK;
 }
 
+static td_name_key name_of_pair(size_t state, size_t action) {
+    const uint32_t pair[TD_NAME_PADDING / sizeof(uint32_t)] = {(uint32_t)state, (uint32_t)action};
+    return td_key_of_padded((const char *)pair, 2 * sizeof *pair);
+}
+
+void td_expect_pair(const td_fitting *r, size_t state, size_t action) {
+    td_prefetch_name(&r->pairs, name_of_pair(state, action));
+}
+
 uint32_t td_known_key(const td_fitting *r, size_t state, size_t action) {
     if (!r->by_pair) return state + 1 < r->keys.count ? (uint32_t)state + 1 : TD_END;
-    const uint32_t pair[TD_NAME_PADDING / sizeof(uint32_t)] = {(uint32_t)state, (uint32_t)action};
-    const char *name = (const char *)pair;
-    const size_t length = 2 * sizeof *pair;
-    return r->pairs.slots
-               ? td_name_slot(&r->pairs, td_key_of_padded(name, length), name, length)->successor
-               : TD_END;
+    return r->pairs.slots ? td_name_slot(&r->pairs, name_of_pair(state, action), "", 0)->successor
+                          : TD_END;
 }
 
 td_status td_find_pair(td_fitting *r, size_t state, size_t action, bool is_taken, uint32_t *key,

@@ -1,8 +1,9 @@
 /* The pass that learns, and measures the error as it goes. */
 #include "drive/log/features.h"
 #include "drive/log/leaders.h"
+#include "drive/log/stretches.h"
 
-enum { MOST_REPEATS = 10000000, MOST_CURVE_NUMBERS = 20000000 };
+enum { MOST_REPEATS = 10000000, REPEATS_PER_TICK = 256, MOST_CURVE_NUMBERS = 20000000 };
 
 /* A saved table has no entries for the keys that have come since. */
 static td_status pad(td_fitting *r, const double **saved, const double *rest, td_error *error) {
@@ -41,7 +42,7 @@ static td_status start_learner(td_fitting *r, size_t setting, td_error *error) {
         f->features->learners = &f->learners;
     }
     td_start start;
-    TRY(td_create_learners(r->arena, learning, &f->learners, error));
+    TRY(td_create_learners(r->learners_arena, learning, &f->learners, error));
     TRY(find_start(r, f, &start, error));
     td_reset_learners(&f->learners, &start);
     r->lists_actions |= td_lists_next_actions(r, setting);
@@ -52,7 +53,10 @@ static td_status start_learner(td_fitting *r, size_t setting, td_error *error) {
 }
 
 td_status td_start_learners(td_fitting *r, td_error *error) {
+    ALLOCATE(r->arena, r->filling, 2);
+    r->handed = r->filling + 1;
     TRY(td_add_new_states(r, error));
+    TRY(td_add_new_keys(r, error));
     r->truth.keys = r->measured.items;
     r->truth.count = r->measured.count;
     r->truth.tracked = r->every;
@@ -101,7 +105,7 @@ static td_status measure(td_fitting *r, uint64_t time, td_error *error) {
     const size_t width = 1 + r->settings.count;
     REFUSE_IF(r->curve.count > MOST_CURVE_NUMBERS,
               "the curve has more than %d numbers; use a larger --every", MOST_CURVE_NUMBERS);
-    TRY(td_flush_steps(r, false, error));
+    TRY(td_learn_stretches(r, false, error));
     TRY(td_solve_fitted(r, error));
     RESERVE(r->arena, r->curve, r->curve.count + width);
     double *row = r->curve.items + r->curve.count;
@@ -131,13 +135,17 @@ typedef struct {
     VECTOR(td_logged) repeated; /* the episode at hand, if its weight has it learnt several times */
 } learning;
 
-INLINE td_status learn_and_measure(learning *l, const td_logged *step, double weight,
+static td_status learn_and_measure(learning *l, const td_logged *steps, size_t count, double weight,
                                    td_error *error) {
     td_fitting *r = l->fitting;
-    TRY(td_feed_row(r, step, weight, error));
-    r->scale = fabs(step->reward) > r->scale ? fabs(step->reward) : r->scale;
-    r->steps++;
-    r->episodes += step->ending != TD_RUNNING;
+    double scale = r->scale;
+    TRY(td_feed_rows(r, steps, count, weight, 0, error));
+    for (const td_logged *step = steps; step < steps + count; step++) {
+        scale = fabs(step->reward) > scale ? fabs(step->reward) : scale;
+        r->episodes += step->ending != TD_RUNNING;
+    }
+    r->scale = scale;
+    r->steps += count;
     return r->every && *l->time == l->measured_at + r->every
                ? measure(r, l->measured_at = *l->time, error)
                : TD_OK;
@@ -159,22 +167,33 @@ static td_status repeat(learning *l, const td_logged *step, double repeats, td_e
     if (step->ending == TD_RUNNING) return TD_OK;
     for (size_t i = 1; i <= (size_t)repeats; i++) {
         for (size_t t = 0; t < l->repeated.count; t++)
-            TRY(learn_and_measure(l, &l->repeated.items[t], 1, error));
-        if (i % TD_LOG_STRETCH == 0) TRY(td_tick(&l->progress, 0, error));
+            TRY(learn_and_measure(l, &l->repeated.items[t], 1, 1, error));
+        if (i % REPEATS_PER_TICK == 0) TRY(td_tick(&l->progress, 0, error));
     }
     l->repeated.count = 0;
     return TD_OK;
 }
 
-static td_status learn_step(void *data, const td_logged *step, td_error *error) {
+/* Steps of one weight go on together, unless something is needed between them. */
+static td_status learn_block(void *data, const td_logged *steps, size_t count, td_error *error) {
     learning *l = data;
-    const td_holdout *holdout = &l->fitting->holdout;
-    if (step->is_last_state) return TD_OK;
-    const double weight =
-        step->weight - (holdout->share > 0 ? td_held_weight(holdout, &l->place, step) : 0);
-    if (!(weight > 0)) return TD_OK;
-    return weight == 1 || l->is_batch ? learn_and_measure(l, step, weight, error)
-                                      : repeat(l, step, weight, error);
+    const td_fitting *r = l->fitting;
+    const bool is_singly = r->every || r->rows || r->holdout.share > 0;
+    for (const td_logged *step = steps, *end = NULL; step < steps + count; step = end) {
+        end = step + 1;
+        if (step->is_last_state) continue;
+        const double weight =
+            step->weight -
+            (r->holdout.share > 0 ? td_held_weight(&r->holdout, &l->place, step) : 0);
+        const bool is_factor = weight == 1 || l->is_batch;
+        while (!is_singly && is_factor && end < steps + count && end->weight == weight &&
+               !end->is_last_state)
+            end++;
+        if (weight > 0)
+            TRY(is_factor ? learn_and_measure(l, step, (size_t)(end - step), weight, error)
+                          : repeat(l, step, weight, error));
+    }
+    return TD_OK;
 }
 
 td_status td_learn_log(td_fitting *r, td_error *error) {
@@ -184,8 +203,8 @@ td_status td_learn_log(td_fitting *r, td_error *error) {
         l.is_batch &= r->settings.items[i].update == TD_BATCH;
     r->steps = r->episodes = 0;
     if (r->every) TRY(measure(r, 0, error));
-    TRY(td_visit_steps(r, learn_step, &l, error));
-    TRY(td_flush_steps(r, true, error));
+    TRY(td_visit_blocks(r, learn_block, &l, error));
+    TRY(td_learn_stretches(r, true, error));
     r->most_rows = 0;
     return r->every && *l.time > l.measured_at ? measure(r, *l.time, error) : TD_OK;
 }

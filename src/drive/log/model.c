@@ -9,16 +9,6 @@ static double error_into(const td_log_model *m, size_t node, double reward, doub
     return reward + discount * next - m->values[node];
 }
 
-void td_note_start(td_log_model *m, const td_logged *row, bool is_usable, double weight) {
-    const td_link start = {1, (uint32_t)row->state + 1, weight};
-    const bool starts = !m->is_in_episode && is_usable;
-    m->is_in_episode = row->ending == TD_RUNNING;
-    if (starts && m->error_sums)
-        m->error_sums[m->start] += weight * error_into(m, m->start, 0, 1, start.to);
-    else if (starts)
-        m->lacks_memory |= td_add_to_link(m->arena, &m->starts, start, &(td_error){""}) != TD_OK;
-}
-
 void td_expect_outcome(const td_log_model *m, td_step step) {
     if (m->error_sums) {
         __builtin_prefetch(&m->values[step.x]);
@@ -32,17 +22,18 @@ void td_expect_outcome(const td_log_model *m, td_step step) {
 
 td_status td_feed_model(td_log_model *m, const td_step *steps, size_t count, double weight,
                         td_error *error) {
-    const td_step *const end = steps + count;
-    NEED(!m->lacks_memory);
-    if (m->error_sums) {
-        for (const td_step *s = steps; s < end; s++)
-            m->error_sums[s->x] += weight * error_into(m, s->x, s->reward, m->gamma, s->next);
-        return TD_OK;
-    }
-    for (const td_step *s = steps; s < end; s++) {
-        TRY(td_add_to_link(m->arena, &m->counts, (td_link){s->x, s->next, weight}, error));
-        TRY(td_add_to_link(m->arena, &m->rewards, (td_link){s->x, s->next, weight * s->reward},
-                           error));
+    for (const td_step *s = steps; s < steps + count; s++) {
+        const size_t node = s->x == TD_END ? m->start : s->x;
+        if (m->error_sums) {
+            m->error_sums[node] +=
+                weight * error_into(m, node, s->reward, s->x == TD_END ? 1 : m->gamma, s->next);
+        } else if (s->x == TD_END) {
+            TRY(td_add_to_link(m->arena, &m->starts, (td_link){1, s->next, weight}, error));
+        } else {
+            TRY(td_add_to_link(m->arena, &m->counts, (td_link){s->x, s->next, weight}, error));
+            TRY(td_add_to_link(m->arena, &m->rewards, (td_link){s->x, s->next, weight * s->reward},
+                               error));
+        }
     }
     return TD_OK;
 }

@@ -22,7 +22,6 @@ typedef struct td_log_model {
     td_arena *arena;
     td_link_sums counts, rewards; /* from keys to outcomes */
     td_link_sums starts;          /* from 1 to first states, as outcomes */
-    bool is_in_episode, lacks_memory;
 
     /* Once a policy has been valued. */
     td_system system;
@@ -36,11 +35,9 @@ typedef struct td_log_model {
     double *error_sums; /* optional: steps add their errors here, and are not counted */
 } td_log_model;
 
-/* Call it for each row, before its step is fed. */
-void td_note_start(td_log_model *model, const td_logged *row, bool is_usable, double weight);
 /* Warms the cache for a step that is soon to come. */
 void td_expect_outcome(const td_log_model *model, td_step step);
-/* Each step's `next` is its outcome. */
+/* Each step's `next` is its outcome. One from TD_END leads to an episode's first state. */
 td_status td_feed_model(td_log_model *model, const td_step *steps, size_t count, double weight,
                         td_error *error);
 

@@ -1,31 +1,47 @@
 #include "base/threads.h"
 #include "drive/log/fitting.h"
 
-enum { ROWS_PER_TICK = 1 << 16, FEWEST_EPISODES = 30 };
+enum { BLOCKS_PER_TICK = 1 << 10, FEWEST_EPISODES = 30 };
 
 typedef struct {
     td_fitting *fitting;
-    td_step_visitor *visit;
+    td_block_visitor *visit;
     void *data;
 } pass;
 
 static td_status read_through(void *data, td_error *error) {
-    const pass p = *(const pass *)data;
-    td_progress progress = TD_PROGRESS(p.fitting->listener, 0);
-    for (uint64_t rows = 1;; rows++) {
-        td_logged step;
-        TRY(td_read_step(p.fitting->log, &step, error));
-        if (step.state == TD_NOT_FOUND) return TD_OK;
-        TRY(p.visit(p.data, &step, error));
-        if (rows % ROWS_PER_TICK == 0) TRY(td_tick(&progress, 0, error));
+    const pass *p = data;
+    td_progress progress = TD_PROGRESS(p->fitting->listener, 0);
+    for (uint64_t blocks = 1;; blocks++) {
+        const td_logged *steps = NULL;
+        size_t count = 0;
+        TRY(td_read_steps(p->fitting->log, &steps, &count, error));
+        TRY(td_add_new_states(p->fitting, error));
+        if (!count) return TD_OK;
+        TRY(p->visit(p->data, steps, count, error));
+        if (blocks % BLOCKS_PER_TICK == 0) TRY(td_tick(&progress, 0, error));
     }
 }
 
-td_status td_visit_steps(td_fitting *r, td_step_visitor *visit, void *data, td_error *error) {
+td_status td_visit_blocks(td_fitting *r, td_block_visitor *visit, void *data, td_error *error) {
     if (r->is_read) TRY(td_restart_log(r->log, error));
     r->is_read = true;
-    TRY(td_share_tasks(r->threads, read_through, &(pass){r, visit, data}, error));
-    return td_add_new_states(r, error);
+    return td_share_tasks(r->threads, read_through, &(pass){r, visit, data}, error);
+}
+
+typedef struct {
+    td_step_visitor *visit;
+    void *data;
+} each_step;
+
+static td_status visit_each(void *data, const td_logged *steps, size_t count, td_error *error) {
+    const each_step *each = data;
+    for (size_t t = 0; t < count; t++) TRY(each->visit(each->data, &steps[t], error));
+    return TD_OK;
+}
+
+td_status td_visit_steps(td_fitting *r, td_step_visitor *visit, void *data, td_error *error) {
+    return td_visit_blocks(r, visit_each, &(each_step){visit, data}, error);
 }
 
 static void widen_ranges(td_fitting *r, const double *point) {

@@ -15,8 +15,6 @@
 
 /* Without --every. Each row of a batch curve solves the whole system anew. */
 enum { MOST_ROWS = 2000, MOST_SOLVED_ROWS = 200 };
-/* One thread learns, and it cannot keep more than a few others busy. */
-enum { MOST_THREADS = 8 };
 
 static td_status start_features(const td_fit_request *q, td_fitting *r, size_t i, td_error *error) {
     const td_options *o = &q->options;
@@ -47,11 +45,15 @@ static td_status learn(const td_fit_request *q, td_fitting *r, td_error *error) 
     return q->only_scores ? TD_OK : td_learn_log(r, error);
 }
 
+static void clear_arena(void *arena) { td_arena_clear(arena); }
+
 static td_status start_afresh(const td_fit_request *q, td_fitting *r, td_error *error) {
+    ALLOCATE(r->arena, r->learners_arena, 1);
+    TRY(td_on_clear(r->arena, clear_arena, r->learners_arena, error));
     ALLOCATE(r->arena, r->fitted, r->settings.count);
     if (q->uses_model) {
         ALLOCATE(r->arena, r->model, 1);
-        r->model->arena = r->arena;
+        r->model->arena = r->learners_arena;
     }
     if (q->options.load) TRY(td_restore_keys(q, r, error));
     TRY(td_give_fit_values(r, &q->initial, false, error));
@@ -168,7 +170,8 @@ td_status td_fit(FILE *file, const char *name, const td_options *options, td_tab
     TRY(td_check_options(TD_FIT, o, error));
     if (o->load) TRY(td_load_fit(&arena, &q, error));
     TRY(td_open_log(&arena, file, name, o->reading, &log, error));
-    if (!log.records.at_end) r.threads = td_least(td_count_threads(o->threads), MOST_THREADS);
+    if (!log.records.at_end)
+        r.threads = td_least(td_count_threads(o->threads), TD_MOST_READING_THREADS);
     TRY(td_plan_fit(&q, &r, error));
     TRY(td_read_given(&q, &r, error));
     TRY(open_table(&q, &r, &table, error));

@@ -78,7 +78,7 @@ static td_status check_given_names(const td_fitting *r, const td_entries_file *e
         const td_state_evidence seen = td_evidence_of(log, state);
         is_in_log[state] = seen.left || seen.entered || seen.terminal || seen.cut_here;
     }
-    for (size_t key = 1; entries->is_wide && key < r->keys.count; key++)
+    for (size_t key = 1; entries->is_wide && key < r->visits.count; key++)
         is_taken[r->keys.items[key].action] |= r->visits.items[key] > 0;
     bool heads_actions = !entries->is_wide;
     for (const td_entry *entry = entries->list.items;

@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "drive/log/features.h"
 #include "drive/log/model.h"
+#include "drive/log/stretches.h"
 #include "experiment/fit/request.h"
 #include "io/replace.h"
 
@@ -172,6 +173,7 @@ td_status td_restore_keys(const td_fit_request *q, td_fitting *r, td_error *erro
         if (r->by_pair)
             TRY(td_find_pair(r, (size_t)row[0], (size_t)row[1], row[3] > 0, &key, error));
         if (key != ++count) return damaged(q, error);
+        TRY(td_add_new_keys(r, error));
         r->visits.items[key] = row[2];
     }
     for (size_t i = 0; i < saved->weights.count; i++)
