@@ -5,6 +5,8 @@ cd "$(dirname "$0")/pictures"
 PATH=$PWD/../../build:$PATH
 if (($# == 0)); then
     tdpredict randomwalk --alpha 0.1 --episodes 100 --plot=main.png
+    (cd ../../examples && tdpredict fit plays.csv --column state=down,yards:20 --column reward=points \
+        --column episode=game,drive --se --plot=../docs/pictures/plays.png)
     # shellcheck disable=SC2046
     set -- $(tdpredict list presets | awk '{ print $1 }')
 fi

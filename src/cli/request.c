@@ -18,7 +18,10 @@ const command_facts COMMANDS[COMMAND_COUNT] = {
                "tdpredict solve cliff --optimal --report policy\n"},
     [FIT] = {"fit", "LOG", "learn from a log of episodes or transitions (a file, or -)",
              "echo 4,0,3,0,2,0,1 | tdpredict fit - --alpha 0.1 --init 0.5\n"
-             "tdpredict randomwalk --report steps | tdpredict fit - --exact randomwalk\n"},
+             "tdpredict randomwalk --report steps | tdpredict fit - --exact randomwalk\n"
+             "tdpredict fit examples/plays.csv --column state=down,yards:20 --column reward=points "
+             "--column episode=game,drive --se\n"
+             "echo 'home > cart > buy' | tdpredict fit - --reward buy=1 --report rows\n"},
     [CONTROL] = {"control", "PROBLEM", "improve the policy while learning",
                  "tdpredict control cliff --method sarsa,q-learning --alpha 0.5 --episodes 500\n"
                  "tdpredict control windy --alpha 0.5 --episodes 1000 --report policy\n"

@@ -92,9 +92,10 @@ static td_status take_chunk(td_ahead *a, const chunk *c, td_error *error) {
     if (l->range.start < r->dropped) return TD_OK;
     l->bytes = r->bytes.items + (l->range.start - r->dropped);
     TRY(td_split_lines(r->arena, l, shape, false, error));
-    for (size_t place = 0, i = 0; place < shape.width; i += shape.is_numeric[place++]) {
+    for (size_t place = 0, i = 0; place < shape.width;
+         i += shape.uses[place++] == TD_NUMBER_CELLS) {
         td_field *cell = l->fields.items + place;
-        if (!shape.is_numeric[place]) continue;
+        if (shape.uses[place] != TD_NUMBER_CELLS) continue;
         if (!c->has_numbers)
             TRY(read_numbers(a->batches, cell, l->rows.count, shape.stride, error));
         for (size_t row = 0; c->has_numbers && row < l->rows.count; row++, cell += shape.stride) {
@@ -174,20 +175,20 @@ static void free_chunks(void *object) {
     for (size_t i = 0; i < TD_MOST_READING_THREADS; i++) td_arena_clear(&b->memories[i].arena);
 }
 
-td_status td_start_ahead(td_records *r, size_t width, size_t stride, const bool *is_numeric,
+td_status td_start_ahead(td_records *r, size_t width, size_t stride, td_cell_use *uses,
                          td_ahead **ahead, td_error *error) {
     batches *b = NULL;
     ALLOCATE(r->arena, b, 1);
     ALLOCATE(r->arena, *ahead, 1);
     b->current = &b->both[0];
     b->coming = &b->both[1];
-    bool *is_read = NULL;
     size_t count = 0;
-    ALLOCATE(r->arena, is_read, width);
-    /* Beside semicolons, a point may part thousands, and only the reader can tell. */
-    for (size_t place = 0; is_numeric && place < width && r->separator != ';'; place++)
-        count += is_read[place] = is_numeric[place];
-    b->shape = (td_row_shape){width, stride, is_read, count, r->separator};
+    for (size_t place = 0; place < width; place++) {
+        /* Beside semicolons, a point may part thousands, and only the reader can tell. */
+        if (uses[place] == TD_NUMBER_CELLS && r->separator == ';') uses[place] = TD_KEYED_CELLS;
+        count += uses[place] == TD_NUMBER_CELLS;
+    }
+    b->shape = (td_row_shape){width, stride, uses, count, r->separator};
     **ahead = (td_ahead){r, width, stride, .batches = b};
     return td_on_clear(r->arena, free_chunks, b, error);
 }

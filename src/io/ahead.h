@@ -26,9 +26,9 @@ typedef struct {
     struct td_batches *batches;
 } td_ahead;
 
-/* The records must have their separator, and must not rewind. `is_numeric` is by column, or NULL.
+/* The records must have their separator, and must not rewind. It keeps the `uses`, by column.
  */
-td_status td_start_ahead(td_records *records, size_t width, size_t stride, const bool *is_numeric,
+td_status td_start_ahead(td_records *records, size_t width, size_t stride, td_cell_use *uses,
                          td_ahead **ahead, td_error *error);
 
 /* Moves on to the first split row that the reader has not passed. */

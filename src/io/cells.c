@@ -36,8 +36,10 @@ static td_status share_bins(const td_columns *c, td_error *error) {
 
 td_status td_place_cells(td_columns *c, td_error *error) {
     td_records *r = c->records;
-    bool *is_numeric = NULL;
-    ALLOCATE(r->arena, is_numeric, c->width);
+    td_cell_use *uses = NULL;
+    ALLOCATE(r->arena, uses, c->width);
+    for (size_t place = 0; place < c->width; place++)
+        uses[place] = c->is_spare[place] ? TD_KEYED_CELLS : TD_TEXT_CELLS;
     size_t cells = c->width;
     ALLOCATE(r->arena, c->bin_names, BIN_NAMES);
     TRY(share_bins(c, error));
@@ -50,7 +52,8 @@ td_status td_place_cells(td_columns *c, td_error *error) {
              td_has(c, role) && place < parts->places + parts->count; place++) {
             const bool has_bins =
                 TD_NAME_COLUMNS & TD_BIT(role) && !has_numbers && is_binned(c, *place);
-            is_numeric[*place] |= has_numbers || has_bins;
+            if (uses[*place] != TD_NUMBER_CELLS)
+                uses[*place] = has_numbers || has_bins ? TD_NUMBER_CELLS : TD_KEYED_CELLS;
             is_shared |= has_bins;
         }
         if (!is_shared) continue;
@@ -60,7 +63,7 @@ td_status td_place_cells(td_columns *c, td_error *error) {
     }
     RESERVE(r->arena, r->own_fields, cells);
     r->fields.items = r->own_fields.items;
-    return td_start_ahead(r, c->width, cells, is_numeric, &c->ahead, error);
+    return td_start_ahead(r, c->width, cells, uses, &c->ahead, error);
 }
 
 static td_status join_flags(const td_columns *c, td_role role, size_t *length, td_error *error) {

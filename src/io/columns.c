@@ -63,10 +63,13 @@ td_status td_read_odd_row(const td_columns *c, bool is_read, td_error *error) {
 td_status td_read_columns_again(const td_columns *first, td_records *r, td_columns *c,
                                 td_error *error) {
     TRY(td_open_second_reading(first->records, r, error));
+    td_cell_use *uses = NULL;
+    ALLOCATE(r->arena, uses, first->width);
+    uses[first->place[TD_STATE_COLUMN]] = TD_KEYED_CELLS; /* which shows a repeated header */
     *c = *first;
     c->records = r;
     c->shared = 0;
-    return td_start_ahead(r, c->width, c->width, NULL, &c->ahead, error);
+    return td_start_ahead(r, c->width, c->width, uses, &c->ahead, error);
 }
 
 /* Punctuation does not count in a heading, so what a shell would read becomes an underscore. Where

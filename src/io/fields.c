@@ -121,7 +121,8 @@ td_status td_field_name(const td_records *r, td_field *field, const char *what, 
     char *text = field->text;
     if (td_unguarded(text) != text)
         *field = (td_field){.text = text + 1, .length = field->length - 1};
-    if (td_has_exponent(field->text)) spell_out_exponent(r, field);
+    if (field->length >= sizeof "1e+5" - 1 && td_has_exponent(field->text))
+        spell_out_exponent(r, field);
 
     uint32_t mark = field->length - 1;
     while (mark && field->text[mark] == '0') mark--;

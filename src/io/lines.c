@@ -56,7 +56,9 @@ INLINE bool split_plain_line(cursor *c, td_row_shape shape, bool only_numeric, t
         size_t end = *mark++, next = end + 1;
         if (RARELY(after != shape.separator)) return false;
         after = c->bytes[end];
-        if (after == '"' && end == start && c->bytes[*mark] == '"' && mark[1] == *mark + 1) {
+        if (after == '"' && end == start) {
+            while (c->bytes[*mark] == shape.separator || c->bytes[*mark] == ' ') mark++;
+            if (c->bytes[*mark] != '"' || mark[1] != *mark + 1) return false;
             start++;
             end = *mark;
             next = end + 2;
@@ -64,10 +66,13 @@ INLINE bool split_plain_line(cursor *c, td_row_shape shape, bool only_numeric, t
             mark += 2;
         }
         filled |= end - start;
-        if (!only_numeric || shape.is_numeric[i]) {
+        const bool is_kept = !only_numeric || shape.uses[i] == TD_NUMBER_CELLS;
+        if (is_kept && end - start > TD_SHORT_NAME && shape.uses[i] == TD_TEXT_CELLS) {
+            *fields++ = (td_field){c->text + start, .length = (uint32_t)(end - start)};
+        } else if (is_kept) {
             td_set_field_from(fields++, c->text + start, c->bytes + start, end - start);
-            c->text[end] = '\0';
         }
+        c->text[end] = '\0';
         start = next;
     }
     if (after == '\r' && c->bytes[start] == '\n') after = c->bytes[start++], mark++;
@@ -88,7 +93,7 @@ static bool split_odd_line(cursor *c, const td_lines *l, td_row_shape shape, boo
     bool is_filled = false;
     for (size_t i = 0; is_row && i < shape.width; i++) {
         is_filled |= all[i].length > 0;
-        if (only_numeric && shape.is_numeric[i]) *fields++ = all[i];
+        if (only_numeric && shape.uses[i] == TD_NUMBER_CELLS) *fields++ = all[i];
     }
     c->start = (size_t)(end + 1 - c->bytes);
     while (*c->mark < c->start) c->mark++;

@@ -9,10 +9,13 @@ typedef struct {
     uint64_t start, end;
 } td_byte_range;
 
+/* What is needed of a column. A long text's key is slow to find. */
+typedef enum { TD_TEXT_CELLS, TD_KEYED_CELLS, TD_NUMBER_CELLS } td_cell_use;
+
 typedef struct {
     size_t width;
-    size_t stride;          /* from one row's fields to the next's */
-    const bool *is_numeric; /* [width] */
+    size_t stride;           /* from one row's fields to the next's */
+    const td_cell_use *uses; /* [width] */
     size_t numeric_count;
     char separator;
 } td_row_shape;

@@ -111,6 +111,9 @@ uint32_t td_known_key(const td_fitting *r, size_t state, size_t action);
 /* Before the log is read: initial or true values, by name. */
 td_status td_give_fit_values(td_fitting *r, const td_entries_file *entries, bool is_truth,
                              td_error *error);
+/* As td_rank_names, but names that were made from columns go by their parts. */
+td_status td_rank_states(td_arena *arena, const td_fitting *r, uint32_t **order, uint32_t **rank,
+                         td_error *error);
 /* The listed pairs, by state and then action, each in natural order. */
 td_status td_order_pairs(td_arena *arena, const td_fitting *r, uint32_t **keys, td_error *error);
 

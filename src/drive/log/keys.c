@@ -97,6 +97,37 @@ td_status td_give_fit_values(td_fitting *r, const td_entries_file *entries, bool
     return TD_OK;
 }
 
+/* Numbers go by their values, and before words. */
+static int by_parts(const void *left, const void *right, void *names) {
+    const char *a = td_name(names, *(const uint32_t *)left),
+               *b = td_name(names, *(const uint32_t *)right);
+    for (; *a && *b; a += *a == ',', b += *b == ',') {
+        const size_t a_length = strcspn(a, ","), b_length = strcspn(b, ",");
+        char *a_end = NULL, *b_end = NULL;
+        if (a_length == b_length && memcmp(a, b, a_length) == 0) {
+            a += a_length;
+            b += b_length;
+            continue;
+        }
+        const double x = strtod(a, &a_end), y = strtod(b, &b_end);
+        const bool is_x = a_end == a + a_length && isfinite(x),
+                   is_y = b_end == b + b_length && isfinite(y);
+        if (is_x != is_y) return is_x ? -1 : 1;
+        return is_x && x != y ? (x < y ? -1 : 1) : strcmp(a, b);
+    }
+    return strcmp(a, b);
+}
+
+td_status td_rank_states(td_arena *arena, const td_fitting *r, uint32_t **order, uint32_t **rank,
+                         td_error *error) {
+    td_names *names = &r->log->states;
+    TRY(td_rank_names(arena, names, order, rank, error));
+    if (!(r->log->columns.shared & TD_BIT(TD_STATE_COLUMN))) return TD_OK;
+    qsort_r(*order, td_name_count(names), sizeof **order, by_parts, names);
+    for (uint32_t i = 0; i < td_name_count(names); i++) (*rank)[(*order)[i]] = i;
+    return TD_OK;
+}
+
 typedef struct {
     uint64_t ranks; /* first, for td_compare_words */
     uint32_t key;
@@ -106,7 +137,7 @@ td_status td_order_pairs(td_arena *arena, const td_fitting *r, uint32_t **keys, 
     SCOPED_ARENA(scratch);
     uint32_t *order = NULL, *state_rank = NULL, *action_rank = NULL;
     ranked_key *ranked = NULL;
-    TRY(td_rank_names(&scratch, &r->log->states, &order, &state_rank, error));
+    TRY(td_rank_states(&scratch, r, &order, &state_rank, error));
     TRY(td_rank_names(&scratch, &r->log->actions, &order, &action_rank, error));
     ALLOCATE(&scratch, ranked, r->listed.count);
     ALLOCATE(arena, *keys, r->listed.count);

@@ -76,7 +76,7 @@ td_status td_list_model(td_arena *arena, const td_fitting *r, td_listing *listin
                         link->from,
                         link->to & TD_ENDS};
     }
-    TRY(td_rank_names(arena, &r->log->states, &order, &state_rank, error));
+    TRY(td_rank_states(arena, r, &order, &state_rank, error));
     TRY(td_rank_names(arena, &r->log->actions, &order, &action_rank, error));
     qsort_r(listing->rows.items, listing->rows.count, sizeof(td_listed), in_natural_order,
             &(ranks){state_rank, action_rank});

@@ -17,7 +17,7 @@ static td_status find_best_policy(const td_fitting *r, double *policy, td_error 
     for (uint32_t i = 0; i < listing.rows.count; i++) {
         td_listed *row = &listing.rows.items[i];
         key_of_row[i] = row->line;
-        row->line = i; /* which keeps the rows in this order */
+        row->line = i; /* which outlasts their sorting */
         if (row->terminated) row->next = TD_NOWHERE;
     }
     TRY(td_open_listing(&arena, &listing, &(td_argument){NAN, ""}, &env, error));
@@ -27,7 +27,7 @@ static td_status find_best_policy(const td_fitting *r, double *policy, td_error 
     ALLOCATE(&arena, best, model.pairs);
     TRY(td_find_optimal(&model, r->gamma, NULL, v, best, error));
     for (size_t pair = 0; pair < model.pairs; pair++)
-        policy[key_of_row[model.first_edge[pair]]] = best[pair];
+        policy[key_of_row[listing.rows.items[model.first_edge[pair]].line]] = best[pair];
     return TD_OK;
 }
 

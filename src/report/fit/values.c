@@ -60,7 +60,7 @@ td_status td_report_fitted_values(const td_fit_report *p, td_error *error) {
     td_fitting *r = p->fitting;
     bool *diverged = NULL;
     uint32_t *order = NULL, *pairs = NULL;
-    TRY(td_natural_order(r->arena, &r->log->states, &order, error));
+    TRY(td_rank_states(r->arena, r, &order, &(uint32_t *){NULL}, error));
     TRY(td_order_pairs(r->arena, r, &pairs, error));
     TRY(td_start_value_rows(p->table, p->shows_pairs, error));
     TRY(add_columns(p, "value", &diverged, error));
