@@ -235,8 +235,13 @@ static td_status read_table(td_records *r, const td_naming *naming, bool lacks_r
         return read_keywords(r, listing, error);
     }
     r->next = start;
-    if (!is_near)
-        TRY(td_read_matrix(r, naming->layout == TD_LAYOUT_MATRIX, !lacks_rewards, listing, error));
+    /* A matrix's states may be named `a` or `to`, but if it is none, the header's fault is the
+     * news. */
+    const td_error no_header = *error;
+    const td_status status =
+        td_read_matrix(r, naming->layout == TD_LAYOUT_MATRIX, !lacks_rewards, listing, error);
+    if (status != TD_OK && is_near) *error = no_header;
+    TRY(status);
     REFUSE_IF(listing->rows.count && !lacks_rewards,
               "%s is a matrix, which has no rewards; add --reward 1 for each step, or --reward "
               "STATE=1 for entering that state",

@@ -131,7 +131,10 @@ td_status td_iterate_roughly(const td_matrix *matrix, double *x, td_error *error
         largest = fmax(largest, fabs(x[i] *= matrix->scale[i]));
     if (largest == 0) return TD_OK;
     for (size_t i = 0; i < matrix->size; i++) s.residual[i] = x[i] / largest;
-    if (!correct(&s, 1e-4, &(td_rng){0})) return TD_FAILED;
+    if (!correct(&s, 1e-4, &(td_rng){0}))
+        return td_fail(
+            error,
+            "the standard errors cannot be found, as episodes are too long; use a smaller --gamma");
     for (size_t i = 0; i < matrix->size; i++) x[i] = largest * s.correction[i];
     return TD_OK;
 }

@@ -84,22 +84,23 @@ td_status td_solve_for_each(const td_system *system, double *rewards, size_t cou
     td_matrix matrix;
     const td_factors *factors = NULL;
     double *values = NULL;
-    td_status *statuses = NULL;
+    td_status status = TD_OK;
     ALLOCATE(&arena, values, system->size);
-    ALLOCATE(&arena, statuses, count);
     TRY(try_iteration(&arena, system, &matrix, values, &(size_t){0}, error));
     if (!matrix.size) TRY(td_factorise(&arena, system, &factors, error));
-#pragma omp taskloop grainsize(1 + TD_SPARE_LINKS / (system->size + system->links.count))
+#pragma omp taskloop shared(status)                                                                \
+    grainsize(1 + TD_SPARE_LINKS / (system->size + system->links.count))
     for (size_t i = 0; i < count; i++) {
         double *x = rewards + i * system->size;
-        td_error ignored;
-        statuses[i] = factors ? td_substitute(factors, x, &ignored)
-                              : td_iterate_roughly(&matrix, x, &ignored);
+        td_error fault;
+        if ((factors ? td_substitute(factors, x, &fault)
+                     : td_iterate_roughly(&matrix, x, &fault)) == TD_OK)
+            continue;
+#pragma omp critical
+        {
+            status = TD_FAILED;
+            *error = fault;
+        }
     }
-    for (size_t i = 0; i < count; i++)
-        if (statuses[i] != TD_OK)
-            return td_fail(error,
-                           "the standard errors cannot be found, as episodes are too long or "
-                           "memory is short; use a smaller --gamma, or fewer states");
-    return TD_OK;
+    return status;
 }

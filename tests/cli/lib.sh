@@ -28,6 +28,8 @@ fail() {
     echo >>"$SCRATCH/.failed"
 }
 
+command_not_found_handle() { fail "no command $1"; }
+
 holds() { if "$@"; then pass; else fail "$*"; fi; }
 equal() { if [[ -n $1 && $1 == "$2" ]]; then pass; else fail "got '$1', not '$2'"; fi; }
 
@@ -54,3 +56,15 @@ refused() {
 
 # table NAME ROWS...: writes a transition table.
 table() { printf '%s\n' state,action,next_state,probability,reward "${@:2}" >"$1"; }
+
+# put NAME ROWS: writes a file, with a line for each word.
+put() { tr ' ' '\n' <<<"$2" >"$1"; }
+# gives VALUES ARGUMENTS...: a log gives them from a file, and also from a pipe, which is read once.
+gives() {
+    near "$(tdpredict "${@:2}" | column 2)" "$1"
+    # shellcheck disable=SC2002
+    [[ $2 != fit ]] || near "$(cat "$3" | tdpredict fit - "${@:4}" | column 2)" "$1"
+}
+
+# last [N]: the last column, or the one N before it, where names before it may hold commas.
+last() { awk -F, -v back="${1:-0}" 'NR > 1 { print $(NF - back) }'; }

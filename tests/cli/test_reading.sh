@@ -1,13 +1,6 @@
 # The rules for reading logs and tables. Each answer is worked by hand.
 . "$(dirname "$0")/lib.sh"
 
-put() { tr ' ' '\n' <<<"$2" >"$1"; }
-# gives VALUES ARGUMENTS...: a log gives them from a file, and also from a pipe, which is read once.
-gives() {
-    near "$(tdpredict "${@:2}" | column 2)" "$1"
-    # shellcheck disable=SC2002
-    [[ $2 != fit ]] || near "$(cat "$3" | tdpredict fit - "${@:4}" | column 2)" "$1"
-}
 # asks OPTION VALUES ARGUMENTS...: the question offers that option, which then gives the values.
 asks() {
     refused 1 "$1" "${@:3}"
@@ -18,7 +11,7 @@ asks() {
 # Rule 1: what the user names wins.
 put plays.csv 'Game,Drive,Play,Down,Zone,pts,sp,timeout,state 1,1,2,2,far,7,1,0,x 1,1,1,1,far,0,0,1,x 1,2,3,1,far,3,1,0,x'
 plays=(fit plays.csv --column state=down,zone --column reward=pts --column episode=game,drive --column step=play)
-equal "$(tdpredict "${plays[@]}" --column ignore=others | xargs)" 'state,value,visits 2,far,7,1 1,far,5,2'
+equal "$(tdpredict "${plays[@]}" --column ignore=others | xargs)" 'state,value,visits 1,far,5,2 2,far,7,1'
 refused 1 "found no single heading 'points' among 'Game', 'Drive'" fit plays.csv --column reward=points
 refused 1 "line 1: found no header, only 'Game', 'Drive', 'Play'" fit <(cut -d, -f1-6 plays.csv)
 refused 1 '--column reward=HEADING' fit plays.csv

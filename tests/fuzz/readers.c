@@ -4,13 +4,30 @@
 #include "io/linear_files.h"
 #include "io/net_file.h"
 #include "io/saved.h"
+#include "io/transitions.h"
 #include "values/net/net.h"
 
 #include <tdpredict/tdpredict.h>
 
-enum { LOG, ACTION_LOG, PROBLEM, VALUES, POLICY, NET, SAVED, NAMED_LOG, FEATURES, WEIGHTS };
-const char *const READERS[] = {"log",   "action-log", "problem",  "values",  "policy", "net",
-                               "saved", "named-log",  "features", "weights", NULL};
+enum {
+    LOG,
+    ACTION_LOG,
+    PROBLEM,
+    VALUES,
+    POLICY,
+    NET,
+    SAVED,
+    NAMED_LOG,
+    FEATURES,
+    WEIGHTS,
+    HISTORIES,
+    MATRIX,
+    POINTS,
+    NEW_POLICY
+};
+const char *const READERS[] = {"log",       "action-log", "problem",   "values",     "policy",
+                               "net",       "saved",      "named-log", "features",   "weights",
+                               "histories", "matrix",     "points",    "new-policy", NULL};
 
 static td_status write_out(td_status status, td_table *table, td_error *error) {
     FILE *nowhere = fopen("/dev/null", "w");
@@ -71,11 +88,40 @@ static td_status read_net(FILE *file, td_error *error) {
     return TD_OK;
 }
 
+static td_status read_matrix(FILE *file, td_error *error) {
+    SCOPED_ARENA(arena);
+    td_records records;
+    td_listing listing;
+    TRY(td_start_records(&arena, file, "file", &records, error));
+    return td_read_transitions(&records, (td_reading){.reward = "1"}, &listing,
+                               &(td_table_verdict){0}, error);
+}
+
+static td_status fit_real_data(size_t reader, FILE *file, td_error *error) {
+    td_options options = {.gamma = TD_NUMBERS(0.9), .se = true, .report = TD_REPORT_ROWS};
+    const char *const points[] = {"features=x*", NULL};
+    td_table *table = NULL;
+    if (reader == HISTORIES) options.reading.reward = "1";
+    if (reader == POINTS) {
+        options.reading.columns = points;
+        options.basis = "tiles:2x1";
+    }
+    if (reader == NEW_POLICY) {
+        options.policy = TD_UNIFORM;
+        options.report = TD_REPORT_SUMMARY;
+    }
+    const td_status status = td_fit(file, "file", &options, &table, error);
+    td_table_free(table);
+    return status;
+}
+
 td_status read_as(size_t reader, FILE *file, td_error *error) {
     SCOPED_ARENA(arena);
     td_table *table = NULL;
     td_saved saved;
     if (reader == PROBLEM) return read_problem(file, error);
+    if (reader == MATRIX) return read_matrix(file, error);
+    if (reader > WEIGHTS) return fit_real_data(reader, file, error);
     if (reader == VALUES || reader == POLICY || reader >= FEATURES)
         return read_entries(reader, file, error);
     if (reader == NET) return read_net(file, error);

@@ -92,10 +92,17 @@ TEST(commands_report_a_lack_of_memory) {
 }
 
 TEST(readers_report_a_lack_of_memory) {
-    const char *const files[] = {
-        "A,0,B,1\n", "run,episode,step,s,a,r,sp,x\n1,1,1,A,x,1,A,7\n1,1,0,A,x,1,A,3\n",
-        "s,sp,r,start,flag\nA,1e+05,1,1,0\n", "state,value\n2,1\n", "state,action\n2,left\n"};
+    const char *const files[] = {"A,0,B,1\n",
+                                 "run,episode,step,s,a,r,sp,x\n1,1,1,A,x,1,A,7\n1,1,0,A,x,1,A,3\n",
+                                 "s,sp,r,start,flag\nA,1e+05,1,1,0\n",
+                                 "state,value\n2,1\n",
+                                 "state,action\n2,left\n",
+                                 [10] = "episode,step,state\n1,2,A\n1,1,B\n2,1,B\n2,2,A\n",
+                                 ",a,b\na,0.5,0.5\n",
+                                 "x,reward,done\n1,1,1\n2,0,1\n",
+                                 "state,action,propensity,reward,done\nA,x,1,1,1\nA,x,1,2,1\n"};
     for (size_t reader = 0; reader < COUNT_OF(files); reader++) {
+        if (!files[reader]) continue;
         FILE *file = file_of(files[reader]);
         bool failed = true;
         for (long n = 0; failed; n++) {
