@@ -139,7 +139,9 @@ td_status td_join_parts(const td_columns *c, td_error *error) {
         size_t length = 0;
         TRY((TD_FLAG_COLUMNS & TD_BIT(role) ? join_flags : join_names)(c, role, &length, error));
         c->joined[role][length] = '\0';
-        td_set_field(&c->records->fields.items[c->cell[role]], c->joined[role], length);
+        td_field *cell = &c->records->fields.items[c->cell[role]];
+        td_set_field(cell, c->joined[role], length);
+        cell->is_tidy = true;
     }
     return TD_OK;
 }

@@ -7,9 +7,8 @@
 /* How a line's fields would do as a header or a row. */
 typedef struct {
     size_t count, filled; /* with and without the empty ones at the end */
-    size_t last_word;     /* the place after the last that is not a number */
-    size_t numbers;
-    bool is_blank_first, names_state[2];
+    size_t numbers, words;
+    bool is_blank_first, is_word_first, names_state[2];
 } line_shape;
 
 static bool is_empty(const td_field *cell) {
@@ -25,7 +24,8 @@ static td_status read_shape(td_records *r, line_shape *shape, td_error *error) {
         const td_field *field = &r->fields.items[i];
         const bool is_number = td_is_number(*field);
         if (field->length) shape->filled = i + 1;
-        if (!is_number && !is_empty(field)) shape->last_word = i + 1;
+        shape->words += !is_number && !is_empty(field);
+        if (!i) shape->is_word_first = shape->words;
         shape->numbers += is_number;
         if (i >= COUNT_OF(shape->names_state)) continue;
         const td_plain_heading plain = td_plain(field->text);
@@ -66,17 +66,22 @@ static td_status try_header(td_crosstab *t, td_position start, char separator, b
     r->separator = separator;
     TRY(read_shape(r, &header, error));
     TRY(read_shape(r, &row, error));
-    *is_data |= separator != TD_BLANKS && header.numbers > 1 && header.last_word <= 1;
+    *is_data |=
+        separator != TD_BLANKS && header.numbers > 1 && header.words == header.is_word_first;
+    /* A line that its numbers follow is no title, even if it will not do as their header. */
+    *is_data |=
+        separator != TD_BLANKS && header.filled > 2 && row.filled == header.filled && row.numbers;
     /* R writes no heading above its row names, and pandas an empty one, also above a mere index. */
     const bool lacks_corner = row.filled == header.filled + 1,
                has_index = header.is_blank_first && header.names_state[1];
     const size_t corner = lacks_corner ? 0
                           : has_index  ? 2
                                        : header.is_blank_first || header.names_state[0] ||
-                                            row.last_word || header.last_word == 1;
+                                            row.is_word_first ||
+                                            (header.is_word_first && header.words == 1);
     t->first_place = corner + lacks_corner;
     if (header.filled < corner + 2 || row.count < header.filled || row.filled > header.filled + 1 ||
-        row.last_word > t->first_place || !row.numbers)
+        row.words > t->first_place + row.numbers / 2 || !row.numbers)
         return TD_OK;
 
     r->next = t->header = start;

@@ -10,6 +10,8 @@ enum { CELLS_PER_FLUSH = 8192 };
 /* A number, or a point such as -0.5,0. */
 static bool is_numeric(const char *text) {
     double point[TD_MAX_DIMENSIONS];
+    if (text[1] && !text[1 + strspn(text + 1, "0123456789.")] && strchr("+-", *text))
+        return true; /* most are so plain */
     return !strpbrk(text, " ()[]") && td_read_point(text, point);
 }
 

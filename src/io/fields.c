@@ -115,6 +115,7 @@ static void spell_out_exponent(const td_records *r, td_field *field) {
 
 td_status td_field_name(const td_records *r, td_field *field, const char *what, td_error *error) {
     if (!field->length) return td_fail_at(r, error, "the %s is empty; name it", what);
+    if (field->is_tidy) return TD_OK;
     if (field->length >= TD_NAME_SIZE)
         return td_fail_at(r, error, "the %s '%.30s...' is longer than %d bytes; shorten it", what,
                           field->text, TD_NAME_SIZE - 1);

@@ -18,6 +18,13 @@ static void add(point_list *point, double number) {
     point->count++;
 }
 
+/* With no comma, (0.5) is no tuple: it may be an accountant's -0.5. */
+static const char *find_list(const char *text) {
+    return strchr(text, '[')                          ? strchr(text, '[')
+           : strstr(text, ", ") || strstr(text, ",)") ? strchr(text, '(')
+                                                      : NULL;
+}
+
 /* A cell is a number, a flag, or a list as Python and NumPy print one. */
 static td_status read_cell(td_log *log, size_t place, point_list *point, td_error *error) {
     td_records *r = &log->records;
@@ -25,9 +32,7 @@ static td_status read_cell(td_log *log, size_t place, point_list *point, td_erro
     const char *heading = log->columns.headings[place];
     double number = 0;
     bool flag = false;
-    const char *list = cell->has_number          ? NULL
-                       : strchr(cell->text, '[') ? strchr(cell->text, '[')
-                                                 : strchr(cell->text, '(');
+    const char *list = cell->has_number ? NULL : find_list(cell->text);
     if (!list) {
         if (!cell->has_number && cell->length > 3 && td_is_flag(cell, &flag))
             number = flag;

@@ -15,6 +15,7 @@ typedef struct {
     char *text;
     uint32_t length;
     bool has_number; /* it was read ahead */
+    bool is_tidy;    /* it is a name that was made from others, and not as written */
     td_name_key key;
     double number;
 } td_field;
@@ -27,7 +28,7 @@ static inline void td_set_field_from(td_field *field, char *text, const char *or
     const td_name_key key = td_key_of_padded(original, length);
     field->text = text;
     field->length = (uint32_t)length;
-    field->has_number = false;
+    field->has_number = field->is_tidy = false;
     field->key.low = key.low;
     field->key.high = key.high;
 }

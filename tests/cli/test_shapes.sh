@@ -10,6 +10,8 @@ equal "$(tdpredict fit plays.csv --column state=yards:0.1 "${plays[@]}" | column
 put next.csv 'x,x2,reward,done 11,25,1,0 29,3,2,1'
 gives '3 2' fit next.csv --column state=x:10 --column next_state=x2
 refused 2 'one width' fit next.csv --column state=x:10 --column next_state=x2:5
+put semicolons.csv 'x;y;reward;done 1;0;0,5;1'
+equal "$(tdpredict fit semicolons.csv --column state=x,y | tail -1)" '"1,0",0.5,1'
 put colon.csv 'at:5,reward,done 7,1,1'
 equal "$(tdpredict fit colon.csv --column state=at:5 | column 1)" 7
 
@@ -100,6 +102,8 @@ put matrix.csv ',a,b a,0.9,0.098'
 refused 1 'sums to 0.998' solve matrix.csv --reward 1
 put matrix.csv ',a,b a,0.5,0.5 c,0.5,0.5'
 refused 1 "line 3: state 'c'" solve matrix.csv --reward 1
+put matrix.csv ',a,b,c a,0.5,n/a,0.5 b,0.1,0.2,0.7'
+refused 1 "line 2: the probability 'n/a'" solve matrix.csv --reward 1
 put split.csv 'state,next_state,probability a,b,0.5 a,end,0.5 b,end,1 end,end,1'
 gives '2 0' solve split.csv --reward a=-1,b=4
 
@@ -128,3 +132,5 @@ put gym.csv 'obs_0,obs_1,reward,next_obs_0,next_obs_1,terminated 0,1,5,0,0,1 1,0
 refused 1 'next_state=next_obs_0' fit gym.csv --column 'features=obs_*'
 gives '8 5' fit gym.csv --column 'features=obs_*' --column 'next_state=next_obs_*'
 refused 2 'name no states' fit count.csv --column features=x --report values
+put debts.csv 'x,reward,done (0.5),1,1'
+refused 1 'not a finite number' fit debts.csv --column features=x
