@@ -269,8 +269,9 @@ static td_status lay_out_the_rest(td_arena *arena, const graph *g, td_matrix *ma
         if (r->gone) continue;
         core.reward[number[i]] = r->reward;
         core.leak[number[i]] = r->leak;
-        for (const arc *a = r->out; a < r->out + r->out_count; a++)
-            PUSH(&scratch, core.links, (td_link){number[i], number[a->to], a->weight});
+        for (uint32_t a = 0; a < r->out_count; a++)
+            PUSH(&scratch, core.links,
+                 (td_link){number[i], number[r->out[a].to], r->out[a].weight});
     }
     return td_lay_out_system(arena, &core, matrix, error);
 }
@@ -376,8 +377,8 @@ td_status td_substitute(const td_factors *f, double *x, td_error *error) {
         x[i] = g->rows[i].gone ? x[i] / g->rows[i].total : core_x[g->shared[i]];
     for (size_t k = g->gone_count; k-- > 0;) {
         const row *r = &g->rows[g->order[k]];
-        for (const arc *a = r->out; a < r->out + r->out_count; a++)
-            x[g->order[k]] += a->weight * x[a->to];
+        for (uint32_t a = 0; a < r->out_count; a++)
+            x[g->order[k]] += r->out[a].weight * x[r->out[a].to];
     }
     return TD_OK;
 }

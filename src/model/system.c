@@ -5,7 +5,7 @@
 #include "model/eliminate.h"
 #include "model/matrix.h"
 
-enum { LINKS_IN_DENSE_ROW = 3, LONGEST_WAY_OUT = 1000 };
+enum { LINKS_IN_DENSE_ROW = 3, LONGEST_WAY_OUT = 1000, WORK_WORTH_A_TASK = 1000 };
 
 td_status td_start_system(td_arena *arena, td_system *system, size_t size, td_error *error) {
     *system = (td_system){.size = size};
@@ -88,19 +88,20 @@ td_status td_solve_for_each(const td_system *system, double *rewards, size_t cou
     ALLOCATE(&arena, values, system->size);
     TRY(try_iteration(&arena, system, &matrix, values, &(size_t){0}, error));
     if (!matrix.size) TRY(td_factorise(&arena, system, &factors, error));
-#pragma omp taskloop shared(status)                                                                \
-    grainsize(1 + TD_SPARE_LINKS / (system->size + system->links.count))
     for (size_t i = 0; i < count; i++) {
-        double *x = rewards + i * system->size;
-        td_error fault;
-        if ((factors ? td_substitute(factors, x, &fault)
-                     : td_iterate_roughly(&matrix, x, &fault)) == TD_OK)
-            continue;
-#pragma omp critical
+#pragma omp task shared(status, matrix) if (system->size + system->links.count > WORK_WORTH_A_TASK)
         {
-            status = TD_FAILED;
-            *error = fault;
+            double *x = rewards + i * system->size;
+            td_error fault;
+            if ((factors ? td_substitute(factors, x, &fault)
+                         : td_iterate_roughly(&matrix, x, &fault)) != TD_OK)
+#pragma omp critical
+            {
+                status = TD_FAILED;
+                *error = fault;
+            }
         }
     }
+#pragma omp taskwait
     return status;
 }

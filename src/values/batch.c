@@ -194,7 +194,7 @@ void td_batch_end_episode(td_batch *batch) {
     if (batch->error_sums)
         sum_waiting_errors(batch);
     else if (batch->paths.count)
-        keep_step(batch, (td_path_step){TD_END});
+        keep_step(batch, (td_path_step){.from = TD_END});
 }
 
 td_status td_batch_system(td_arena *arena, const td_batch *batch, const double *values, size_t keys,
