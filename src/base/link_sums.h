@@ -45,8 +45,8 @@ static inline td_status td_add_to_link(td_arena *arena, td_link_sums *sums, td_l
 }
 
 #define EACH_LINK(link, sums)                                                                      \
-    for (const td_link *link = (sums)->slots; link && link < (sums)->slots + (sums)->slot_count;   \
-         link++)                                                                                   \
-        if (link->from)
+    for (const td_link *(link) = (sums)->slots;                                                    \
+         (link) && (link) < (sums)->slots + (sums)->slot_count; (link)++)                          \
+        if ((link)->from)
 
 #endif

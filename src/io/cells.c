@@ -46,7 +46,7 @@ td_status td_place_cells(td_columns *c, td_error *error) {
     for (td_role role = 0; role < TD_ROLES; role++) {
         const td_parts *parts = &c->parts[role];
         const bool has_numbers = TD_NUMBER_COLUMNS & TD_BIT(role) || holds_points(c, role);
-        bool is_shared = parts->count > 1 && !has_numbers;
+        bool is_shared = parts->count > 1 && !has_numbers && role != TD_STEP_COLUMN;
         c->place[role] = c->cell[role] = *parts->places;
         for (const uint32_t *place = parts->places;
              td_has(c, role) && place < parts->places + parts->count; place++) {

@@ -103,9 +103,33 @@ td_status td_or_ignore(const td_columns *c, td_role role, td_status status, td_e
     return status;
 }
 
+static bool is_named_after(const td_columns *c, size_t place, size_t other) {
+    const td_plain_heading heading = td_plain(c->headings[place]),
+                           root = td_plain(c->headings[other]);
+    const size_t length = strlen(heading.text), part = strlen(root.text);
+    return length >= part && (strncmp(heading.text, root.text, part) == 0 ||
+                              strcmp(heading.text + length - part, root.text) == 0);
+}
+
+/* The next state's columns go by their order, which next_y,next_x beside x,y would belie. */
+static td_status check_pairing(const td_columns *c, td_error *error) {
+    const td_parts *state = &c->parts[TD_STATE_COLUMN], *next = &c->parts[TD_NEXT_COLUMN];
+    for (size_t i = 0; i < next->count; i++)
+        for (size_t k = 0; k < next->count && !is_named_after(c, next->places[i], state->places[i]);
+             k++)
+            REFUSE_IF(next->places[i] != state->places[k] &&
+                          is_named_after(c, next->places[i], state->places[k]) &&
+                          !is_named_after(c, next->places[k], state->places[k]),
+                      "%s: column '%.40s' would follow '%.40s', and seems to follow '%.40s'; list "
+                      "the next state's columns in the state's order",
+                      c->records->name, c->headings[next->places[i]], c->headings[state->places[i]],
+                      c->headings[state->places[k]]);
+    return TD_OK;
+}
+
 td_status td_check_name_parts(const td_columns *c, td_error *error) {
     const size_t state = c->parts[TD_STATE_COLUMN].count, next = c->parts[TD_NEXT_COLUMN].count;
-    if (state == next) return TD_OK;
+    if (state == next) return check_pairing(c, error);
     return td_fail(error,
                    "%s: the state has %zu columns and the next state %zu, so their names cannot "
                    "match; give as many with --column next_state=HEADING,HEADING",

@@ -114,19 +114,25 @@ static bool may_absorb(const td_log *log) {
 static void find_last_states(const td_log *log, td_logged *row, const td_logged *end) {
     for (; row < end && row->state != TD_NOT_FOUND; row++)
         row->is_last_state |=
+            log->evidence.items[row->state].is_named_terminal ||
             (log->lists_visits && row->ending == TD_RUNNING &&
              (row[1].state == TD_NOT_FOUND || row[1].starts_episode)) ||
             (log->knows_terminals && may_absorb(log) && td_is_terminal(log, row->state));
 }
 
-static td_status pay(td_log *log, td_logged *step, const td_logged *end, td_error *error) {
-    while (log->reward_into.count < td_name_count(&log->states))
-        PUSH(log->records.arena, log->reward_into,
-             td_reward_into(log->rewards, td_name(&log->states, log->reward_into.count)));
+static td_status look_up_new_states(td_log *log, td_error *error) {
+    for (size_t state = log->reward_into.count; state < td_name_count(&log->states); state++) {
+        const char *name = td_name(&log->states, state);
+        PUSH(log->records.arena, log->reward_into, td_reward_into(log->rewards, name));
+        log->evidence.items[state].is_named_terminal = td_is_named_terminal(log->rewards, name);
+    }
+    return TD_OK;
+}
+
+static void pay(const td_log *log, td_logged *step, const td_logged *end) {
     for (; step < end; step++)
         step->reward = step->next_state == TD_NOT_FOUND ? log->rewards->each_step
                                                         : log->reward_into.items[step->next_state];
-    return TD_OK;
 }
 
 INLINE void settle_step(td_log *log, td_logged *step, const td_logged *next, bool absorbs) {
@@ -142,6 +148,8 @@ INLINE void settle_step(td_log *log, td_logged *step, const td_logged *next, boo
     if (flagged == TD_RUNNING) look_at_next_row(log, step, next);
     if (flagged == TD_RUNNING && step->next_state != TD_NOT_FOUND)
         log->evidence.items[step->next_state].entered = true;
+    if (RARELY(log->rewards) && td_evidence_of(log, step->next_state).is_named_terminal)
+        step->ending = TD_TERMINATED;
     if (step->ending != TD_RUNNING) count_stop(log, step, next, flagged);
 }
 
@@ -156,6 +164,7 @@ td_status td_read_steps(td_log *log, const td_logged **steps, size_t *count, td_
     else
         TRY(td_read_rows(log, rows + kept, rows + log->held, error));
     TRY(td_reserve_evidence(log, error));
+    if (log->rewards) TRY(look_up_new_states(log, error));
     if (log->rewards) find_last_states(log, rows, rows + TD_LOG_BLOCK + 1);
     for (; step < rows + TD_LOG_BLOCK && step->state != TD_NOT_FOUND; step++)
         if (step->is_last_state)
@@ -163,7 +172,8 @@ td_status td_read_steps(td_log *log, const td_logged **steps, size_t *count, td_
         else
             settle_step(log, step, step + 1, absorbs);
     *count = log->given = (size_t)(step - rows);
-    return log->rewards ? pay(log, rows, step, error) : TD_OK;
+    if (log->rewards) pay(log, rows, step);
+    return TD_OK;
 }
 
 /* ---- What only the whole log shows ---- */
@@ -274,8 +284,18 @@ static td_status check_time_limit(const td_log *log, td_error *error) {
                    heading.text, heading.text);
 }
 
+/* A reading that was given up, such as one of rows out of order, proves nothing about states. */
+static td_status forget_evidence(td_log *log, td_error *error) {
+    TRY(td_reserve_evidence(log, error));
+    EACH_STATE (s, log) {
+        *s = (td_state_evidence){.is_named_terminal = s->is_named_terminal};
+        log->ending_lengths.items[s - log->evidence.items] = 0;
+    }
+    return TD_OK;
+}
+
 td_status td_judge_log(td_log *log, td_error *error) {
-    if (log->must_be_read_again) return TD_OK;
+    if (log->must_be_read_again) return forget_evidence(log, error);
     if (log->tally.steps || log->tally.last_states) TRY(td_judge_paths(log, error));
     if (!log->tally.steps && !(log->needs_no_steps && log->tally.last_states))
         return td_fail(
@@ -298,9 +318,12 @@ td_status td_judge_log(td_log *log, td_error *error) {
     return check_time_limit(log, error);
 }
 
-/* A few breaks are cuts. Over a third of the rows, they show that the rows are separate samples. */
+/* A few breaks are cuts. Over a third of the rows, they show that the rows are separate samples.
+ * So does any break among weighted rows, as those are counts of transitions. */
 bool td_holds_samples(const td_log *log) {
     const td_log_tally *tally = &log->tally;
+    if (tally->breaks && td_has(&log->columns, TD_WEIGHT_COLUMN) && !log->numbers_episodes)
+        return true;
     return tally->breaks > 1 && 3 * tally->breaks > tally->steps - tally->terminations;
 }
 
@@ -326,8 +349,8 @@ td_status td_need_endings(const td_log *log, td_error *error) {
     if (log->rewards && log->numbers_episodes && !log->marks_endings)
         return td_fail(
             error,
-            "no episode in %s ever ends, as each stops in a state that others leave; use a --gamma "
-            "below 1, or mark the endings with --column terminated=HEADING",
+            "no episode in %s ever ends, as each stops in a state that others leave; name the "
+            "states that end one with --terminal STATE, or use a --gamma below 1",
             log->records.name);
     return td_fail(error,
                    "no episode in %s ever ends, so it needs a --gamma below 1, or a column that "

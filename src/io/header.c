@@ -363,7 +363,7 @@ static td_status adopt(search *s, const char **headings, size_t width, candidate
     r->can_rewind = false;
     if (td_has(c, TD_RUN_COLUMN)) fill_role(c, TD_EPISODE_COLUMN, *c->parts[TD_RUN_COLUMN].places);
     for (td_role role = 0; role < TD_ROLES; role++) {
-        const size_t most = (TD_NAME_COLUMNS | TD_FLAG_COLUMNS) & TD_BIT(role) ? TD_MOST_PARTS : 1;
+        const size_t most = td_most_parts(role);
         REFUSE_IF(c->parts[role].count > most, "--column: %u columns are the %s; name at most %zu",
                   c->parts[role].count, td_role_name(role), most);
     }

@@ -122,9 +122,13 @@ typedef struct {
     size_t width, recurring;
     bool *recurs; /* [names] */
     bool starts_again, moves, widths_differ, has_words;
+    uint64_t number_columns; /* a bit for each of the first places that holds only numbers */
 } first_line;
 
 static void compare_line(const td_records *r, first_line *first) {
+    for (size_t i = 0; i < td_least(r->fields.count, 64); i++)
+        if (first->number_columns >> i & 1 && !td_is_number(r->fields.items[i]))
+            first->number_columns ^= UINT64_C(1) << i;
     bool is_copy = r->fields.count == first->width; /* as a header that is repeated is */
     for (size_t i = 0, fresh = 0; is_copy && i < r->fields.count; i++) {
         const size_t name =
@@ -151,6 +155,8 @@ static td_status are_journeys(td_records *r, bool *are, td_error *error) {
     for (const td_field *field = r->fields.items; field < r->fields.items + first.width; field++) {
         TRY(td_intern(&arena, &first.names, field->text, field->length, &(size_t){0}, error));
         first.has_words |= !td_is_number(*field);
+        if (field - r->fields.items < 64)
+            first.number_columns |= (uint64_t)td_is_number(*field) << (field - r->fields.items);
         if (!field->length) return TD_OK;
     }
     ALLOCATE(&arena, first.recurs, first.width);
@@ -163,7 +169,8 @@ static td_status are_journeys(td_records *r, bool *are, td_error *error) {
     const size_t names = td_name_count(&first.names);
     *are = first.has_words &&
            (first.widths_differ ? 2 * first.recurring >= names + (names > 2)
-                                : 2 * first.recurring > names && first.starts_again && first.moves);
+                                : 2 * first.recurring > names && first.starts_again &&
+                                      first.moves && !first.number_columns);
     return TD_OK;
 }
 

@@ -174,8 +174,9 @@ static td_status open_without_rewards(td_log *log, const td_naming *naming, td_e
         TRY(td_try_journeys(log, naming->layout == TD_LAYOUT_JOURNEYS, error));
     if (log->read_layout) return td_keep_log(log, error);
     TRY(try_columns(log, naming, error));
-    REFUSE_IF(td_has_points(log) && log->rewards->on_entering.list.count,
-              "features have no states to enter; give --reward one number");
+    REFUSE_IF(td_has_points(log) &&
+                  (log->rewards->on_entering.list.count || log->rewards->terminals),
+              "features have no states to enter; give --reward one number, and no --terminal");
     return log->read_layout ? TD_OK : TD_FAILED;
 }
 
@@ -210,10 +211,11 @@ td_status td_open_log(td_arena *arena, FILE *file, const char *name, td_reading 
               "--layout matrix is for tables; use it with solve");
     TRY(td_read_naming(arena, reading, HEADED_ROLES | ORDER_ROLES | TD_BIT(TD_FEATURES_COLUMN),
                        "a log", &naming, error));
-    if (reading.reward) TRY(td_read_rewards(arena, reading.reward, &log->rewards, error));
+    TRY(td_read_rewards(arena, reading, &log->rewards, error));
     TRY(td_start_records(arena, file, name, &log->records, error));
     TRY((log->rewards ? open_without_rewards : open_with_rewards)(log, &naming, error));
     log->records.can_rewind = false;
+    log->marks_endings |= reading.terminal != NULL;
     return TD_OK;
 }
 

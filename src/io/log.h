@@ -116,7 +116,8 @@ static inline td_state_evidence td_evidence_of(const td_log *log, size_t state) 
 }
 
 static inline bool td_is_terminal(const td_log *log, size_t state) {
-    return td_evidence_of(log, state).terminal && !td_evidence_of(log, state).left;
+    const td_state_evidence seen = td_evidence_of(log, state);
+    return seen.is_named_terminal || (seen.terminal && !seen.left);
 }
 
 /* Whether the rows are independent samples, and not paths. */

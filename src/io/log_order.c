@@ -27,12 +27,14 @@ typedef struct td_log_order {
     VECTOR(char) episode; /* the name of the last row's */
     td_logged last;
     double first_time; /* of the episode at hand */
+    bool has_gaps;     /* its steps have not run 0, 1, 2 and so on */
     bool has_open;     /* some earlier episode could go on */
     td_names episodes; /* those that could; or when sorting, all */
 
     bool run, run_falls, run_numbers; /* see watch_run */
 
     bool has_times;           /* the steps are dates or times, so two rows may share one */
+    bool has_plain_steps;     /* some step is not a number that ends like a year */
     td_date_order date_order; /* TD_DATE_ORDERS until a row shows it */
 
     VECTOR(held_row) held;
@@ -58,23 +60,30 @@ bool td_restart_order(td_log *log) {
     return o->is_sorted;
 }
 
-static bool is_either_way(const double times[TD_DATE_ORDERS]) {
-    return !isnan(times[TD_MONTH_FIRST]) && !isnan(times[TD_DAY_FIRST]);
+/* The ways in which a date can be read, as a set. */
+static unsigned ways_of(const double times[TD_DATE_ORDERS]) {
+    unsigned ways = 0;
+    for (td_date_order how = 0; how < TD_DATE_ORDERS; how++)
+        ways |= (unsigned)!isnan(times[how]) << how;
+    return ways;
 }
 
-/* Reads on until a date can be read in one way only. The log must then be read again. */
-static td_status find_date_order(td_log *log, td_error *error) {
+/* Reads on until the dates leave one way to read them. The log must then be read again. */
+static td_status find_date_order(td_log *log, size_t place, td_error *error) {
     const td_columns *c = &log->columns;
+    const td_records *r = c->records;
     td_error doubt;
     const td_status status =
-        td_fail_at(c->records, &doubt,
+        td_fail_at(r, &doubt,
                    "day and month cannot be told apart in '%.40s' or any other date; write them "
-                   "with the year first, like 2026-03-01",
-                   td_cell_at(c, TD_STEP_COLUMN)->text);
-    while (c->records->fields.count) {
+                   "with the whole year first, like 2026-03-01",
+                   r->fields.items[place].text);
+    for (unsigned ways = ~0U; r->fields.count;) {
         double times[TD_DATE_ORDERS];
-        if (td_read_time(td_cell_at(c, TD_STEP_COLUMN)->text, times) && !is_either_way(times)) {
-            log->order->date_order = isnan(times[TD_DAY_FIRST]) ? TD_MONTH_FIRST : TD_DAY_FIRST;
+        if (td_read_time(r->fields.items[place].text, times) && ways & ways_of(times))
+            ways &= ways_of(times);
+        if (!(ways & (ways - 1))) {
+            log->order->date_order = (td_date_order)__builtin_ctz(ways);
             log->must_be_read_again = true;
             return TD_OK;
         }
@@ -84,29 +93,63 @@ static td_status find_date_order(td_log *log, td_error *error) {
     return status;
 }
 
-static td_status read_time(td_log *log, double *time, td_error *error) {
+/* Such as 31012026 or 11.2025, which do not sort as numbers. */
+static bool ends_in_year(const td_field *cell) {
+    const char *year = cell->text + cell->length - 4;
+    return cell->length >= 5 && cell->length <= 8 &&
+           (strncmp(year, "19", 2) == 0 || strncmp(year, "20", 2) == 0);
+}
+
+static td_status read_step_part(td_log *log, size_t place, double *time, bool *is_time,
+                                td_error *error) {
     order *o = log->order;
-    const td_columns *c = &log->columns;
-    const td_field *cell = td_cell_at(c, TD_STEP_COLUMN);
+    td_records *r = &log->records;
+    const td_field *cell = &r->fields.items[place];
     double times[TD_DATE_ORDERS];
-    if (cell->length < sizeof "0:00" - 1 || !td_read_time(cell->text, times)) {
-        if (td_field_number(c->records, cell, "step", time, error) == TD_OK) return TD_OK;
-        return td_fail(error, "%s, or as a time like 2026-03-01 10:05", error->message);
-    }
+    *is_time = cell->length >= strlen("0:00") && td_read_time(cell->text, times);
+    o->has_plain_steps |= *is_time || !ends_in_year(cell);
+    if (!*is_time)
+        return !memchr(cell->text, '/', cell->length) &&
+                       td_field_number(r, cell, "step", time, error) == TD_OK
+                   ? TD_OK
+                   : td_fail_at(r, error,
+                                "the step '%.60s' is not a number or a whole date; write it like 5 "
+                                "or like 2026-03-01 10:05",
+                                cell->text);
     o->has_times = true;
     *time = times[o->date_order % TD_DATE_ORDERS];
-    if (o->date_order == TD_DATE_ORDERS && times[TD_MONTH_FIRST] != times[TD_DAY_FIRST])
-        return find_date_order(log, error);
+    if (o->date_order == TD_DATE_ORDERS &&
+        (times[TD_MONTH_FIRST] != times[TD_DAY_FIRST] ||
+         (!isnan(times[TD_YEAR_FIRST]) && times[TD_YEAR_FIRST] != *time)))
+        return find_date_order(log, place, error);
     return !isnan(*time)
                ? TD_OK
                : td_fail_at(
-                     c->records, error,
+                     r, error,
                      "'%.40s' cannot have the %s first, as other dates do; write them all alike",
-                     cell->text, o->date_order == TD_DAY_FIRST ? "day" : "month");
+                     cell->text, (const char *[]){"month", "day", "year"}[o->date_order]);
 }
 
-/* Runs are numbered upwards. A column of 0 and 1 that falls is more likely a flag, as in football.
- */
+/* Several columns are a date and its time of day, or numbers such as a year and a month. */
+static td_status read_time(td_log *log, double *time, td_error *error) {
+    enum { BASE = 100000 };
+    const td_parts *parts = &log->columns.parts[TD_STEP_COLUMN];
+    for (size_t i = 0; i < parts->count && !log->must_be_read_again; i++) {
+        double part = 0;
+        bool is_time = false;
+        TRY(read_step_part(log, parts->places[i], &part, &is_time, error));
+        if (i && (!(part >= 0 && part < BASE) || (!is_time && part != floor(part))))
+            return td_fail_at(&log->records, error,
+                              "a later column of the step holds '%.40s'; give those a time of day, "
+                              "or a whole number below %d",
+                              log->records.fields.items[parts->places[i]].text, BASE);
+        *time = i ? *time * BASE + part : part;
+    }
+    return TD_OK;
+}
+
+/* Runs are numbered upwards. A column of 0 and 1 that falls is more likely a flag, such as
+ * whether a football play was a run or a pass. */
 static void watch_run(order *o, const td_columns *c) {
     const bool last = o->run;
     o->run_numbers |= !td_is_flag(td_cell_at(c, TD_RUN_COLUMN), &o->run);
@@ -169,8 +212,10 @@ static bool follows(const td_log *log, double last_time, double time) {
 }
 
 /* Whether a step count that does not rise has only begun again. */
-static bool counts_anew(double first_time, double last_time, bool last_ended, double time) {
-    return time == first_time && (last_ended || last_time > time);
+static bool counts_anew(const td_log *log, double first_time, double last_time, bool last_ended,
+                        double time) {
+    const bool is_calendar = log->order->has_times && td_has(&log->columns, TD_EPISODE_COLUMN);
+    return time == first_time && !is_calendar && (last_ended || last_time > time);
 }
 
 static td_status read_again(td_log *log, way next, td_logged *row) {
@@ -189,8 +234,8 @@ static td_status read_streaming(td_log *log, td_logged *row, td_error *error) {
     if (row->state == TD_NOT_FOUND) return TD_OK;
 
     if (id.length && !is_first) {
-        /* An episode that did not begin at step 0 may have earlier rows still to come. */
-        const bool is_open = !last_ended || (has_steps && o->first_time != 0);
+        /* The rows that would fill an episode's gaps may still come. */
+        const bool is_open = !last_ended || (has_steps && o->has_gaps);
         const bool rises = id.length != o->episode.count
                                ? id.length > o->episode.count
                                : memcmp(id.text, o->episode.items, id.length) > 0;
@@ -202,13 +247,19 @@ static td_status read_streaming(td_log *log, td_logged *row, td_error *error) {
         if (td_find_name(&o->episodes, id.text, id.length) != TD_NOT_FOUND)
             return read_again(log, SORTED, row);
     } else if (has_steps && !is_first && !follows(log, o->last.time, row->time)) {
-        if (!counts_anew(o->first_time, o->last.time, last_ended, row->time))
+        if (!counts_anew(log, o->first_time, o->last.time, last_ended, row->time))
             return read_again(log, SORTED, row);
-        row->starts_episode = log->numbers_episodes = true;
+        row->starts_episode = true;
+        if (!log->numbers_episodes) { /* the rows before were judged as those of a stream */
+            log->numbers_episodes = true;
+            return read_again(log, o->way, row);
+        }
     }
     if (id.length) TRY(keep_id(log, id, error));
     if (id.length || is_first) o->first_time = row->time;
     row->starts_episode |= id.length > 0;
+    o->has_gaps =
+        id.length || is_first ? row->time != 0 : o->has_gaps || row->time > o->last.time + 1;
     o->last = *row;
     return td_watch_spares(log->spares, row, error);
 }
@@ -272,9 +323,20 @@ static td_status sort_steps(td_log *log, held_row *rows, size_t count, td_error 
     size_t i = 1;
     while (i < count &&
            (follows(log, rows[i - 1].time, rows[i].time) ||
-            counts_anew(rows->time, rows[i - 1].time, rows[i - 1].ending, rows[i].time)))
+            counts_anew(log, rows->time, rows[i - 1].time, rows[i - 1].ending, rows[i].time)))
         i++;
     if (i == count) return TD_OK;
+    const double half_day = 12 * 60 * 60;
+    const bool may_cross_midnight = log->order->has_times && rows[i - 1].time < 2 * half_day &&
+                                    rows[i].time >= 0 && rows[i - 1].time - rows[i].time > half_day;
+    log->records.line = rows[i].line;
+    if (may_cross_midnight || !log->order->has_plain_steps)
+        return td_fail_at(&log->records, error,
+                          "the step falls, but %s; write it like 2026-03-01 10:05, or keep the "
+                          "file's order with --column ignore=%s",
+                          may_cross_midnight ? "that could be past midnight"
+                                             : "it could be a date with the year last",
+                          td_typed_role(c, TD_STEP_COLUMN).text);
     qsort(rows, count, sizeof *rows, by_time);
     for (i = 1; i < count && rows[i].time > rows[i - 1].time;) i++;
     if (i == count) return TD_OK;

@@ -46,6 +46,10 @@ static td_status read_cell(td_log *log, size_t place, point_list *point, td_erro
     for (list += strspn(list, MARKS); !end || list < end; list += strspn(list, MARKS)) {
         char text[TD_LONGEST_NUMBER];
         const size_t length = strcspn(list, MARKS);
+        if (strncmp(list, "np.", strlen("np.")) == 0) { /* np.float32(0.5) */
+            list += length;
+            continue;
+        }
         snprintf(text, td_least(sizeof text, length + 1), "%s", list);
         if (!end || length >= sizeof text || !td_read_number(text, &number))
             return td_fail_at(r, error,

@@ -20,6 +20,12 @@ typedef struct {
     bool is_last_state;  /* a row with a state alone, which only tells where the one before led */
 } td_logged;
 
+/* Whether the log says what followed a row: an ending, or a state and if need be its action. */
+static inline bool td_shows_next(const td_logged *row, bool needs_action) {
+    return row->ending == TD_TERMINATED ||
+           (row->next_state != TD_NOT_FOUND && (!needs_action || row->next_action != TD_NOT_FOUND));
+}
+
 /* This also stands for the end of the file. */
 extern const td_logged td_no_row;
 
@@ -29,9 +35,10 @@ typedef struct {
     bool stays : 1;   /* it has rows that lead to itself, which in data with no rewards do not leave
                          it */
     bool entered : 1; /* by a step that is not flagged as an ending */
-    bool terminal : 1;   /* an episode ends in it */
-    bool broke_here : 1; /* the row after a step into it does not go on from it */
-    bool cut_here : 1;   /* with no flag to say so */
+    bool terminal : 1;          /* an episode ends in it */
+    bool is_named_terminal : 1; /* by --terminal */
+    bool broke_here : 1;        /* the row after a step into it does not go on from it */
+    bool cut_here : 1;          /* with no flag to say so */
 } td_state_evidence;
 
 #endif

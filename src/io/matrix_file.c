@@ -59,7 +59,7 @@ static td_status add_row(matrix *m, td_error *error) {
     size_t state = 0;
     TRY(find_state(m, &state, error));
     const double sum = row_sum(t);
-    if (!(fabs(sum / m->whole - 1) <= ROW_SLACK))
+    if (sum != 0 && !(fabs(sum / m->whole - 1) <= ROW_SLACK)) /* an empty row is as good as none */
         return td_fail_at(r, error,
                           "the row of state '%.60s' sums to " TD_NUMBER
                           "; it holds the chances of what comes next, so make it sum to %g",

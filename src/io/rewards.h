@@ -8,11 +8,13 @@
 typedef struct {
     double each_step;
     td_entries_file on_entering;
-    td_names names; /* of those entries, in their order */
+    td_names names;        /* of those entries, in their order */
+    const char *terminals; /* as --terminal lists them; or NULL */
 } td_rewards;
 
-/* Reads a number, STATE=X,... or the path of a values file. */
-td_status td_read_rewards(td_arena *arena, const char *text, td_rewards **rewards, td_error *error);
+/* Reads a number, STATE=X,... or the path of a values file. With no --reward it gives NULL. */
+td_status td_read_rewards(td_arena *arena, td_reading reading, td_rewards **rewards,
+                          td_error *error);
 
 /* Fails if the file has a column of rewards too. */
 td_status td_check_lacks_rewards(const td_columns *columns, td_error *error);
@@ -20,7 +22,9 @@ td_status td_check_lacks_rewards(const td_columns *columns, td_error *error);
 /* The reward of a step that leads to the state of this name. */
 double td_reward_into(const td_rewards *rewards, const char *state);
 
-/* Fails if the rewards seem not to be for the `states` of the file `name`. */
+bool td_is_named_terminal(const td_rewards *rewards, const char *state);
+
+/* Fails if the rewards or the terminals seem not to be for the `states` of the file `name`. */
 td_status td_check_rewarded(const td_rewards *rewards, const td_names *states, const char *name,
                             td_error *error);
 

@@ -35,8 +35,13 @@ static const struct {
     [TD_FEATURE_COLUMN] = {"feature", " features ", ""},
 };
 
-/* The roles that several columns can share: parts of one name, or flags of which any may be set. */
-enum { SHARED_ROLES = TD_NAME_COLUMNS | TD_BIT(TD_FEATURES_COLUMN) | TD_FLAG_COLUMNS };
+size_t td_most_parts(td_role role) {
+    enum { MOST_STEP_PARTS = 3 };
+    if (role == TD_STEP_COLUMN) return MOST_STEP_PARTS;
+    return (TD_NAME_COLUMNS | TD_BIT(TD_FEATURES_COLUMN) | TD_FLAG_COLUMNS) & TD_BIT(role)
+               ? TD_MOST_PARTS
+               : 1;
+}
 
 const char *td_role_name(td_role role) { return ROLES[role].name; }
 
@@ -83,7 +88,7 @@ static td_status name_columns(td_arena *arena, const char *text, unsigned allowe
     const bool ignores = role == TD_IGNORED_COLUMN;
     if (!ignores && !(allowed & TD_BIT(role)))
         return td_misuse(error, "%s has no effect on %s; leave it out", names[role], kind);
-    const size_t most = ignores ? SIZE_MAX : SHARED_ROLES & TD_BIT(role) ? TD_MOST_PARTS : 1;
+    const size_t most = ignores ? SIZE_MAX : td_most_parts((td_role)role);
     const td_state_kind state_kind = role == TD_FEATURES_COLUMN ? TD_POINTS
                                      : role == TD_PATH_COLUMN   ? TD_PATHS
                                                                 : TD_NAMES;

@@ -68,6 +68,8 @@ typedef enum {
 td_claim td_claim_of(const td_plain_heading *heading, td_role role);
 
 enum { TD_MOST_PARTS = 256 }; /* columns that share a role */
+/* Those that share this one: parts of a name or a step, or flags of which any may be set. */
+size_t td_most_parts(td_role role);
 
 /* What the state's cells hold. */
 typedef enum { TD_NAMES, TD_POINTS, TD_PATHS } td_state_kind;
@@ -91,7 +93,8 @@ td_status td_read_naming(td_arena *arena, td_reading reading, unsigned allowed, 
                          td_naming *naming, td_error *error);
 
 static inline bool td_says_anything(td_reading reading) {
-    return reading.layout || reading.reward || (reading.columns && *reading.columns);
+    return reading.layout || reading.reward || reading.terminal ||
+           (reading.columns && *reading.columns);
 }
 
 #endif

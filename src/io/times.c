@@ -8,8 +8,10 @@
 #include <time.h>
 
 /* For strptime, once every mark in the date is a space. The commonest come first. */
-static const char *const DATES[] = {"%Y %m %d", "%d %b %Y", "%b %d %Y", "%b %Y", "%Y %m"};
-static const char *const LOCAL_DATES[TD_DATE_ORDERS] = {"%m %d %Y", "%d %m %Y"};
+static const char *const DATES[] = {"%Y %m %d", "%d %b %Y", "%b %d %Y", "%d %b %y",
+                                    "%b %Y",    "%Y %m",    "%m %Y"};
+static const char *const LOCAL_DATES[][TD_DATE_ORDERS] = {{"%m %d %Y", "%d %m %Y", NULL},
+                                                          {"%m %d %y", "%d %m %y", "%y %m %d"}};
 
 enum { LONGEST_TIME = 64, FIRST_YEAR = 1000 };
 
@@ -60,7 +62,16 @@ bool td_read_time(const char *text, double times[TD_DATE_ORDERS]) {
     for (size_t i = 0; i < COUNT_OF(DATES) && isnan(time); i++)
         time = read_date(text, spaced, DATES[i]);
     if (isnan(time)) time = read_clock(text, (struct tm){.tm_year = 70, .tm_mday = 1});
-    for (td_date_order order = 0; order < TD_DATE_ORDERS; order++)
-        times[order] = isnan(time) ? read_date(text, spaced, LOCAL_DATES[order]) : time;
-    return !isnan(times[TD_MONTH_FIRST]) || !isnan(times[TD_DAY_FIRST]);
+    /* A spreadsheet's Sep-24 is a month. */
+    if (isnan(time) && length == strlen("Sep-24") && text[3] == '-')
+        time = read_date(text, spaced, "%b %y");
+    bool is_read = !isnan(time);
+    for (td_date_order order = 0; order < TD_DATE_ORDERS; order++) times[order] = time;
+    for (size_t form = 0; form < COUNT_OF(LOCAL_DATES) && !is_read; form++)
+        for (td_date_order order = 0; order < TD_DATE_ORDERS && LOCAL_DATES[form][order]; order++) {
+            if (order == TD_YEAR_FIRST && !isdigit((unsigned char)text[1])) continue;
+            times[order] = read_date(text, spaced, LOCAL_DATES[form][order]);
+            is_read |= !isnan(times[order]);
+        }
+    return is_read;
 }

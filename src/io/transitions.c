@@ -207,7 +207,8 @@ static td_status pay_rewards(td_arena *arena, const td_rewards *rewards, td_list
         is_left[row->state] |= row->probability > 0 && (row->next != row->state || row->terminated);
     }
     for (uint32_t state = 0; state < td_name_count(states); state++)
-        if (!is_left[state]) PUSH(arena, listing->terminals, state);
+        if (!is_left[state] || td_is_named_terminal(rewards, td_name(states, state)))
+            PUSH(arena, listing->terminals, state);
     return td_check_rewarded(rewards, states, listing->source, error);
 }
 
@@ -218,7 +219,8 @@ static td_status read_table(td_records *r, const td_naming *naming, bool lacks_r
     const td_header_rules rules = {
         REQUIRED_ROLES & ~optional, OPTIONAL_ROLES | optional, naming,
         lacks_rewards
-            ? "columns such as state,next_state,probability, or a matrix"
+            ? "columns such as state,next_state,probability, or a matrix, which --layout matrix "
+              "insists on"
             : "columns such as state,action,next_state,probability,reward, or a map such as S..G"};
     td_columns columns = {0};
     bool is_near = false;
@@ -260,7 +262,7 @@ td_status td_read_transitions(td_records *r, td_reading reading, td_listing *lis
               "--layout %s is for logs; use it with fit", td_layout_names[reading.layout]);
     TRY(td_read_naming(r->arena, reading, REQUIRED_ROLES | OPTIONAL_ROLES, "a table", &naming,
                        error));
-    if (reading.reward) TRY(td_read_rewards(r->arena, reading.reward, &rewards, error));
+    TRY(td_read_rewards(r->arena, reading, &rewards, error));
     TRY(read_table(r, &naming, rewards, listing, verdict, error));
     return rewards && listing->rows.count ? pay_rewards(r->arena, rewards, listing, error) : TD_OK;
 }

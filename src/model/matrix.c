@@ -1,8 +1,8 @@
 #include "model/matrix.h"
 
 #define EACH_STEP_BACKWARDS(s, paths)                                                              \
-    for (const td_path_step *s = (paths).count ? (paths).steps + (paths).count : NULL;             \
-         s && s-- > (paths).steps;)
+    for (const td_path_step *(s) = (paths).count ? (paths).steps + (paths).count : NULL;           \
+         (s) && (s)-- > (paths).steps;)
 
 static bool is_kept(td_link link) { return link.from != link.to && link.weight > 0; }
 

@@ -36,6 +36,10 @@ done <<'END'
 Apr 1, 2026|March 2, 2026
 2026-10|2026-09
 10:05|9:30:10
+01/2026|12/2025
+3/15/26|2/15/26
+17-Jan-25|18-Dec-24
+Jan-25|Sep-24
 END
 put times.csv 'episode,when,state,reward 1,01/02/2026,A,1 1,03/04/2026,B,1'
 refused 1 'cannot be told apart' fit times.csv --column step=when
@@ -43,6 +47,14 @@ put times.csv 'episode,when,state,reward 1,13/02/2026,A,1 1,02/14/2026,B,1'
 refused 1 'line 3' fit times.csv --column step=when
 put times.csv 'episode,when,state,reward 1,01/02/26,A,1 1,13/02/26,B,1'
 refused 1 'like 2026-03-01' fit times.csv --column step=when
+for doubtful in 31012026,01022026 11.2025,01.2026 30/1,1/2 23:59,00:01; do
+    put times.csv "episode,step,state,reward 1,${doubtful%,*},A,1 1,${doubtful#*,},B,1"
+    refused 1 'like 2026-03-01' fit times.csv
+done
+put times.csv 'episode,step,state,reward 1,2026-03-01,A,0 1,2026-03-02,B,0 1,2026-03-01,C,1'
+refused 1 'step is the same' fit times.csv
+put times.csv 'episode,year,month,state,reward 1,2026,1,B,1 1,2025,12,A,1'
+gives '1 2' fit times.csv --column step=year,month
 put times.csv 'episode,when,state,reward 1,2026-03-01,A,1 1,2026-03-01,B,1'
 gives '2 1' fit times.csv --column step=when
 
@@ -53,7 +65,12 @@ gives '1.666667 1' fit loans.csv --reward 1
 put prices.csv 'state,reward D,-4 paid,1 unheard,9'
 gives '-2.333333 -4' fit loans.csv --reward prices.csv
 put repeats.csv 'episode,state 1,A 1,D 1,D 1,D 2,A 2,paid 2,paid'
-gives 0.5 fit repeats.csv --reward D=1
+gives 0.5 fit repeats.csv --reward D=1 2>note
+holds grep -q "'D' only ever leads to itself" note
+put recovers.csv 'episode,state 1,A 1,D 1,A 1,paid 2,A 2,rare'
+gives '0.333333' fit recovers.csv --reward D=1 --terminal D,paid,rare
+equal "$(tdpredict fit recovers.csv --reward D=1 --terminal D,paid | tail -1)" rare,nan,0
+refused 2 "no state 'X'" fit recovers.csv --reward D=1 --terminal D,X
 put flags.csv 'state,done A,0 B,1 A,1'
 gives '1.5 1' fit flags.csv --reward 1
 put steps.csv 'state,next_state A,B B,end A,end'
@@ -77,7 +94,7 @@ gives '7 8' fit paths.csv --column weight=count
 put urls.csv 'path,reward /home,0 /cart,1'
 refused 1 'state=path' fit urls.csv
 for unknown in 'user,page 1,home 1,cart' 'home,away,winner A,B,home B,C,away' 'u1,home u1,cart u2,home' \
-    'source,target a,b source,target b,c' '1,2,3 1,3,2' 'a,b,c'; do
+    'source,target a,b source,target b,c' '1,2,3 1,3,2' 'a,b,3 b,c,1 a,d,3' 'a,b,c'; do
     put unknown.csv "$unknown"
     refused 1 '--layout journeys' fit unknown.csv --reward 1
 done
@@ -86,7 +103,7 @@ refused 2 'add --reward' fit unknown.csv --layout journeys
 
 # Matrices: one chain, as it is written in many ways.
 for matrix in ',a,b,c,d a,.5,.25,0,.25 b,0,0,.5,.5' 'from,a,b,c,d b,0,0,.5,.5 a,.5,.25,,.25 d,0,0,0,1 c,0,0,1,0' \
-    'a,b,c,d .5,.25,0,.25 0,0,.5,.5' '"a";"b";"c";"d" "a";0,5;0,25;0;0,25 "b";0;0;0,5;0,5' \
+    'a,b,c,d .5,.25,0,.25 0,0,.5,.5 0,0,0,0' '"a";"b";"c";"d" "a";0,5;0,25;0;0,25 "b";0;0;0,5;0,5' \
     'Title rating,a,b,c,d a,50,25,0,25 b,0,0,50,50' ',a,b,c,d 0,50%,25%,0%,25% 1,0,0,.4996,.4996'; do
     put matrix.csv "$matrix"
     gives '0.25 0.5' solve matrix.csv --reward c=1
@@ -134,3 +151,8 @@ gives '8 5' fit gym.csv --column 'features=obs_*' --column 'next_state=next_obs_
 refused 2 'name no states' fit count.csv --column features=x --report values
 put debts.csv 'x,reward,done (0.5),1,1'
 refused 1 'not a finite number' fit debts.csv --column features=x
+put swapped.csv 'x,y,next_y,next_x,reward,done 1,0,1,0,0,0 0,1,0,0,1,1'
+refused 2 "state's order" fit swapped.csv --column features=x,y --column 'next_state=next*'
+put offset.csv 'one,x,reward,done 1,1000000,0,1 1,1000001,1,1 1,1000002,2,1'
+refused 2 'polynomial:1' fit offset.csv --column features=one,x
+gives '0 2' fit offset.csv --column features=one,x --basis polynomial:1

@@ -100,6 +100,24 @@ static td_status read_file(const td_fitting *r, const char *path, size_t actions
     return TD_OK;
 }
 
+/* Two features that hardly vary are nearly the same feature, and least squares cannot part them. */
+static td_status check_features_vary(const td_fitting *r, td_error *error) {
+    const char *faint = NULL;
+    size_t flat = 0;
+    for (size_t d = 0; d < r->log->feature_names.count; d++) {
+        const td_range range = r->ranges[d];
+        if (!(range.high - range.low < 1e-3 * fmax(fabs(range.low), fabs(range.high)))) continue;
+        flat++;
+        if (range.high > range.low) faint = r->log->feature_names.items[d];
+    }
+    REFUSE_IF(
+        faint && flat > 1 && !r->saved,
+        "the feature '%.60s' varies by under a thousandth of its size, so its weight cannot be "
+        "found; subtract a number from it, or add --basis polynomial:1",
+        faint);
+    return TD_OK;
+}
+
 td_status td_start_log_features(const td_fitting *r, const char *basis, const td_setting *setting,
                                 td_log_features **features, td_error *error) {
     const td_log *log = r->log;
@@ -113,6 +131,7 @@ td_status td_start_log_features(const td_fitting *r, const char *basis, const td
     if (basis) {
         TRY((td_names_basis(basis) ? lay_basis : read_file)(r, basis, actions, f, error));
     } else {
+        if (setting->update == TD_BATCH) TRY(check_features_vary(r, error));
         ALLOCATE(r->arena, f->listed, f->dimensions);
         f->slots.features = td_empty_features(f->dimensions, actions, true);
         f->slots.features.names = log->feature_names.items;

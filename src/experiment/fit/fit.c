@@ -128,6 +128,17 @@ static td_status add_notes(const td_fit_request *q, const td_fitting *r, td_tabl
                 "%s, so what depends on that is nan; --init X counts all such gaps as worth X",
                 r->model->gap),
             error));
+    for (size_t state = 0; r->log->rewards && state < td_name_count(&r->log->states); state++)
+        if (td_evidence_of(r->log, state).stays && td_is_terminal(r->log, state)) {
+            TRY(td_add_note(
+                table,
+                td_format(&table->arena,
+                          "state '%.60s' only ever leads to itself, so episodes end on entering "
+                          "it; if they do not, name the endings with --terminal",
+                          td_name(&r->log->states, state)),
+                error));
+            break;
+        }
     if (!r->unusable) return TD_OK;
     return td_add_note(table,
                        td_format(&table->arena,

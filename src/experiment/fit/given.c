@@ -114,6 +114,8 @@ td_status td_check_log_serves(const td_fit_request *q, const td_fitting *r, td_e
         return td_fail(error, "every weight in %s is 0; give some row a weight", log->records.name);
     if (log->rewards && !r->saved)
         TRY(td_check_rewarded(log->rewards, &log->states, log->records.name, error));
+    if (r->saved && !log->marks_endings && !q->only_scores)
+        TRY(td_check_saved_endings(q, log, error));
     TRY(check_given_names(r, &q->truth, error));
     return check_given_names(r, &q->initial, error);
 }

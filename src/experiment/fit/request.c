@@ -217,7 +217,7 @@ td_status td_plan_fit(td_fit_request *q, td_fitting *r, td_error *error) {
               "%s has no actions; add an action column, or learn state values", log->records.name);
     log->takes_measurements = q->has_features || q->only_scores;
     log->needs_no_steps = q->only_scores;
-    log->reads_propensities = q->values_policy && q->report == TD_REPORT_SUMMARY &&
+    log->reads_propensities = q->values_policy && q->report == TD_REPORT_SUMMARY && !o->load &&
                               td_has(&log->columns, TD_PROPENSITY_COLUMN);
     return TD_OK;
 }

@@ -37,6 +37,8 @@ td_status td_check_log_serves(const td_fit_request *request, const td_fitting *r
 td_status td_load_fit(td_arena *arena, td_fit_request *request, td_error *error);
 /* Gives the log and the keys what the saved fit knew, before any other name. */
 td_status td_restore_keys(const td_fit_request *request, td_fitting *r, td_error *error);
+/* Once the log is read: refuses one that shows the saved fit's endings to have been cuts. */
+td_status td_check_saved_endings(const td_fit_request *request, const td_log *log, td_error *error);
 /* Checks the saved weights against the features, before the learners start. */
 td_status td_check_saved_shape(const td_fit_request *request, const td_fitting *r, td_error *error);
 /* Gives the batch or the model its sums, once the learners have started. */

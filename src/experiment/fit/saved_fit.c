@@ -20,9 +20,9 @@ static const size_t WIDTHS[TD_SAVED_LOG_LISTS] = {
     [TD_SAVED_LINKS] = 3, [TD_SAVED_PATHS] = 4, [TD_SAVED_OUTCOMES] = 5};
 
 #define EACH_ROW(row, saved, list)                                                                 \
-    for (const double *row = (saved)->of_log[list].items;                                          \
-         row && row < (saved)->of_log[list].items + (saved)->of_log[list].count;                   \
-         row += WIDTHS[list])
+    for (const double *(row) = (saved)->of_log[list].items;                                        \
+         (row) && (row) < (saved)->of_log[list].items + (saved)->of_log[list].count;               \
+         (row) += WIDTHS[list])
 
 static td_status damaged(const td_fit_request *q, td_error *error) {
     return td_fail(error, "%s is damaged: its parts do not fit together; restore it from a copy",
@@ -40,6 +40,7 @@ static td_status take_option(td_arena *arena, td_fit_request *q, const char *nam
     const bool counts_only = o->policy || o->policy_file || o->report == TD_REPORT_MODEL;
     if (strcmp(name, "column") == 0) PUSH(arena, *columns, text);
     if (strcmp(name, "reward") == 0 && !o->reading.reward) o->reading.reward = text;
+    if (strcmp(name, "terminal") == 0 && !o->reading.terminal) o->reading.terminal = text;
     if (strcmp(name, "basis") == 0 && !o->basis) o->basis = text;
     if (strcmp(name, "batch") == 0) q->saved_batch = text;
     if (strcmp(name, "bins") == 0) q->saved_bins = text;
@@ -178,6 +179,18 @@ td_status td_restore_keys(const td_fit_request *q, td_fitting *r, td_error *erro
     }
     for (size_t i = 0; i < saved->weights.count; i++)
         r->scale = fmax(r->scale, fabs(saved->weights.items[i]));
+    return TD_OK;
+}
+
+td_status td_check_saved_endings(const td_fit_request *q, const td_log *log, td_error *error) {
+    EACH_ROW (row, &q->saved, TD_SAVED_ENDS)
+        if (row[1] > 0 && !td_is_terminal(log, (size_t)row[0]) &&
+            td_evidence_of(log, (size_t)row[0]).left)
+            return td_fail(error,
+                           "%s took state '%.60s' for an ending, as nothing left it, and %s leaves "
+                           "it; fit the logs joined, with no --load",
+                           q->options.load, td_name(&log->states, (size_t)row[0]),
+                           log->records.name);
     return TD_OK;
 }
 
@@ -339,6 +352,7 @@ static td_status describe_options(td_arena *arena, const td_fit_request *q, cons
     const char *const options[][2] = {
         {"layout", td_layout_names[reading.layout]},
         {"reward", reading.reward},
+        {"terminal", reading.terminal},
         {"basis", td_basis_of(r, 0)},
         {"method", td_method_names[r->settings.items->method]},
         {"batch", r->settings.items->update == TD_BATCH ? batch : NULL},
