@@ -57,7 +57,10 @@ static td_status try_iteration(td_arena *arena, const td_system *system, td_matr
     if (has_paths) TRY(close_loops(m, rings, endless, error));
     if (has_paths || is_shallow(m, rings)) TRY(td_iterate(m, !has_paths, x, &is_solved, error));
     if (!is_solved) *m = (td_matrix){0};
-    return is_solved || !has_paths ? TD_OK : td_too_long_to_solve(error);
+    return is_solved || !has_paths
+               ? TD_OK
+               : td_fail(error, "the batch values cannot be found to 9 digits, as episodes are too "
+                                "long; use a smaller --gamma, or --lambda 0 or 1");
 }
 
 static td_status solve(const td_system *system, bool needs_all, double *x, size_t *endless,

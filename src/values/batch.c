@@ -5,7 +5,7 @@
 static const double NEGLIGIBLE_TRACE = 0x1p-53;
 
 /* Traces link each key to all that follow it. Past this many links, the steps are kept instead. */
-enum { MOST_LINKS_OF_TRACES = 1 << 17, MOST_LINKS_FOR_EACH_KEY = 4 };
+enum { MOST_LINKS_OF_TRACES = 1 << 17, MOST_LINKS_FOR_EACH_KEY = 4, MOST_TRACES = 512 };
 
 /* What a key's targets add up to, besides their links. */
 typedef struct {
@@ -172,7 +172,7 @@ static double visit(td_batch *batch, size_t key) {
 
 void td_batch_trace(td_batch *batch, size_t from, double reward, size_t to) {
     const double added = visit(batch, from);
-    if (batch->error_sums || batch->paths.count ||
+    if (batch->error_sums || batch->paths.count || batch->active.count > MOST_TRACES ||
         batch->links.count >
             MOST_LINKS_OF_TRACES + MOST_LINKS_FOR_EACH_KEY * batch->tallies.count) {
         keep_step(batch,

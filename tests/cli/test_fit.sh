@@ -60,6 +60,8 @@ equal "$(tdpredict fit day2.csv --load day1.td --report rows | cut -d, -f4,5 | t
 put loans.csv 'episode,state 1,A 1,paid 2,A 2,D'
 tdpredict fit loans.csv --reward D=1 --save loans.td >/dev/null
 near "$(printf 'episode,state\n7,A\n' | tdpredict fit - --load loans.td --report rows | last 1)" 0.5
+put recovers.csv 'episode,state 3,A 3,D 3,paid'
+refused 1 "'D' for an ending" fit recovers.csv --load loans.td
 
 # Today and then tomorrow is the same as both at once.
 tdpredict cliff --policy optimal --epsilon 0.3 --episodes 6 --report steps | cut -d, -f1-6 >both.csv
@@ -89,3 +91,34 @@ tdpredict randomwalk --set left=-1 --episodes 300 --report steps |
 sqlite3 -csv -header -cmd '.import raw.csv log' <"$ROOT/examples/count_steps.sql" >counted.csv
 equal "$(wc -l <counted.csv)" 11
 near "$(tdpredict fit counted.csv --gamma 0.9 | cut -d, -f2,3 | tail -n +2 | tr , ' ')" "$(tdpredict fit raw.csv --gamma 0.9 | cut -d, -f2,3 | tail -n +2 | tr , ' ' | xargs)" 1e-8
+
+# Counts do not show where episodes start, or what follows a step.
+put counts.csv 'state,action,next_state,terminated,reward,weight A,x,B,0,10,3 A,y,end,1,2,1 B,x,end,1,1,1 B,y,end,1,5,2'
+put choice.csv 'state,action A,x B,y'
+gives '15 5' fit counts.csv --policy choice.csv
+refused 1 'independent samples' fit counts.csv --policy choice.csv --report summary
+refused 1 'independent samples' fit counts.csv --lambda 0.5
+equal "$(tdpredict fit counts.csv --report model | grep -c start)" 0
+
+# The guess at a lone pair's spread does not depend on the order of the episodes.
+episodes=('A,x,0,B,0 B,y,5,end,1' 'A,x,4,B,0 B,x,1,end,1' 'A,x,9,B,0 B,x,2,end,1' 'A,y,1,end,1' 'A,x,3,end,1')
+put forth.csv "state,action,reward,next_state,done ${episodes[*]}"
+put back.csv "state,action,reward,next_state,done $(printf '%s\n' "${episodes[@]}" | tac | xargs)"
+equal "$(tdpredict fit back.csv --policy choice.csv --se)" "$(tdpredict fit forth.csv --policy choice.csv --se)"
+
+# One episode of many states: the first is worth the number of steps.
+seq 20000 | awk 'BEGIN { print "state,reward,done" } { print $1 ",1," ($1 == 20000) }' >chain.csv
+equal "$(tdpredict fit chain.csv --lambda 1 | sed -n 2p)" 1,20000,1
+
+# Rows out of order give the sorted file's values, and a step count that begins again numbers episodes.
+put late.csv 'episode,step,state,reward,done 1,0,A,0,0 1,2,C,1,1 2,0,A,0,0 2,1,C,1,1 1,1,B,10,0'
+equal "$(tdpredict fit late.csv | grep ^A)" A,6,2
+put late.csv 'step,state,reward,next_state 1,A,0,B 3,C,1,end 2,B,0,C 4,A,0,C 5,C,1,end'
+equal "$(tdpredict fit late.csv --gamma 0.9 --init 5 | grep ^A)" A,0.855,2
+put loans.csv 'step,state 0,new 1,paid 2,paid 0,new 1,default 2,default 0,new 1,lost 0,new 1,lost'
+equal "$(tdpredict fit loans.csv --reward default=1 --gamma 0.9 2>/dev/null | grep ^new)" new,0.25,4
+
+# The first episode alone has no fixed point, and the two together have A = 2.
+put loop.csv 'episode,state,reward,next_state,terminated,truncated 1,A,1,A,0,1 2,A,1,end,1,0'
+put truth.csv 'state,value A,2'
+equal "$(tdpredict fit loop.csv --exact truth.csv | tail -n 2 | xargs)" '1,nan 2,0'

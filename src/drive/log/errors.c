@@ -44,7 +44,6 @@ typedef struct {
 void td_expect_unit(const td_units *u, size_t key) { __builtin_prefetch(&u->of_key[key], 1); }
 
 void td_count_units(td_units *u, const td_step *steps, size_t count) {
-
     for (size_t t = 0; t < count; t++) {
         key_units *seen = &u->of_key[steps[t].x];
         seen->count += kept_if(seen->last != u->unit, u->weight);
@@ -70,6 +69,12 @@ void td_sum_into_unit(td_units *u, uint64_t unit, double weight) {
     }
 }
 
+/* Counts a step into the unit at hand, and gives whether the next step belongs there too. */
+static bool goes_on(cutter *c, const td_logged *step) {
+    c->length++;
+    return step->ending == TD_RUNNING && !c->are_rows && c->length != c->block_length;
+}
+
 static td_status sum_block(void *data, const td_logged *steps, size_t count, td_error *error) {
     cutter *c = data;
     for (const td_logged *step = steps, *end = NULL; step < steps + count; step = end) {
@@ -81,10 +86,8 @@ static td_status sum_block(void *data, const td_logged *steps, size_t count, td_
             c->total_weight += step->weight;
             c->length = 0;
         }
-        while ((c->is_open = end[-1].ending == TD_RUNNING && !c->are_rows &&
-                             ++c->length != c->block_length) &&
-               end < steps + count)
-            end++;
+        c->is_open = goes_on(c, step);
+        while (c->is_open && end < steps + count) c->is_open = goes_on(c, end++);
         TRY(td_feed_rows(c->fitting, step, (size_t)(end - step), c->factor, c->begun, error));
     }
     return TD_OK;
@@ -92,8 +95,8 @@ static td_status sum_block(void *data, const td_logged *steps, size_t count, td_
 
 static td_status open_errors(td_fitting *r, size_t setting, uint64_t units, td_errors *e,
                              td_error *error) {
-    const td_method_state *m = r->model ? NULL : r->fitted[setting].learners.methods.items;
-    if (!m)
+    const td_method_state *m = r->fitted[setting].learners.methods.items;
+    if (r->model)
         e->system = r->model->system;
     else if (m->batch)
         TRY(td_batch_system(r->arena, m->batch, m->weights->w, r->keys.count, &e->system, error));
@@ -137,8 +140,10 @@ static td_status count_units(td_arena *arena, const cutter *c, const td_units *u
 
 /* One visit shows nothing of a pair's spread, yet a policy may lean on it alone. Such a pair is
  * given the mean squared error of the others. The spread of all their values counts as one more of
- * those, so that a small log does not pass for certain. */
-static void guess_lone_errors(const td_fitting *r, const double *counts, const td_errors *e) {
+ * those, so that a small log does not pass for certain. Each guess is a unit after the real ones.
+ */
+static void guess_lone_errors(const cutter *c, const double *counts, const td_errors *e) {
+    const td_fitting *r = c->fitting;
     double squares = 0, visits = 1, pairs = 0, sum = 0, squared_values = 0;
     for (size_t key = 1; key < r->keys.count; key++) {
         const double value = counts[key] > 0 ? r->model->values[key] : 0;
@@ -154,7 +159,7 @@ static void guess_lone_errors(const td_fitting *r, const double *counts, const t
         (squares + fmax(0, squared_values - sum * sum / pairs) / pairs) / visits;
     for (size_t key = 1; key < r->keys.count; key++)
         if (counts[key] > 0 && counts[key] <= ONE_UNIT)
-            e->moves[key % e->groups * e->size + key] +=
+            e->moves[(c->begun + key) % e->groups * e->size + key] +=
                 random_sign(~key) * sqrt(variance * r->visits.items[key]);
 }
 
@@ -167,7 +172,7 @@ static td_status close_errors(const cutter *c, const td_units *u, td_errors *e, 
     for (size_t i = 0; i < n; i++) factors[i] = correction(counts[i]);
     for (double *move = e->moves; move < e->moves + e->groups * n; move += n)
         for (size_t i = 0; i < n; i++) move[i] *= factors[i];
-    if (c->fitting->model) guess_lone_errors(c->fitting, counts, e);
+    if (c->fitting->model) guess_lone_errors(c, counts, e);
     TRY(td_share_tasks(c->fitting->threads, solve_moves, e, error));
     for (const double *move = e->moves; move < e->moves + e->groups * n; move += n)
         for (size_t i = 0; i < n; i++) {
@@ -175,6 +180,7 @@ static td_status close_errors(const cutter *c, const td_units *u, td_errors *e, 
             if (!e->sums) e->variances[i] += move[i] * move[i];
         }
     for (size_t i = 0; i < n; i++) {
+        /* The sums end with each feature's size, which is 0 if no row had that feature. */
         const bool is_unused = e->sums && e->sums->sums[(n + 1) * n + i] == 0;
         if (counts[i] <= ONE_UNIT || is_unused) e->variances[e->sums ? i * n + i : i] = NAN;
     }
@@ -183,19 +189,23 @@ static td_status close_errors(const cutter *c, const td_units *u, td_errors *e, 
 }
 
 /* A return that waits for the end of a stream cannot be shared out among its blocks. */
-static bool takes_blocks(const td_fitting *r) {
+static size_t count_waiting_settings(const td_fitting *r) {
+    size_t count = 0;
     for (size_t i = 0; i < r->settings.count; i++) {
         const td_target target = td_method_of(&r->settings.items[i])->target;
-        if (target == TD_RETURN || target == TD_FIRST_VISIT_RETURN) return false;
+        count += target == TD_RETURN || target == TD_FIRST_VISIT_RETURN;
     }
-    return td_is_stream(r);
+    return count;
 }
 
 td_status td_find_standard_errors(td_fitting *r, td_error *error) {
     td_units u = {r->fitted, r->model, .settings = r->settings.count};
     cutter c = {r, .are_rows = td_holds_samples(r->log)};
     uint64_t units = c.are_rows ? r->steps : r->episodes;
-    if (!c.are_rows && takes_blocks(r)) {
+    const size_t waiting = count_waiting_settings(r);
+    if (!c.are_rows && td_is_stream(r) && waiting < r->settings.count) {
+        REFUSE_IF(waiting,
+                  "Monte Carlo has no standard error on one long stream; leave it out of --method");
         c.block_length =
             td_divide_up(r->steps, td_least((size_t)sqrt((double)r->steps), MOST_BLOCKS));
         units += MOST_BLOCKS;

@@ -9,9 +9,7 @@ enum { PAIRS_IN_CACHE = 1000 };
 
 /* Whether the log says enough of what followed a row for a method to learn from it. */
 static bool is_usable(const td_fitting *r, const td_logged *row, bool lists_actions) {
-    return row->ending == TD_TERMINATED ||
-           (row->next_state != TD_NOT_FOUND &&
-            (!r->by_pair || lists_actions || row->next_action != TD_NOT_FOUND));
+    return td_shows_next(row, r->by_pair && !lists_actions);
 }
 
 /* A pair that has not been taken yet must not count among the next actions of another setting. */

@@ -67,9 +67,7 @@ static td_status score_step(void *data, const td_logged *step, td_error *error) 
     td_fitting *r = p->fitting;
     const double weight = step->is_last_state ? 0 : td_held_weight(&r->holdout, &p->place, step);
     if (weight == 0) return TD_OK;
-    const bool shows_next =
-        step->ending == TD_TERMINATED ||
-        (step->next_state != TD_NOT_FOUND && (!r->by_pair || step->next_action != TD_NOT_FOUND));
+    const bool shows_next = td_shows_next(step, r->by_pair);
     r->scale = fmax(r->scale, fabs(step->reward));
     p->length += shows_next;
     for (size_t i = 0; i < r->settings.count; i++) {

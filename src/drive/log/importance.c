@@ -49,7 +49,7 @@ static td_status sample_step(void *data, const td_logged *step, td_error *error)
     const td_log_model *m = r->model;
     if (step->is_last_state || step->weight == 0) return TD_OK;
     const double here = m->values[m->first_state + step->state];
-    if (step->ending != TD_TERMINATED && step->next_state == TD_NOT_FOUND) {
+    if (!td_shows_next(step, false)) {
         if (s->is_open) end_episode(s, step->weight, here);
         return TD_OK;
     }
@@ -92,6 +92,7 @@ static td_estimate finish(const sampling *s, td_estimator_kind kind) {
 }
 
 td_status td_score_policy(td_fitting *r, td_policy_scores *scores, td_error *error) {
+    TRY(td_need_whole_paths(r->log, "--report summary", true, error));
     const td_estimate by_model = td_model_estimate(r, r->model->start);
     sampling s = {r, .centre = by_model.value};
     *scores = (td_policy_scores){.estimates[TD_BY_MODEL] = by_model};

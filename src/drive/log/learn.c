@@ -96,7 +96,9 @@ static td_status measure_features(td_fitting *r, size_t setting, double *rms, td
                 &estimate, error));
         sum = td_add_to_reading(&r->truth, sum, *key, estimate.value);
     }
-    *rms = td_finish_reading(&r->truth, sum);
+    *rms = r->fitted[setting].learners.methods.items->is_unsolved
+               ? NAN
+               : td_finish_reading(&r->truth, sum);
     return TD_OK;
 }
 
@@ -106,7 +108,12 @@ static td_status measure(td_fitting *r, uint64_t time, td_error *error) {
     REFUSE_IF(r->curve.count > MOST_CURVE_NUMBERS,
               "the curve has more than %d numbers; use a larger --every", MOST_CURVE_NUMBERS);
     TRY(td_learn_stretches(r, false, error));
-    TRY(td_solve_fitted(r, error));
+    /* The start of a log may have no fixed point, though the whole has. */
+    for (size_t i = 0; i < r->settings.count; i++) {
+        td_learners *learners = &r->fitted[i].learners;
+        const td_status status = td_solve_batches(learners, error);
+        if (!learners->methods.items->is_unsolved) TRY(status);
+    }
     RESERVE(r->arena, r->curve, r->curve.count + width);
     double *row = r->curve.items + r->curve.count;
     row[0] = (double)time;

@@ -102,8 +102,8 @@ static td_status link_nodes(const td_fitting *r, double unseen, double *unseen_s
     return TD_OK;
 }
 
-/* Makes unknown each node that leads to one that is. `cause` is, by node, the one that it leads to.
- */
+/* Makes unknown each node that leads to one that is. `cause` is, by node, the gap in the log
+ * that made it unknown. */
 static td_status spread_unknown(const td_log_model *m, uint32_t *cause, td_error *error) {
     SCOPED_ARENA(arena);
     const td_link *links = m->system.links.items;
@@ -191,7 +191,7 @@ td_status td_value_in_model(td_fitting *r, td_policy_to_value asked, td_error *e
             TRY(name_gap(r, state, unseen_action[state],
                          asked.entries ? asked.entries->source : NULL, error));
     }
-    /* What a state is only taken to be worth is no estimate. */
+    /* A state that is worth --init alone, as the log shows none of its actions, has no estimate. */
     for (size_t state = 0; state < states; state++)
         m->is_known[m->first_state + state] &= unseen_share[state] < 1;
     return TD_OK;
