@@ -117,7 +117,8 @@ static td_status read_step_part(td_log *log, size_t place, double *time, bool *i
                                 "or like 2026-03-01 10:05",
                                 cell->text);
     o->has_times = true;
-    *time = times[o->date_order % TD_DATE_ORDERS];
+    const td_date_order how = o->date_order < TD_DATE_ORDERS ? o->date_order : TD_MONTH_FIRST;
+    *time = times[how];
     if (o->date_order == TD_DATE_ORDERS &&
         (times[TD_MONTH_FIRST] != times[TD_DAY_FIRST] ||
          (!isnan(times[TD_YEAR_FIRST]) && times[TD_YEAR_FIRST] != *time)))
@@ -127,7 +128,7 @@ static td_status read_step_part(td_log *log, size_t place, double *time, bool *i
                : td_fail_at(
                      r, error,
                      "'%.40s' cannot have the %s first, as other dates do; write them all alike",
-                     cell->text, (const char *[]){"month", "day", "year"}[o->date_order]);
+                     cell->text, (const char *[]){"month", "day", "year"}[how]);
 }
 
 /* Several columns are a date and its time of day, or numbers such as a year and a month. */

@@ -55,9 +55,8 @@ TEST(split_rows_are_the_readers_own) {
         td_records plain = open_records(text, *separator), fast = open_records(text, *separator);
         td_ahead *ahead = NULL;
         size_t taken = 0;
-        assert_ok(td_start_ahead(&fast, 3, 4,
-                                 (td_cell_use[]){TD_KEYED_CELLS, TD_NUMBER_CELLS, TD_TEXT_CELLS},
-                                 &ahead, &test_error));
+        td_cell_use uses[] = {TD_KEYED_CELLS, TD_NUMBER_CELLS, TD_TEXT_CELLS};
+        assert_ok(td_start_ahead(&fast, 3, 4, uses, &ahead, &test_error));
         for (bool is_taken = false;
              td_read_record(&plain, &test_error) == TD_OK && plain.fields.count;
              taken += is_taken) {
