@@ -42,10 +42,10 @@ if(TDPREDICT_AVX2 AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   # See base/simd.h.
   add_library(avx2_kernels OBJECT drive/kernels/runs.c drive/kernels/step_sizes.c
                                   drive/lanes/control_rounds.c drive/lanes/predict.c
-                                  drive/lanes/sampler.c values/action_values.c
+                                  drive/lanes/sampler.c model/front.c values/action_values.c
                                   values/basis_kernels.c values/net/kernels.c)
   target_compile_definitions(avx2_kernels PRIVATE TD_AVX2_KERNEL)
-  target_compile_options(avx2_kernels PRIVATE -mavx2 -mfma -mbmi -mbmi2 -mpopcnt)
+  target_compile_options(avx2_kernels PRIVATE -mavx2 -mfma -mbmi -mbmi2 -mpopcnt ${openmp_flags})
   target_sources(library PRIVATE $<TARGET_OBJECTS:avx2_kernels>)
   target_sources(shared PRIVATE $<TARGET_OBJECTS:avx2_kernels>)
   target_compile_definitions(portable PRIVATE TD_HAS_AVX2_KERNELS)

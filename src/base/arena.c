@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum { ALIGNMENT = 64, HUGE_PAGE = 1 << 21 };
 
@@ -13,7 +14,15 @@ typedef struct td_block {
     struct td_block *newer;
     void (*close)(void *);
     void *object;
+    char *memory; /* as the C library gave it, which may not be aligned */
 } td_block;
+
+/* Large tables are read at random, and with small pages most of that time goes on finding them. */
+static void ask_for_huge_pages(char *memory, size_t bytes) {
+    if (bytes < HUGE_PAGE) return;
+    const size_t into_page = (uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
+    madvise(memory - into_page, into_page + bytes, MADV_HUGEPAGE);
+}
 
 void *td_allocate(td_arena *arena, size_t count, size_t size) {
     if (size && count > (PTRDIFF_MAX - sizeof(td_block)) / size) return NULL;
@@ -21,24 +30,37 @@ void *td_allocate(td_arena *arena, size_t count, size_t size) {
     const size_t bytes = sizeof(td_block) + count * size,
                  alignment = bytes >= HUGE_PAGE ? HUGE_PAGE : ALIGNMENT;
     if (posix_memalign(&memory, alignment, bytes) != 0) return NULL;
-    /* Large tables are read at random, and with small pages most of that time goes on finding them.
-     */
-    if (alignment == HUGE_PAGE) madvise(memory, bytes, MADV_HUGEPAGE);
+    ask_for_huge_pages(memory, bytes);
     td_block *block = memory;
-    *block = (td_block){.older = arena->newest};
+    *block = (td_block){.older = arena->newest, .memory = memory};
     if (block->older) block->older->newer = block;
     arena->newest = block;
     return memset(block + 1, 0, count * size);
 }
 
+/* A large block grows where it lies, or moves without a copy, so it can grow in smaller steps. */
 void *td_enlarge(td_arena *arena, void *items, size_t *room, size_t needed, size_t size) {
-    const size_t new_room = td_most(td_most(needed, 4), *room + *room / 2);
-    void *larger = td_allocate(arena, new_room, size);
-    if (!larger) return items;
-    if (items) memcpy(larger, items, *room * size);
-    td_release(arena, items);
+    const size_t used = *room * size,
+                 new_room = td_most(td_most(needed, 4), *room + *room / (used < HUGE_PAGE ? 2 : 8));
+    if (!items) {
+        if ((items = td_allocate(arena, new_room, size))) *room = new_room;
+        return items;
+    }
+    if (new_room > (PTRDIFF_MAX - sizeof(td_block) - ALIGNMENT) / size) return items;
+    td_block *block = (td_block *)items - 1;
+    const size_t offset = (size_t)((char *)block - block->memory),
+                 bytes = ALIGNMENT + sizeof(td_block) + new_room * size;
+    char *memory = reallocarray(block->memory, 1, bytes);
+    if (!memory) return items;
+    ask_for_huge_pages(memory, bytes);
+    block = (td_block *)(memory + -(uintptr_t)memory % ALIGNMENT);
+    if ((char *)block != memory + offset) memmove(block, memory + offset, sizeof *block + used);
+    block->memory = memory;
+    if (block->older) block->older->newer = block;
+    *(block->newer ? &block->newer->older : &arena->newest) = block;
+    memset((char *)(block + 1) + used, 0, new_room * size - used);
     *room = new_room;
-    return larger;
+    return block + 1;
 }
 
 void td_release(td_arena *arena, void *items) {
@@ -46,7 +68,7 @@ void td_release(td_arena *arena, void *items) {
     td_block *block = (td_block *)items - 1;
     if (block->older) block->older->newer = block->newer;
     *(block->newer ? &block->newer->older : &arena->newest) = block->older;
-    free(block);
+    free(block->memory);
 }
 
 td_status td_on_clear(td_arena *arena, void (*close)(void *), void *object, td_error *error) {
@@ -66,7 +88,7 @@ void td_arena_clear(td_arena *arena) {
     while (block) {
         td_block *older = block->older;
         if (block->close) block->close(block->object);
-        free(block);
+        free(block->memory);
         block = older;
     }
 }

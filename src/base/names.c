@@ -1,8 +1,10 @@
 #include "base/names.h"
 
+#include "base/group.h"
 #include "base/number.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <tdpredict/world.h>
@@ -82,10 +84,29 @@ static int by_value(const void *a, const void *b, void *values) {
     return x != y ? (x > y) - (x < y) : (i > j) - (i < j);
 }
 
+/* A bucket sort. Numbered states are spread evenly, so few share a bucket. */
+static td_status sort_by_value(double *values, uint32_t count, uint32_t *order, td_error *error) {
+    SCOPED_ARENA(scratch);
+    uint32_t *buckets = NULL, *first = NULL;
+    ALLOCATE(&scratch, buckets, count);
+    double low = INFINITY, high = -INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        if (values[i] < low) low = values[i];
+        if (values[i] > high) high = values[i];
+    }
+    for (size_t i = 0; high > low && isfinite(high - low) && i < count; i++)
+        buckets[i] = (uint32_t)((values[i] - low) / (high - low) * (count - 1) + 0.5);
+    TRY(td_group_by_key(&scratch, buckets, sizeof *buckets, count, count, &first, order, error));
+    for (size_t i = 0; i < count; i++)
+        if (first[i + 1] - first[i] > 1)
+            qsort_r(order + first[i], first[i + 1] - first[i], sizeof *order, by_value, values);
+    return TD_OK;
+}
+
 td_status td_natural_order(td_arena *arena, const td_names *names, uint32_t **order,
                            td_error *error) {
     SCOPED_ARENA(scratch);
-    const size_t count = td_name_count(names);
+    const uint32_t count = (uint32_t)td_name_count(names);
     double *values = NULL;
     ALLOCATE(&scratch, values, count);
     ALLOCATE(arena, *order, count);
@@ -94,8 +115,7 @@ td_status td_natural_order(td_arena *arena, const td_names *names, uint32_t **or
         (*order)[i] = i;
         numeric = numeric && td_read_number(td_name(names, i), &values[i]);
     }
-    if (numeric) qsort_r(*order, count, sizeof **order, by_value, values);
-    return TD_OK;
+    return numeric ? sort_by_value(values, count, *order, error) : TD_OK;
 }
 
 td_status td_rank_names(td_arena *arena, const td_names *names, uint32_t **order, uint32_t **rank,

@@ -16,4 +16,15 @@ td_status td_share_tasks(size_t threads, td_status (*work)(void *data, td_error 
 bool td_has_helpers(void);
 size_t td_thread_number(void);
 
+typedef struct {
+    double first, second;
+} td_two_numbers;
+
+typedef td_two_numbers td_block_work(const void *data, size_t from, size_t to);
+
+/* Cuts 0 to `count` into blocks, which are tasks, and gives the sums or the largest of what they
+ * return. The blocks do not depend on the threads, so neither does rounding. */
+td_two_numbers td_sum_blocks(size_t count, td_block_work *work, const void *data);
+td_two_numbers td_largest_of_blocks(size_t count, td_block_work *work, const void *data);
+
 #endif

@@ -1,5 +1,6 @@
 #include "env/listed.h"
 
+#include "base/group.h"
 #include "base/number.h"
 
 #include <float.h>
@@ -21,7 +22,12 @@ typedef struct {
     uint32_t *first_group;       /* [states + 1]; a group is the rows of one state and action */
     VECTOR(uint32_t) first_rows; /* [groups + 1] */
     bool *terminal;
+    bool has_flags; /* some row says that it ends the episode */
 } table;
+
+static bool has_rows(const table *t, size_t state) {
+    return t->first_group[state + 1] > t->first_group[state];
+}
 
 static size_t action_count(void *data, size_t state) {
     const table *t = data;
@@ -33,8 +39,8 @@ static const td_listed *first_row(const table *t, size_t state, size_t action) {
 }
 
 static void outcomes(void *data, size_t state, size_t action, td_list *list) {
-    for (const td_listed *row = first_row(data, state, action);
-         row < first_row(data, state, action + 1); row++)
+    const td_listed *end = first_row(data, state, action + 1);
+    for (const td_listed *row = first_row(data, state, action); row < end; row++)
         td_add_outcome(list, (td_outcome){row->next, row->reward, row->probability,
                                           row->terminated ? TD_TERMINATED : TD_RUNNING});
 }
@@ -50,16 +56,22 @@ static double start_of(const table *t, size_t state) {
 
 static double start_weight(void *data, size_t state) { return start_of(data, state); }
 
+/* Reports ask for the states in order, and their names lie in the order of first sight. */
 static void state_name(void *data, size_t state, char *text) {
+    enum { AHEAD = 8 };
     const table *t = data;
-    snprintf(text, TD_NAME_SIZE, "%s", td_name(&t->listing->states.set, t->state_names[state]));
+    const td_names *names = &t->listing->states.set;
+    if (state + 2 * (size_t)AHEAD < t->states) {
+        __builtin_prefetch(&names->starts.items[t->state_names[state + 2 * (size_t)AHEAD]]);
+        __builtin_prefetch(td_name(names, t->state_names[state + AHEAD]));
+    }
+    memccpy(text, td_name(names, t->state_names[state]), '\0', TD_NAME_SIZE);
 }
 
 static void action_name(void *data, size_t state, size_t action, char *text) {
     const table *t = data;
-    snprintf(
-        text, TD_NAME_SIZE, "%s",
-        td_name(&t->listing->actions.set, t->action_names[first_row(t, state, action)->action]));
+    const size_t name = t->action_names[first_row(t, state, action)->action];
+    memccpy(text, td_name(&t->listing->actions.set, name), '\0', TD_NAME_SIZE);
 }
 
 static void write_spelling(const td_listed_names *names, size_t number, char *text) {
@@ -89,10 +101,33 @@ static int by_state_and_action(const void *a, const void *b) {
     const td_listed *x = a, *y = b;
     if (x->state != y->state) return x->state < y->state ? -1 : 1;
     if (x->action != y->action) return x->action < y->action ? -1 : 1;
-    return x->line < y->line ? -1 : 1;
+    if (x->line != y->line) return x->line < y->line ? -1 : 1;
+    return (x->next > y->next) - (x->next < y->next);
 }
 
-static td_status sort_rows(td_arena *arena, table *t, td_error *error) {
+/* Most files list a state's rows together and in order, and then nothing moves. */
+static td_status sort_rows(td_listing *l, size_t states, td_error *error) {
+    SCOPED_ARENA(scratch);
+    td_listed *rows = l->rows.items, *sorted = NULL;
+    uint32_t *first = NULL, *order = NULL;
+    size_t in_order = 1;
+    while (in_order < l->rows.count &&
+           by_state_and_action(&rows[in_order - 1], &rows[in_order]) <= 0)
+        in_order++;
+    if (in_order == l->rows.count) return TD_OK;
+    ALLOCATE(&scratch, order, l->rows.count);
+    ALLOCATE(&scratch, sorted, l->rows.count);
+    TRY(td_group_by_key(&scratch, &rows->state, sizeof *rows, l->rows.count, states, &first, order,
+                        error));
+    for (size_t i = 0; i < l->rows.count; i++) sorted[i] = rows[order[i]];
+    for (size_t state = 0; state < states; state++)
+        qsort(sorted + first[state], first[state + 1] - first[state], sizeof *sorted,
+              by_state_and_action);
+    memcpy(rows, sorted, l->rows.count * sizeof *rows);
+    return TD_OK;
+}
+
+static td_status renumber_rows(td_arena *arena, table *t, td_error *error) {
     td_listing *l = t->listing;
     uint32_t *state_rank = NULL, *action_rank = NULL;
     TRY(td_rank_names(arena, &l->states.set, &t->state_names, &state_rank, error));
@@ -100,13 +135,13 @@ static td_status sort_rows(td_arena *arena, table *t, td_error *error) {
     for (td_listed *row = l->rows.items; row < l->rows.items + l->rows.count; row++) {
         row->state = state_rank[row->state];
         row->action = action_rank[row->action];
+        t->has_flags |= row->terminated;
         if (row->next != TD_NOWHERE) row->next = state_rank[row->next];
     }
     if (l->start != TD_NOWHERE) l->start = state_rank[l->start];
     for (size_t i = 0; i < l->terminals.count; i++)
         t->terminal[state_rank[l->terminals.items[i]]] = true;
-    qsort(l->rows.items, l->rows.count, sizeof *l->rows.items, by_state_and_action);
-    return TD_OK;
+    return sort_rows(l, t->states, error);
 }
 
 static td_status group_rows(td_arena *arena, table *t, td_error *error) {
@@ -165,7 +200,7 @@ static td_status find_flagged_terminals(const table *t, td_error *error) {
     size_t live = 0;
     for (size_t state = 0; state < t->states; state++) {
         at[state].ends_here &= !at[state].ways_in && !(knows_starts && start_of(t, state) > 0);
-        live += !at[state].ends_here && t->first_group[state + 1] > t->first_group[state];
+        live += !at[state].ends_here && has_rows(t, state);
     }
     if (!live) return TD_OK;
 
@@ -204,14 +239,17 @@ static td_status check_letter_case(const table *t, td_error *error) {
     const td_listing *l = t->listing;
     td_names lowered = {0};
     size_t number = 0;
+    bool may_have_slipped = false;
     for (size_t state = 0; state < t->states; state++)
-        if (t->first_group[state + 1] > t->first_group[state])
-            TRY(lower_name(&arena, t, state, &lowered, &number, error));
+        may_have_slipped |=
+            !has_rows(t, state) &&
+            !td_read_number(td_name(&l->states.set, t->state_names[state]), &(double){0});
+    if (!may_have_slipped) return TD_OK;
+    for (size_t state = 0; state < t->states; state++)
+        if (has_rows(t, state)) TRY(lower_name(&arena, t, state, &lowered, &number, error));
     const size_t with_rows = td_name_count(&lowered);
     for (const td_listed *row = l->rows.items; row < l->rows.items + l->rows.count; row++) {
-        if (row->next == TD_NOWHERE || row->terminated ||
-            t->first_group[row->next + 1] > t->first_group[row->next])
-            continue;
+        if (row->next == TD_NOWHERE || row->terminated || has_rows(t, row->next)) continue;
         TRY(lower_name(&arena, t, row->next, &lowered, &number, error));
         if (number < with_rows)
             return td_fail(error,
@@ -240,10 +278,10 @@ td_status td_open_listing(td_arena *arena, td_listing *listing, const td_argumen
     *t = (table){.listing = listing, .states = td_name_count(&listing->states.set)};
     ALLOCATE(arena, t->first_group, t->states + 1);
     ALLOCATE(arena, t->terminal, t->states);
-    TRY(sort_rows(arena, t, error));
+    TRY(renumber_rows(arena, t, error));
     TRY(group_rows(arena, t, error));
     if (listing->is_typed) TRY(check_letter_case(t, error));
-    TRY(find_flagged_terminals(t, error));
+    if (t->has_flags) TRY(find_flagged_terminals(t, error));
     *env = (td_env){
         .data = t,
         .states = t->states,

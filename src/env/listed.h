@@ -9,8 +9,9 @@
 /* States and actions are numbers in the listing's names. */
 typedef struct {
     double probability, reward;
-    uint32_t state, action, next, line;
-    bool terminated;
+    uint32_t state, action, next;
+    unsigned line : 31;
+    bool terminated : 1;
 } td_listed;
 
 typedef struct {

@@ -1,5 +1,6 @@
 /* predict, control and play: plan, run, report. */
 #include "base/number.h"
+#include "base/threads.h"
 #include "experiment/jobs.h"
 #include "experiment/options.h"
 #include "experiment/plan.h"
@@ -111,6 +112,7 @@ static td_status run(td_command command, const td_env *env, const td_options *op
     TRY(td_check_options(command, options, error));
     TRY(td_make_plan(&arena, command, env, options, &x.plan, error));
     TRY(td_new_table(&arena, &table, error));
+    table->threads = td_count_threads(options->threads);
     if (td_shows_steps(plan)) table->stream = options->stream;
     ALLOCATE(&arena, x.times, plan->mark_count);
     for (size_t mark = 0; mark < plan->mark_count; mark++)

@@ -401,6 +401,7 @@ td_status td_make_plan(td_arena *arena, td_command command, const td_env *env, c
     setup_list setups = {0};
     size_t trap = SIZE_MAX;
     TRY(td_open_task(arena, env, o, &plan->task, error));
+    TRY(td_ready_draws(&plan->task.model, error));
     choose_policy(plan, o);
     choose_report(plan, o);
     TRY(list_settings(arena, plan, o, error));

@@ -1,5 +1,6 @@
 /* solve: exact values, and the sweeps of dynamic programming that lead to them. */
 #include "base/number.h"
+#include "base/threads.h"
 #include "experiment/options.h"
 #include "experiment/settings.h"
 #include "experiment/setup.h"
@@ -12,6 +13,7 @@
 #include <math.h>
 
 enum { DEFAULT_SWEEPS = 100, MOST_SWEEPS = 10000000, MOST_SNAPSHOT_VALUES = 20000000 };
+enum { EDGES_WORTH_THREADS = 30000 };
 
 typedef struct {
     td_arena *arena;
@@ -25,7 +27,8 @@ typedef struct {
 } solution;
 
 /* Solves for every state, unless the policy's file covers only those that episodes reach. */
-static td_status find_values(solution *s, td_error *error) {
+static td_status find_values(void *data, td_error *error) {
+    solution *s = data;
     const td_model *model = &s->task.model;
     td_setup *setup = &s->setup;
     const td_options *o = s->options;
@@ -222,8 +225,10 @@ static td_status solve(const td_env *env, const td_options *o, td_table **table,
     s.setup = td_bare_setup(&s.task, o->values ? o->values : TD_STATE_VALUES,
                             o->epsilon.count ? o->epsilon.items[0] : td_default_epsilon(o->policy));
     TRY(check(&s, error));
-    TRY(find_values(&s, error));
+    const bool is_large = s.task.model.first_edge[s.task.model.pairs] > EDGES_WORTH_THREADS;
+    TRY(td_share_tasks(is_large ? td_count_threads(o->threads) : 1, find_values, &s, error));
     TRY(td_new_table(&arena, &s.table, error));
+    s.table->threads = td_count_threads(o->threads);
     TRY(report(&s, error));
     TRY(note_unreachable_goal(&s, error));
     TRY(td_table_set_title(s.table, s.task.env->name, error));

@@ -2,6 +2,7 @@
 #ifndef TD_IO_COLUMNS_H
 #define TD_IO_COLUMNS_H
 
+#include "base/simd.h"
 #include "io/ahead.h"
 #include "io/fields.h"
 #include "io/roles.h"
@@ -60,6 +61,18 @@ static inline td_status td_read_row(const td_columns *c, td_error *error) {
     if (!is_read || td_same_key(r->fields.items[c->place[TD_STATE_COLUMN]].key, c->state_heading))
         TRY(td_read_odd_row(c, is_read, error));
     return c->shared && r->fields.count ? td_join_parts(c, error) : TD_OK;
+}
+
+/* Warms the cache for the states of the rows to come. It must be inlined, or GCC drops a call that
+ * only prefetches. */
+INLINE void td_expect_states(const td_columns *c, const td_names *states) {
+    enum { NAMES_IN_CACHE = 1000 };
+    if (td_name_count(states) <= NAMES_IN_CACHE || c->shared & TD_BIT(TD_STATE_COLUMN)) return;
+    const td_field *row = td_coming_rows(c->ahead);
+    for (size_t i = 0; row && i < TD_COMING_ROWS; i++, row += c->ahead->stride) {
+        td_prefetch_name(states, row[c->place[TD_STATE_COLUMN]].key);
+        if (td_has(c, TD_NEXT_COLUMN)) td_prefetch_name(states, row[c->place[TD_NEXT_COLUMN]].key);
+    }
 }
 
 /* Opens the same rows for a second reader, with their cells as they are. See

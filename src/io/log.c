@@ -10,8 +10,6 @@
 
 #include <math.h>
 
-enum { NAMES_IN_CACHE = 1000 };
-
 enum {
     ORDER_ROLES = TD_BIT(TD_EPISODE_COLUMN) | TD_BIT(TD_STEP_COLUMN) | TD_BIT(TD_START_COLUMN),
     RARE_AMOUNTS =
@@ -48,24 +46,12 @@ td_status td_read_amounts(td_log *log, td_logged *row, td_error *error) {
     return read_amounts(log, row, error);
 }
 
-/* It must be inlined, or GCC drops a call that only prefetches. */
-INLINE void expect_names(const td_log *log) {
-    const td_columns *c = &log->columns;
-    const td_field *row = td_coming_rows(c->ahead);
-    for (size_t i = 0; i < TD_COMING_ROWS && !(c->shared & TD_BIT(TD_STATE_COLUMN));
-         i++, row += c->ahead->stride) {
-        td_prefetch_name(&log->states, row[c->place[TD_STATE_COLUMN]].key);
-        if (td_has(c, TD_NEXT_COLUMN))
-            td_prefetch_name(&log->states, row[c->place[TD_NEXT_COLUMN]].key);
-    }
-}
-
 INLINE td_status read_names(td_log *log, td_logged *row, td_error *error) {
     td_records *r = &log->records;
     const td_columns *c = &log->columns;
     const bool has_next = td_has(c, TD_NEXT_COLUMN);
     const td_field *state = td_cell_at(c, TD_STATE_COLUMN), *next = td_cell_at(c, TD_NEXT_COLUMN);
-    if (td_name_count(&log->states) > NAMES_IN_CACHE && td_coming_rows(c->ahead)) expect_names(log);
+    td_expect_states(c, &log->states);
     if (state->length <= TD_SHORT_NAME && log->arrived.successor &&
         td_same_key(state->key, log->arrived))
         row->state = log->arrived.successor - 1;

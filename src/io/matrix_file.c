@@ -73,7 +73,7 @@ static td_status add_row(matrix *m, td_error *error) {
         if (t->numbers[next] > 0)
             PUSH(r->arena, m->listing->rows,
                  (td_listed){t->numbers[next] / sum, .state = (uint32_t)state, .next = next,
-                             .line = (uint32_t)r->line});
+                             .line = r->line & INT32_MAX});
     }
     return TD_OK;
 }

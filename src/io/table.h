@@ -62,6 +62,7 @@ struct td_table {
     const char *note;
     FILE *stream;
     bool streamed;
+    size_t threads; /* that may write it; 0 is one */
 };
 
 /* Makes a table that `arena` frees, unless td_keep_table takes it first. */

@@ -17,46 +17,52 @@ enum {
 };
 
 typedef struct {
-    td_field state, action, next, reward, probability; /* with no text if the file has none */
+    const td_field *state, *action, *next, *reward, *probability; /* NULL if the file has none */
     bool terminated;
 } row_text;
 
-static td_status intern_or_none(td_records *r, td_field field, const char *what,
-                                td_listed_names *names, uint32_t *number, td_error *error) {
-    size_t found = 0;
-    const size_t known = td_name_count(&names->set);
-    TRY(field.text ? td_field_intern(r, &field, what, &names->set, &found, error)
-                   : td_intern(r->arena, &names->set, "0", 1, &found, error));
-    *number = (uint32_t)found;
-    if (found < known || !field.text || !td_has_exponent(field.text)) return TD_OK;
-    RESERVE(r->arena, names->spellings, found + 1);
-    NEED(names->spellings.items[found] = td_format(r->arena, "%s", field.text));
+static td_status keep_spelling(td_arena *arena, const char *text, td_listed_names *names,
+                               td_error *error) {
+    if (!td_has_exponent(text)) return TD_OK;
+    RESERVE(arena, names->spellings, td_name_count(&names->set));
+    NEED(names->spellings.items[td_name_count(&names->set) - 1] = td_format(arena, "%s", text));
     return TD_OK;
 }
 
-static td_status add_row(td_records *r, td_listing *listing, row_text text, td_error *error) {
-    td_listed row = {.probability = 1,
-                     .next = TD_NOWHERE,
-                     .line = (uint32_t)r->line,
-                     .terminated = text.terminated};
+INLINE td_status read_name(td_records *r, const td_field *field, const char *what,
+                           td_listed_names *names, uint32_t *number, td_error *error) {
+    size_t found = 0;
+    const size_t known = td_name_count(&names->set);
+    TRY(td_field_intern(r, field, what, &names->set, &found, error));
+    *number = (uint32_t)found;
+    return found < known ? TD_OK : keep_spelling(r->arena, field->text, names, error);
+}
+
+INLINE td_status add_row(td_records *r, td_listing *listing, row_text text, td_error *error) {
     if (listing->rows.count == TD_MAX_OUTCOMES)
         return td_fail_at(r, error, "there are more than %d transitions; use fewer",
                           TD_MAX_OUTCOMES);
-    TRY(intern_or_none(r, text.state, "state", &listing->states, &row.state, error));
-    TRY(intern_or_none(r, text.action, "action", &listing->actions, &row.action, error));
-    if (!text.terminated || !td_is_missing(&text.next))
-        TRY(intern_or_none(r, text.next, "next state", &listing->states, &row.next, error));
-    if (text.reward.text) TRY(td_field_number(r, &text.reward, "reward", &row.reward, error));
-    if (text.probability.text)
-        TRY(td_field_number(r, &text.probability, "probability", &row.probability, error));
-    if (row.probability < 0 || row.probability > 1 + TD_PROBABILITY_SLACK)
-        return td_fail_at(r, error, "the probability is %g; use 0 to 1", row.probability);
-    PUSH(r->arena, listing->rows, row);
+    PUSH(r->arena, listing->rows,
+         (td_listed){.probability = 1,
+                     .next = TD_NOWHERE,
+                     .line = r->line & INT32_MAX,
+                     .terminated = text.terminated});
+    td_listed *row = &listing->rows.items[listing->rows.count - 1];
+    TRY(read_name(r, text.state, "state", &listing->states, &row->state, error));
+    if (text.action)
+        TRY(read_name(r, text.action, "action", &listing->actions, &row->action, error));
+    if (!text.terminated || !td_is_missing(text.next))
+        TRY(read_name(r, text.next, "next state", &listing->states, &row->next, error));
+    if (text.reward) TRY(td_field_number(r, text.reward, "reward", &row->reward, error));
+    if (text.probability)
+        TRY(td_field_number(r, text.probability, "probability", &row->probability, error));
+    if (row->probability < 0 || row->probability > 1 + TD_PROBABILITY_SLACK)
+        return td_fail_at(r, error, "the probability is %g; use 0 to 1", row->probability);
     return TD_OK;
 }
 
-static td_field optional_cell(const td_columns *c, td_role role) {
-    return td_has(c, role) ? td_cell_of(c, role) : (td_field){0};
+static const td_field *optional_cell(const td_columns *c, td_role role) {
+    return td_has(c, role) ? td_cell_at(c, role) : NULL;
 }
 
 /* A state's weight as a start may stand on any of its rows, or on all of them. */
@@ -84,15 +90,16 @@ static size_t widen(uint32_t number) { return number == TD_NOWHERE ? TD_NOT_FOUN
 
 static td_status read_outcome(const td_columns *c, td_listing *listing, td_spares *spares,
                               td_error *error) {
-    row_text text = {td_cell_of(c, TD_STATE_COLUMN),          optional_cell(c, TD_ACTION_COLUMN),
-                     td_cell_of(c, TD_NEXT_COLUMN),           optional_cell(c, TD_REWARD_COLUMN),
+    row_text text = {td_cell_at(c, TD_STATE_COLUMN),          optional_cell(c, TD_ACTION_COLUMN),
+                     td_cell_at(c, TD_NEXT_COLUMN),           optional_cell(c, TD_REWARD_COLUMN),
                      optional_cell(c, TD_PROBABILITY_COLUMN), false};
     td_ending ending = TD_RUNNING;
     double weight = 1;
-    TRY(td_row_ending(c, !text.next.length, &ending, error));
+    TRY(td_row_ending(c, !text.next->length, &ending, error));
     text.terminated = ending == TD_TERMINATED;
-    TRY(td_row_gamma(c, &listing->gamma, error));
-    TRY(td_row_weight(c, &weight, error));
+    if (td_has(c, TD_GAMMA_COLUMN)) TRY(td_row_gamma(c, &listing->gamma, error));
+    if (td_has(c, TD_WEIGHT_COLUMN)) TRY(td_row_weight(c, &weight, error));
+    td_expect_states(c, &listing->states.set);
     TRY(add_row(c->records, listing, text, error));
     td_listed *row = &listing->rows.items[listing->rows.count - 1];
     row->probability *= weight;
@@ -108,6 +115,8 @@ static td_status read_csv(const td_columns *c, td_listing *listing, td_error *er
     td_spares *spares = NULL;
     TRY(td_check_name_parts(c, error));
     TRY(td_start_spares(&scratch, c, true, &spares, error));
+    if (!td_has(c, TD_ACTION_COLUMN))
+        TRY(td_intern(c->records->arena, &listing->actions.set, "0", 1, &(size_t){0}, error));
     listing->has_weights = td_has(c, TD_WEIGHT_COLUMN);
     while (true) {
         TRY(td_read_row(c, error));
@@ -117,7 +126,7 @@ static td_status read_csv(const td_columns *c, td_listing *listing, td_error *er
     td_state_evidence *evidence = NULL;
     ALLOCATE(&scratch, evidence, td_name_count(&listing->states.set));
     bool has_start = !td_has(c, TD_START_COLUMN) || !listing->rows.count;
-    for (size_t i = 0; i < listing->rows.count; i++)
+    for (size_t i = 0; spares && i < listing->rows.count; i++)
         evidence[listing->rows.items[i].state].left = true;
     for (size_t i = 0; i < listing->start_weights.room; i++)
         has_start |= listing->start_weights.items[i] > 0;
@@ -147,7 +156,7 @@ static td_status check_number(td_records *r, td_field field, const char *what, d
 static td_status read_state(td_records *r, td_field field, double count, td_listing *listing,
                             uint32_t *state, td_error *error) {
     TRY(check_number(r, field, "state", count, error));
-    return intern_or_none(r, field, "state", &listing->states, state, error);
+    return read_name(r, &field, "state", &listing->states, state, error);
 }
 
 static td_status read_keyword(td_records *r, size_t keyword, double counts[2], td_listing *listing,
@@ -169,7 +178,7 @@ static td_status read_keyword(td_records *r, size_t keyword, double counts[2], t
         TRY(check_number(r, f[1], "state", counts[NUM_STATES], error));
         TRY(check_number(r, f[2], "action", counts[NUM_ACTIONS], error));
         TRY(check_number(r, f[3], "next state", counts[NUM_STATES], error));
-        return add_row(r, listing, (row_text){f[1], f[2], f[3], f[4], f[5], false}, error);
+        return add_row(r, listing, (row_text){&f[1], &f[2], &f[3], &f[4], &f[5], false}, error);
     default: return TD_OK;
     }
 }

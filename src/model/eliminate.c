@@ -1,14 +1,15 @@
 /* State elimination after Grassmann, Taksar and Heyman (1985), cheapest state first. On chains and
- * grids it runs to the end. On densely connected tables it would fill the matrix, so it stops
- * early and leaves the rest to iteration, which is fast on just those. */
+ * small problems it runs to the end. Otherwise it leaves the rest to fronts, if that is like a
+ * grid. A densely connected rest would fill the matrix, and goes to iteration, which is fast on
+ * just those. */
 #include "model/eliminate.h"
 
 #include "model/matrix.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum { COSTS = 2048, LONGEST_ROW = 4096, NONE = -1 };
+enum { FEWEST_FOR_FRONTS = 500 }; /* rows; fewer are faster one at a time */
 
 typedef struct {
     uint32_t to;
@@ -27,41 +28,46 @@ typedef struct {
 } row;
 
 typedef struct {
-    size_t size, live_arcs, gone_count;
+    size_t size, live_arcs, most_arcs, gone_count;
     size_t depth; /* the longest of the shortest ways to a reward or a leak */
     row *rows;
     uint32_t *order;  /* of elimination */
     uint32_t *place;  /* [size], scratch that is left at 0 */
     uint32_t *shared; /* [size], scratch */
     int32_t cheapest, queue[COSTS];
+    td_arena *arena;
+    char *spare, *spare_end; /* room for the rows' lists, which are too many to allocate singly */
 
     /* For visits and other rewards: the arcs into each row as it was eliminated, in that order.
      * Their weights are divided by that row's total. */
-    td_arena *arena; /* NULL if they are not kept */
+    bool keeps_bypassed;
     VECTOR(td_link) bypassed;
 } graph;
 
-static void free_rows(void *object) {
-    const graph *g = object;
-    for (size_t i = 0; i < g->size; i++) {
-        free(g->rows[i].out);
-        free(g->rows[i].in);
+/* Gives a copy of a list with room for `bytes`; NULL if there is no memory. */
+static void *move_list(graph *g, const void *list, size_t used, size_t bytes) {
+    bytes = td_divide_up(bytes, sizeof(arc)) * sizeof(arc);
+    if (!g->spare || bytes > (size_t)(g->spare_end - g->spare)) {
+        const size_t more = td_most(bytes, 2 * sizeof(arc) * g->size);
+        if (!(g->spare = td_allocate(g->arena, more, 1))) return NULL;
+        g->spare_end = g->spare + more;
     }
+    char *moved = g->spare;
+    g->spare += bytes;
+    return used ? memcpy(moved, list, used) : moved;
 }
 
 static td_status add_arc(graph *g, uint32_t from, uint32_t to, double weight, td_error *error) {
     row *source = &g->rows[from], *target = &g->rows[to];
     if (source->out_count == source->out_room) {
-        arc *out =
-            reallocarray(source->out, source->out_room = 2 * source->out_room + 4, sizeof *out);
-        NEED(out);
-        source->out = out;
+        source->out_room = source->out_room ? 2 * source->out_room : 4;
+        NEED(source->out = move_list(g, source->out, source->out_count * sizeof(arc),
+                                     source->out_room * sizeof(arc)));
     }
     if (target->in_count == target->in_room) {
-        uint32_t *in =
-            reallocarray(target->in, target->in_room = 2 * target->in_room + 4, sizeof *in);
-        NEED(in);
-        target->in = in;
+        target->in_room = target->in_room ? 2 * target->in_room : 4;
+        NEED(target->in = move_list(g, target->in, target->in_count * sizeof from,
+                                    target->in_room * sizeof from));
     }
     source->out[source->out_count++] = (arc){to, weight};
     target->in[target->in_count++] = from;
@@ -188,7 +194,8 @@ static td_status bypass(graph *g, uint32_t i, uint32_t pivot_index, td_error *er
     const double share = to_pivot->weight;
     *to_pivot = r->out[--r->out_count];
     g->live_arcs--;
-    if (g->arena) PUSH(g->arena, g->bypassed, (td_link){i, pivot_index, share / pivot->total});
+    if (g->keeps_bypassed)
+        PUSH(g->arena, g->bypassed, (td_link){i, pivot_index, share / pivot->total});
 
     r->reward += share * pivot->reward;
     r->magnitude += share * pivot->magnitude;
@@ -236,22 +243,29 @@ static td_status eliminate(graph *g, uint32_t pivot_index, td_error *error) {
     return TD_OK;
 }
 
-static td_status eliminate_while_sparse(graph *g, td_error *error) {
+static void start_queue(graph *g) {
     for (size_t cost = 0; cost < COSTS; cost++) g->queue[cost] = NONE;
     for (uint32_t i = 0; i < g->size; i++) {
         g->rows[i].cost = NONE;
         enqueue(g, i);
     }
     /* A deep graph fills slowly, and has the tiny values that iteration cannot get right. */
-    const size_t most_arcs =
+    g->most_arcs =
         g->live_arcs + td_most(g->depth > TD_SHALLOW ? 100 * g->size : g->size, TD_SPARE_LINKS);
-    while (g->gone_count < g->size && g->cheapest < COSTS - 1 && g->live_arcs <= most_arcs) {
+}
+
+static td_status eliminate_up_to(graph *g, int32_t cost, td_error *error) {
+    while (g->gone_count < g->size && g->cheapest <= cost && g->live_arcs <= g->most_arcs) {
         if (g->queue[g->cheapest] == NONE)
             g->cheapest++;
         else
             TRY(eliminate(g, (uint32_t)g->queue[g->cheapest], error));
     }
     return TD_OK;
+}
+
+static td_status eliminate_while_sparse(graph *g, td_error *error) {
+    return eliminate_up_to(g, COSTS - 2, error);
 }
 
 /* The rows that are left. Their numbers among themselves are in g->shared. */
@@ -276,20 +290,38 @@ static td_status lay_out_the_rest(td_arena *arena, const graph *g, td_matrix *ma
     return td_lay_out_system(arena, &core, matrix, error);
 }
 
-static td_status solve_the_rest(td_arena *arena, const graph *g, double *x, td_error *error) {
+/* In fronts, or else by iteration. */
+static td_status solve_the_rest(const graph *g, bool in_fronts, double *x, bool *is_solved,
+                                td_error *error) {
+    SCOPED_ARENA(arena);
     td_matrix core;
-    double *core_x = NULL;
-    bool is_solved = false;
-    TRY(lay_out_the_rest(arena, g, &core, error));
-    ALLOCATE(arena, core_x, core.size);
-    TRY(td_iterate(&core, false, core_x, &is_solved, error));
-    if (!is_solved) return td_too_long_to_solve(error);
+    double *core_x = NULL, *magnitude = NULL;
+    TRY(lay_out_the_rest(&arena, g, &core, error));
+    ALLOCATE(&arena, core_x, core.size);
+    ALLOCATE(&arena, magnitude, core.size);
     for (size_t i = 0; i < g->size; i++)
+        if (!g->rows[i].gone) magnitude[g->shared[i]] = g->rows[i].magnitude;
+    TRY(in_fronts ? td_solve_in_fronts(&core, core_x, magnitude, is_solved, error)
+                  : td_iterate(&core, false, core_x, is_solved, error));
+    for (size_t i = 0; *is_solved && i < g->size; i++)
         if (!g->rows[i].gone) {
             x[i] = g->rows[i].pays ? core_x[g->shared[i]] : 0;
-            g->rows[i].magnitude = fabs(x[i]);
+            g->rows[i].magnitude = in_fronts ? magnitude[g->shared[i]] : fabs(x[i]);
         }
     return TD_OK;
+}
+
+static td_status solve_rows(graph *g, double *x, td_error *error) {
+    bool is_solved = false;
+    start_queue(g);
+    /* Only the rows that add no arcs go first, as more arcs would widen the fronts. */
+    TRY(eliminate_up_to(g, 0, error));
+    if (g->size - g->gone_count >= FEWEST_FOR_FRONTS)
+        TRY(solve_the_rest(g, true, x, &is_solved, error));
+    if (!is_solved) TRY(eliminate_while_sparse(g, error));
+    if (is_solved || g->gone_count == g->size) return TD_OK;
+    TRY(solve_the_rest(g, false, x, &is_solved, error));
+    return is_solved ? TD_OK : td_too_long_to_solve(error);
 }
 
 static td_status substitute_back(const graph *g, double *x, td_error *error) {
@@ -300,12 +332,12 @@ static td_status substitute_back(const graph *g, double *x, td_error *error) {
             value += r->out[a].weight * x[r->out[a].to];
             r->magnitude += r->out[a].weight * g->rows[r->out[a].to].magnitude;
         }
-        if (!isfinite(value))
+        x[g->order[k]] = td_unless_cancelled(value, r->magnitude);
+    }
+    for (size_t i = 0; i < g->size; i++)
+        if (!isfinite(x[i]))
             return td_fail(error, "the exact values are beyond double precision; use a smaller "
                                   "--gamma or smaller rewards");
-        /* Rewards that cancel to within rounding have cancelled. */
-        x[g->order[k]] = fabs(value) > 4e-15 * r->magnitude ? value : 0;
-    }
     return TD_OK;
 }
 
@@ -318,7 +350,7 @@ static td_status open_graph(td_arena *arena, const td_system *system, graph **op
     ALLOCATE(arena, g->order, g->size);
     ALLOCATE(arena, g->place, g->size);
     ALLOCATE(arena, g->shared, g->size);
-    TRY(td_on_clear(arena, free_rows, g, error));
+    g->arena = arena;
     return load(arena, g, system, error);
 }
 
@@ -333,8 +365,7 @@ td_status td_eliminate(const td_system *system, bool needs_all, double *x, size_
         if (needs_all) return TD_FAILED;
         set_aside_divergent(g);
     }
-    TRY(eliminate_while_sparse(g, error));
-    if (g->gone_count < g->size) TRY(solve_the_rest(&arena, g, x, error));
+    TRY(solve_rows(g, x, error));
     TRY(substitute_back(g, x, error));
     for (size_t i = 0; *endless != SIZE_MAX && i < g->size; i++)
         if (g->rows[i].diverges) x[i] = NAN;
@@ -354,11 +385,12 @@ td_status td_factorise(td_arena *arena, const td_system *system, const td_factor
     ALLOCATE(arena, f, 1);
     *factors = f;
     f->graph = g;
-    g->arena = arena;
+    g->keeps_bypassed = true;
     for (row *r = g->rows; r < g->rows + g->size; r++) r->leaks = r->leak > 0;
     spread_back(g, leaks);
     for (row *r = g->rows; r < g->rows + g->size; r++)
         if (!r->leaks) r->leak = 1; /* a loop that pays nothing */
+    start_queue(g);
     TRY(eliminate_while_sparse(g, error));
     return lay_out_the_rest(arena, g, &f->core, error);
 }
@@ -387,12 +419,13 @@ td_status td_count_visits(const td_system *system, double *visits, td_error *err
     SCOPED_ARENA(arena);
     graph *g = NULL;
     TRY(open_graph(&arena, system, &g, error));
-    g->arena = &arena;
+    g->keeps_bypassed = true;
     for (row *r = g->rows; r < g->rows + g->size; r++) {
         r->pays = r->reward > 0;
         r->leak += TD_LEAST_LEAK;
     }
     spread_back(g, pays); /* for the depth */
+    start_queue(g);
     TRY(eliminate_while_sparse(g, error));
     if (g->gone_count < g->size) return td_iterate_visits(system, visits, error);
 

@@ -2,14 +2,17 @@
  *
  * The matrix A has a non-negative inverse, so no error is larger than the largest residual times
  * the longest expected stay, which is the solution for a reward of 1 everywhere. */
-#include "base/number.h"
+#include "base/threads.h"
 #include "model/matrix.h"
 
 #include <math.h>
 #include <string.h>
 #include <tdpredict/random.h>
 
-enum { ROUNDS = 12, MOST_ITERATIONS = 2000, TRIAL_ITERATIONS = 100 };
+enum { ROUNDS = 12, MOST_ITERATIONS = 2000 };
+
+/* After a start, a trial must gain a digit in every so many iterations. */
+enum { TRIAL_START = 12, TRIAL_ITERATIONS_PER_DIGIT = 8 };
 
 /* Where every row leaks this much, that alone bounds the stay. */
 static const double AMPLE_LEAK = 1e-3;
@@ -21,37 +24,83 @@ typedef struct {
     bool is_trial;
 } solver;
 
-static void add_scaled(size_t size, double *sum, double scale, const double *x) {
-    for (size_t i = 0; i < size; i++) sum[i] += scale * x[i];
+/* The steps of an iteration, each for a block of rows. */
+typedef struct {
+    const solver *solver;
+    double alpha, beta, omega;
+    const double *a, *b;
+} step;
+
+/* Gives a . b and a . a */
+static td_two_numbers dot(const void *data, size_t from, size_t to) {
+    const step *s = data;
+    td_two_numbers sums = {0, 0};
+    for (size_t i = from; i < to; i++) {
+        sums.first += s->a[i] * s->b[i];
+        sums.second += s->a[i] * s->a[i];
+    }
+    return sums;
+}
+
+static td_two_numbers step_along_p(const void *data, size_t from, size_t to) {
+    const solver *s = ((const step *)data)->solver;
+    const double alpha = ((const step *)data)->alpha;
+    for (size_t i = from; i < to; i++) s->residual[i] -= alpha * s->v[i];
+    return (td_two_numbers){0, 0};
+}
+
+/* Gives residual . shadow and residual . residual */
+static td_two_numbers step_along_residual(const void *data, size_t from, size_t to) {
+    const step by = *(const step *)data;
+    const solver *s = by.solver;
+    for (size_t i = from; i < to; i++) {
+        s->correction[i] += by.alpha * s->p[i] + by.omega * s->residual[i];
+        s->residual[i] -= by.omega * s->t[i];
+    }
+    return dot(&(step){.a = s->residual, .b = s->shadow}, from, to);
+}
+
+static td_two_numbers turn_p(const void *data, size_t from, size_t to) {
+    const step by = *(const step *)data;
+    const solver *s = by.solver;
+    for (size_t i = from; i < to; i++)
+        s->p[i] = s->residual[i] + by.beta * (s->p[i] - by.omega * s->v[i]);
+    return (td_two_numbers){0, 0};
+}
+
+static bool gives_up(const solver *s, int iteration, double shrinkage) {
+    const double digits = -log10(shrinkage);
+    return s->is_trial ? iteration > TRIAL_START + TRIAL_ITERATIONS_PER_DIGIT * digits
+                       : iteration == MOST_ITERATIONS;
 }
 
 /* Finds a correction that shrinks the residual by the factor `goal`. Gives false if it runs out
  * of iterations. */
 static bool correct(const solver *s, double goal, td_rng *rng) {
     const size_t n = s->matrix->size;
-    double *r = s->residual;
     for (size_t i = 0; i < n; i++) s->shadow[i] = td_random_unit(rng);
     memset(s->correction, 0, n * sizeof *s->correction);
-    memcpy(s->p, r, n * sizeof *r);
-    const double enough = goal * goal * td_dot(n, r, r);
-    double rho = td_dot(n, s->shadow, r);
-    for (int iteration = 0; td_dot(n, r, r) > enough; iteration++) {
-        if (iteration == (s->is_trial ? TRIAL_ITERATIONS : MOST_ITERATIONS)) return false;
+    memcpy(s->p, s->residual, n * sizeof *s->p);
+    const td_two_numbers start = td_sum_blocks(n, dot, &(step){.a = s->residual, .b = s->shadow});
+    double rho = start.first, shrinkage = 1;
+    for (int iteration = 0; shrinkage > goal; iteration++) {
+        if (gives_up(s, iteration, shrinkage)) return false;
+        step by = {.solver = s};
         td_multiply(s->matrix, s->p, s->v);
-        const double alpha = rho / td_dot(n, s->shadow, s->v);
-        if (!isfinite(alpha)) return true;
-        add_scaled(n, s->correction, alpha, s->p);
-        add_scaled(n, r, -alpha, s->v);
+        by.alpha = rho / td_sum_blocks(n, dot, &(step){.a = s->v, .b = s->shadow}).first;
+        if (!isfinite(by.alpha)) return true;
+        td_sum_blocks(n, step_along_p, &by);
 
-        td_multiply(s->matrix, r, s->t);
-        const double omega = td_dot(n, s->t, r) / td_dot(n, s->t, s->t);
-        if (!isnormal(omega)) return true;
-        add_scaled(n, s->correction, omega, r);
-        add_scaled(n, r, -omega, s->t);
+        td_multiply(s->matrix, s->residual, s->t);
+        const td_two_numbers t = td_sum_blocks(n, dot, &(step){.a = s->t, .b = s->residual});
+        by.omega = isnormal(t.first / t.second) ? t.first / t.second : 0;
+        const td_two_numbers now = td_sum_blocks(n, step_along_residual, &by);
+        if (by.omega == 0) return true;
 
-        const double next_rho = td_dot(n, s->shadow, r), beta = next_rho / rho * alpha / omega;
-        for (size_t i = 0; i < n; i++) s->p[i] = r[i] + beta * (s->p[i] - omega * s->v[i]);
-        rho = next_rho;
+        by.beta = now.first / rho * by.alpha / by.omega;
+        td_sum_blocks(n, turn_p, &by);
+        rho = now.first;
+        shrinkage = fmin(shrinkage, sqrt(now.second / start.second));
     }
     return true;
 }
@@ -60,29 +109,41 @@ typedef struct {
     double residual, value;
 } extremes;
 
-static extremes measure(const solver *s, const double *reward) {
+/* Finds the residual from the product. With no rewards in `a`, each is 1. */
+static td_two_numbers measure_rows(const void *data, size_t from, size_t to) {
+    const solver *s = ((const step *)data)->solver;
+    const double *reward = ((const step *)data)->a;
     extremes largest = {0, 0};
-    td_multiply_finely(s->matrix, s->x, s->product);
-    for (size_t i = 0; i < s->matrix->size; i++) {
-        const long double sum = (reward ? reward[i] : 1) - s->product[i];
-        s->residual[i] = (double)sum;
-        largest.residual = isfinite(sum) ? fmax(largest.residual, fabs((double)sum)) : INFINITY;
-        largest.value = fmax(largest.value, fabs((double)s->x[i]));
+    for (size_t i = from; i < to; i++) {
+        const double size =
+                         fabs(s->residual[i] = (double)((reward ? reward[i] : 1) - s->product[i])),
+                     value = fabs((double)s->x[i]);
+        if (!(size <= largest.residual)) largest.residual = isnan(size) ? INFINITY : size;
+        if (value > largest.value) largest.value = value;
     }
-    return largest;
+    return (td_two_numbers){largest.residual, largest.value};
+}
+
+static extremes measure(const solver *s, const double *reward) {
+    const td_two_numbers largest =
+        td_largest_of_blocks(s->matrix->size, measure_rows, &(step){s, .a = reward});
+    return (extremes){largest.first, largest.second};
 }
 
 /* Solves from 0 until the residual is at most absolute + relative * the largest value. */
 static extremes refine(const solver *s, const double *reward, double absolute, double relative) {
     const size_t n = s->matrix->size;
     td_rng rng = {0};
-    for (size_t i = 0; i < n; i++) s->x[i] = 0;
+    for (size_t i = 0; i < n; i++) s->x[i] = s->product[i] = 0;
     extremes now = measure(s, reward);
     for (int round = 0; round < ROUNDS && now.residual > absolute + relative * now.value; round++) {
-        const double before = now.residual;
+        /* One round in double precision is good for about thirteen digits. */
+        const double before = now.residual,
+                     goal = fmax(absolute > 0 ? 1e-3 : relative * now.value / before / 4, 1e-13);
         for (size_t i = 0; i < n; i++) s->residual[i] /= before; /* so that squares stay in range */
-        if (!correct(s, absolute > 0 ? 1e-3 : 1e-8, &rng) && s->is_trial) break;
+        if (!correct(s, goal, &rng) && s->is_trial) break;
         for (size_t i = 0; i < n; i++) s->x[i] += before * s->correction[i];
+        td_multiply_finely(s->matrix, s->x, s->product);
         now = measure(s, reward);
         if (round > 1 && !(now.residual < before / 2)) break;
     }
@@ -116,7 +177,7 @@ td_status td_iterate(const td_matrix *matrix, bool is_trial, double *x, bool *is
     *is_solved = false;
     const double longest_stay = find_longest_stay(&s);
     if (!isfinite(longest_stay)) return TD_OK;
-    const extremes found = refine(&s, matrix->b, 0, 1e-14 / longest_stay);
+    const extremes found = refine(&s, matrix->b, 0, 5e-13 / longest_stay);
     *is_solved = found.residual * longest_stay <= 1e-10 * found.value;
     for (size_t i = 0; *is_solved && i < matrix->size; i++) x[i] = (double)s.x[i];
     return TD_OK;

@@ -1,8 +1,12 @@
 #include "model/matrix.h"
 
+#include "base/threads.h"
+
 #define EACH_STEP_BACKWARDS(s, paths)                                                              \
     for (const td_path_step *(s) = (paths).count ? (paths).steps + (paths).count : NULL;           \
          (s) && (s)-- > (paths).steps;)
+
+enum { AHEAD = 48 }; /* links, whose values are asked for early so that the waits overlap */
 
 static bool is_kept(td_link link) { return link.from != link.to && link.weight > 0; }
 
@@ -10,7 +14,7 @@ static td_status sort_links(td_arena *arena, const td_system *system, td_matrix 
                             td_error *error) {
     const td_link *links = system->links.items;
     ALLOCATE(arena, m->first, m->size + 2);
-    ALLOCATE(arena, m->to, system->links.count);
+    ALLOCATE(arena, m->to, system->links.count + AHEAD);
     ALLOCATE(arena, m->weight, system->links.count);
     for (size_t k = 0; k < system->links.count; k++)
         m->first[links[k].from + 2] += is_kept(links[k]);
@@ -62,21 +66,48 @@ td_status td_lay_out_system(td_arena *arena, const td_system *system, td_matrix 
         }                                                                                          \
     } while (0)
 
-void td_multiply(const td_matrix *m, const double *restrict x, double *restrict product) {
-    for (size_t i = 0, k = 0; i < m->size; i++) {
+typedef struct {
+    const td_matrix *matrix;
+    const void *x;
+    void *product;
+} multiplication;
+
+static td_two_numbers multiply_rows(const void *data, size_t from, size_t to) {
+    const multiplication *job = data;
+    const td_matrix *m = job->matrix;
+    const double *restrict x = job->x;
+    double *restrict product = job->product;
+    for (size_t i = from, k = m->first[from]; i < to; i++) {
         double sum = m->diagonal[i] * x[i];
-        for (; k < m->first[i + 1]; k++) sum -= m->weight[k] * x[m->to[k]];
+        for (; k < m->first[i + 1]; k++) {
+            __builtin_prefetch(&x[m->to[k + AHEAD]]);
+            sum -= m->weight[k] * x[m->to[k]];
+        }
         product[i] = sum;
     }
+    return (td_two_numbers){0, 0};
+}
+
+void td_multiply(const td_matrix *m, const double *x, double *product) {
+    td_sum_blocks(m->size, multiply_rows, &(multiplication){m, x, product});
     ADD_PATHS(double, m, x, product);
 }
 
-void td_multiply_finely(const td_matrix *m, const long double *x, long double *product) {
-    for (size_t i = 0, k = 0; i < m->size; i++) {
+static td_two_numbers multiply_rows_finely(const void *data, size_t from, size_t to) {
+    const multiplication *job = data;
+    const td_matrix *m = job->matrix;
+    const long double *x = job->x;
+    long double *product = job->product;
+    for (size_t i = from, k = m->first[from]; i < to; i++) {
         long double sum = m->leak[i] * x[i];
         for (; k < m->first[i + 1]; k++) sum += m->weight[k] * (x[i] - x[m->to[k]]);
         product[i] = sum;
     }
+    return (td_two_numbers){0, 0};
+}
+
+void td_multiply_finely(const td_matrix *m, const long double *x, long double *product) {
+    td_sum_blocks(m->size, multiply_rows_finely, &(multiplication){m, x, product});
     ADD_PATHS(long double, m, x, product);
 }
 

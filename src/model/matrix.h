@@ -4,6 +4,8 @@
 
 #include "model/system.h"
 
+#include <math.h>
+
 typedef struct {
     size_t size;
     uint32_t *first, *to;     /* [size + 1], [links]: each row's links to other rows */
@@ -30,5 +32,16 @@ td_status td_iterate(const td_matrix *matrix, bool is_trial, double *x, bool *is
                      td_error *error);
 /* To about three digits, for other rewards, which `x` holds at first. */
 td_status td_iterate_roughly(const td_matrix *matrix, double *x, td_error *error);
+
+/* fronts.c. Solves by elimination, unless `is_solved` says that the matrix would fill in. It
+ * ignores any paths. `magnitude` holds what the rewards would be if none were negative, and gets
+ * the same for x. */
+td_status td_solve_in_fronts(const td_matrix *matrix, double *x, double *magnitude, bool *is_solved,
+                             td_error *error);
+
+/* Rewards that cancel to within rounding have cancelled. */
+static inline double td_unless_cancelled(double value, double magnitude) {
+    return fabs(value) <= 4e-15 * magnitude && isfinite(value) ? 0 : value;
+}
 
 #endif

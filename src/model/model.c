@@ -69,16 +69,12 @@ typedef struct {
     td_model *model;
     VECTOR(uint32_t) state_of, action_of, first_edge;
     VECTOR(td_edge) edges;
-    VECTOR(double) work;
 } builder;
 
 /* Scales the last `count` edges, whose probabilities sum to `total`, into a distribution. */
-static td_status finish_distribution(builder *b, size_t count, double total, td_error *error) {
+static void normalise_last(builder *b, size_t count, double total) {
     td_edge *edges = b->edges.items + b->edges.count - count;
-    for (size_t i = 0; i < count; i++) edges[i].probability /= total;
-    RESERVE(b->arena, b->work, count);
-    td_build_alias(edges, count, b->work.items);
-    return TD_OK;
+    for (size_t i = 0; total != 1 && i < count; i++) edges[i].probability /= total;
 }
 
 static td_status add_edges(builder *b, size_t state, size_t action, const td_list *list,
@@ -106,7 +102,8 @@ static td_status add_edges(builder *b, size_t state, size_t action, const td_lis
         return blame(b->model, state, action, error);
     }
     PUSH(b->arena, b->first_edge, (uint32_t)b->edges.count);
-    return finish_distribution(b, b->edges.count - first, total, error);
+    normalise_last(b, b->edges.count - first, total);
+    return TD_OK;
 }
 
 static td_status add_pairs(builder *b, size_t state, td_list *list, td_error *error) {
@@ -146,7 +143,8 @@ static td_status add_starts(builder *b, td_error *error) {
         return td_fail(
             error, "%s: the start is terminal or out of range; start in a state that has actions",
             env->name);
-    return finish_distribution(b, model->start_count, total, error);
+    normalise_last(b, model->start_count, total);
+    return TD_OK;
 }
 
 td_status td_build_model(td_arena *arena, const td_env *env, td_model *model, td_error *error) {
@@ -160,11 +158,13 @@ td_status td_build_model(td_arena *arena, const td_env *env, td_model *model, td
     *model = (td_model){.env = env, .states = env->states};
     builder b = {.arena = arena, .model = model};
     td_list list = {0};
+    bool has_terminals = false;
     ALLOCATE(arena, model->first_pair, model->states + 1);
     PUSH(arena, b.first_edge, 0);
     for (size_t state = 0; state < model->states; state++) {
         TRY(add_pairs(&b, state, &list, error));
         model->first_pair[state + 1] = (uint32_t)b.state_of.count;
+        has_terminals |= !td_action_count(model, state);
         model->most_actions = td_most(model->most_actions, td_action_count(model, state));
     }
     model->pairs = b.state_of.count;
@@ -174,11 +174,24 @@ td_status td_build_model(td_arena *arena, const td_env *env, td_model *model, td
 
     const size_t edge_count = b.edges.count;
     TRY(add_starts(&b, error));
-    for (td_edge *edge = b.edges.items; edge < b.edges.items + edge_count; edge++)
+    for (td_edge *edge = b.edges.items; has_terminals && edge < b.edges.items + edge_count; edge++)
         edge->ends = edge->ends || !td_action_count(model, edge->next);
     model->first_edge = b.first_edge.items;
     model->edges = b.edges.items;
     model->starts = model->edges + edge_count;
     model->deterministic = edge_count == model->pairs;
+    return TD_OK;
+}
+
+td_status td_ready_draws(const td_model *model, td_error *error) {
+    SCOPED_ARENA(scratch);
+    VECTOR(double) work = {0};
+    for (size_t pair = 0; model->edges && pair <= model->pairs; pair++) {
+        const size_t first = model->first_edge[pair],
+                     count = pair < model->pairs ? model->first_edge[pair + 1] - first
+                                                 : model->start_count;
+        RESERVE(&scratch, work, count);
+        td_build_alias(model->edges + first, count, work.items);
+    }
     return TD_OK;
 }

@@ -29,6 +29,9 @@ typedef struct {
 
 td_status td_build_model(td_arena *arena, const td_env *env, td_model *model, td_error *error);
 
+/* Call it before drawing a start or an outcome. Solving needs neither. */
+td_status td_ready_draws(const td_model *model, td_error *error);
+
 /* Checks what an environment's callback gave. */
 td_status td_check_outcome(const td_model *model, size_t state, size_t action, td_outcome outcome,
                            td_error *error);

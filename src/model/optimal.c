@@ -1,5 +1,6 @@
 /* The optimal policy: a first policy with finite values, policy iteration, a closer look at actions
  * that nearly tie, and the soonest end among those that do. */
+#include "base/threads.h"
 #include "model/exact.h"
 #include "model/planner.h"
 
@@ -87,10 +88,12 @@ static bool is_open(const td_planner *p, size_t pair) {
     return p->planned[p->model->state_of[pair]] && isfinite(p->reward[pair]);
 }
 
-static bool has_near_ties(const td_planner *p) {
-    for (size_t pair = 0; pair < p->model->pairs; pair++)
-        if (is_open(p, pair) && !(p->policy[pair] > 0) && td_is_tied(p, pair)) return true;
-    return false;
+static td_two_numbers count_near_ties(const void *planner, size_t from, size_t to) {
+    const td_planner *p = planner;
+    td_two_numbers count = {0, 0};
+    for (size_t pair = from; pair < to; pair++)
+        count.first += is_open(p, pair) && !(p->policy[pair] > 0) && td_is_tied(p, pair);
+    return count;
 }
 
 typedef struct {
@@ -150,7 +153,12 @@ static td_status choose_soonest(const td_planner *p, const double *tied, uint32_
                                 td_error *error) {
     SCOPED_ARENA(arena);
     const td_model *model = p->model;
-    td_planner steps = {model, p->entries, .gamma = 1 - 1 / MOST_STEPS, .choice = choice,
+    td_planner steps = {model,
+                        p->entries,
+                        p->next,
+                        p->chance,
+                        .gamma = 1 - 1 / MOST_STEPS,
+                        .choice = choice,
                         .policy = p->policy};
     ALLOCATE(&arena, steps.reward, model->pairs);
     ALLOCATE(&arena, steps.planned, model->states);
@@ -244,11 +252,14 @@ static td_status settle_near_ties(const td_planner *p, td_error *error) {
 td_status td_find_optimal(const td_model *model, double gamma, const bool *within, double *v,
                           double *policy, td_error *error) {
     SCOPED_ARENA(arena);
-    td_planner p = {.model = model, .gamma = gamma, .policy = policy, .v = v};
+    td_planner p;
+    TRY(td_open_planner(&arena, model, &p, error));
+    p.gamma = gamma;
+    p.policy = policy;
+    p.v = v;
     ALLOCATE(&arena, p.reward, model->pairs);
     ALLOCATE(&arena, p.planned, model->states);
     ALLOCATE(&arena, p.choice, model->states);
-    TRY(td_find_entries(&arena, model, &p.entries, error));
     TRY(td_find_reachable(&arena, model, NULL, &p.needed, error));
     if (within) memcpy(p.needed, within, model->states * sizeof *within);
     for (size_t pair = 0; pair < model->pairs; pair++) {
@@ -256,8 +267,10 @@ td_status td_find_optimal(const td_model *model, double gamma, const bool *withi
         p.planned[model->state_of[pair]] = !within || within[model->state_of[pair]];
     }
     TRY(choose_first(&p, error));
+    if (gamma < 1) TRY(td_guess_choices(&p, error));
     TRY(td_iterate_policy(&p, error));
-    if (has_near_ties(&p)) TRY(settle_near_ties(&p, error));
+    if (td_sum_blocks(model->pairs, count_near_ties, &p).first > 0)
+        TRY(settle_near_ties(&p, error));
     td_write_policy(&p);
     for (size_t state = 0; !within && state < model->states; state++)
         if (td_action_count(model, state) && !p.planned[state]) v[state] = NAN;

@@ -8,6 +8,10 @@
 typedef struct {
     const td_model *model;
     td_entries entries;
+    /* The model's edges again, packed, as sweeps wait on memory. An ending has a chance of 0. */
+    uint32_t *next;
+    double *chance;
+
     double gamma;
     double *reward;   /* [pairs]; -INFINITY bars a pair */
     double *slack;    /* [pairs] or NULL: the error in `reward`, which a gain must exceed */
@@ -18,11 +22,17 @@ typedef struct {
     double *v;        /* [states], 0 where not planned */
 } td_planner;
 
+/* Fills in what follows from the model alone. */
+td_status td_open_planner(td_arena *arena, const td_model *model, td_planner *p, td_error *error);
+
 /* Writes `choice` into `policy`. */
 void td_write_policy(const td_planner *p);
 
 /* Finds `v` for the present choices. States that can be paid for ever stop being planned. */
 td_status td_evaluate_choices(const td_planner *p, td_error *error);
+
+/* With gamma below 1, makes choices that are likely to be the best, if that is quick. */
+td_status td_guess_choices(const td_planner *p, td_error *error);
 
 /* Improves the choices, which must have finite values, until no gain is more than rounding. */
 td_status td_iterate_policy(const td_planner *p, td_error *error);

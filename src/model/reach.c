@@ -38,6 +38,7 @@ td_status td_find_entries(td_arena *arena, const td_model *model, td_entries *en
 typedef struct {
     const td_model *model;
     const double *allowed;
+    bool counts_endings;
     bool *safe, *queued;
     uint32_t *choice, *queue;
     size_t count;
@@ -52,7 +53,7 @@ static void consider(search *s, uint32_t state) {
         double nearer = 0;
         for (const td_edge *e = td_edges_begin(s->model, pair); e < td_edges_end(s->model, pair);
              e++)
-            if (e->ends || s->safe[e->next]) nearer += e->probability;
+            if (e->ends ? s->counts_endings : s->safe[e->next]) nearer += e->probability;
         if (nearer > best * (1 + 1e-9)) {
             best = nearer;
             s->choice[state] = pair;
@@ -61,10 +62,10 @@ static void consider(search *s, uint32_t state) {
     if (best > 0) s->queued[s->queue[s->count++] = state] = true;
 }
 
-td_status td_find_ways_out(const td_model *model, const td_entries *entries, const double *allowed,
-                           bool *safe, uint32_t *choice, td_error *error) {
+static td_status search_back(search s, const td_entries *entries, td_error *error) {
     SCOPED_ARENA(scratch);
-    search s = {.model = model, .allowed = allowed, .safe = safe, .choice = choice};
+    const td_model *model = s.model;
+    bool *safe = s.safe;
     ALLOCATE(&scratch, s.queued, model->states);
     ALLOCATE(&scratch, s.queue, model->states);
     memcpy(s.queued, safe, model->states * sizeof *safe);
@@ -76,10 +77,20 @@ td_status td_find_ways_out(const td_model *model, const td_entries *entries, con
         for (; done < ring_end; done++)
             for (size_t k = entries->first[s.queue[done]]; k < entries->first[s.queue[done] + 1];
                  k++)
-                if (!allowed || allowed[entries->pairs[k]] > 0)
+                if (!s.allowed || s.allowed[entries->pairs[k]] > 0)
                     consider(&s, model->state_of[entries->pairs[k]]);
     }
     return TD_OK;
+}
+
+td_status td_find_ways_out(const td_model *model, const td_entries *entries, const double *allowed,
+                           bool *safe, uint32_t *choice, td_error *error) {
+    return search_back((search){model, allowed, true, safe, .choice = choice}, entries, error);
+}
+
+td_status td_find_ways_to(const td_model *model, const td_entries *entries, const double *allowed,
+                          bool *goals, uint32_t *choice, td_error *error) {
+    return search_back((search){model, allowed, false, goals, .choice = choice}, entries, error);
 }
 
 td_status td_mark_ancestors(const td_model *model, const td_entries *entries, bool *marked,

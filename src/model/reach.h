@@ -23,6 +23,10 @@ td_status td_find_entries(td_arena *arena, const td_model *model, td_entries *en
 td_status td_find_ways_out(const td_model *model, const td_entries *entries, const double *allowed,
                            bool *safe, uint32_t *choice, td_error *error);
 
+/* The same from the `goals` alone. */
+td_status td_find_ways_to(const td_model *model, const td_entries *entries, const double *allowed,
+                          bool *goals, uint32_t *choice, td_error *error);
+
 /* Marks every state that can reach one that is `marked`. */
 td_status td_mark_ancestors(const td_model *model, const td_entries *entries, bool *marked,
                             td_error *error);

@@ -39,7 +39,7 @@ static bool has_failed(td_status status) {
 }
 
 static void starve(library_call *call, const char *name, td_options options) {
-    options.threads = call != td_solve;
+    options.threads = 1;
     bool failed = true;
     for (long n = 0; failed; n++) {
         td_problem *p = NULL;

@@ -69,6 +69,65 @@ TEST(tiny_values_keep_their_digits) {
                     1, 1e-10);
 }
 
+enum { SIDE = 120 };
+
+/* Columns are the gambler's ruin, and rows wrap around, so a value depends only on its column. */
+static void biased_cylinder(void *data, size_t state, size_t action, td_list *list) {
+    const size_t column = state % SIDE, cells = (size_t)SIDE * SIDE;
+    if (column == 0 || column == SIDE - 1) return;
+    td_add_outcome(list, (td_outcome){state + 1, column == SIDE - 2, 0.125, TD_RUNNING});
+    td_add_outcome(list, (td_outcome){state - 1, 0, 0.375, TD_RUNNING});
+    td_add_outcome(list, (td_outcome){(state + SIDE) % cells, 0, 0.3, TD_RUNNING});
+    td_add_outcome(list, (td_outcome){(state + cells - SIDE) % cells, 0, 0.2, TD_RUNNING});
+}
+
+TEST(tiny_values_keep_their_digits_on_a_large_grid_whatever_the_threads) {
+    const td_env env = {.states = (size_t)SIDE * SIDE, .start = 1, .outcomes = biased_cylinder};
+    const td_table *one = run(td_solve, &env, (td_options){.threads = 1}),
+                   *three = run(td_solve, &env, (td_options){.threads = 3});
+    for (size_t row = 0; row < (size_t)SIDE * (SIDE - 2); row++) {
+        const double column = (double)(1 + row % (SIDE - 2));
+        assert_near(td_table_number(one, row, 1) / ((pow(3, column) - 1) / (pow(3, SIDE - 1) - 1)),
+                    1, 1e-10);
+        assert_near(td_table_number(three, row, 1), td_table_number(one, row, 1), 0);
+    }
+}
+
+/* Each move goes to a cell nearby, and now and then to the first cell, which is a hub. */
+static void ragged_grid(void *data, size_t state, size_t action, td_list *list) {
+    const size_t side = *(const size_t *)data, cells = side * side;
+    td_rng rng = td_random_stream(side, 3 * state + action);
+    for (int i = 0; i < 4; i++) {
+        const size_t near =
+            state + cells + side * td_random_below(&rng, 3) - side + td_random_below(&rng, 3) - 1;
+        td_add_outcome(list, (td_outcome){td_random_below(&rng, 20) ? near % cells : 0,
+                                          td_random_unit(&rng) - 0.5, 0.25, TD_RUNNING});
+    }
+}
+
+TEST(grids_of_every_size_are_solved) {
+    for (size_t side = 21; side < 70; side += 8) {
+        const td_env env = {
+            .data = &side, .states = side * side, .actions = 3, .outcomes = ragged_grid};
+        assert_solved(&env, 0.8, side % 16 > 8, 130);
+    }
+}
+
+/* Stopping pays 1. Going on to the far end pays 2, and the states are numbered out of order. */
+static void long_wait(void *data, size_t state, size_t action, td_list *list) {
+    const size_t next = (state + 7919) % 20011;
+    const bool ends = !action || !next;
+    td_add_outcome(list, (td_outcome){next, ends ? 1 + (double)action : 0, 1,
+                                      ends ? TD_TERMINATED : TD_RUNNING});
+}
+
+TEST(a_gain_is_carried_down_a_long_chain) {
+    const td_table *table =
+        run(td_solve, &(td_env){.states = 20011, .actions = 2, .outcomes = long_wait},
+            (td_options){.optimal = true});
+    for (size_t row = 0; row < 20011; row++) assert_near(td_table_number(table, row, 1), 2, 1e-12);
+}
+
 static td_status solve_text(const char *rows, double *value, const char **action) {
     td_problem *p = NULL;
     td_table *table = NULL;
@@ -196,4 +255,7 @@ RUN_TESTS(cmocka_unit_test(near_ties_keep_nine_digits),
           cmocka_unit_test(tables_too_dense_to_eliminate_are_solved_by_iteration),
           cmocka_unit_test(a_walk_of_99999_states_has_nine_digits_in_every_value),
           cmocka_unit_test(tiny_values_keep_their_digits),
+          cmocka_unit_test(tiny_values_keep_their_digits_on_a_large_grid_whatever_the_threads),
+          cmocka_unit_test(grids_of_every_size_are_solved),
+          cmocka_unit_test(a_gain_is_carried_down_a_long_chain),
           cmocka_unit_test(loops_at_gamma_1_are_judged_by_what_they_pay))

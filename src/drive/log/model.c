@@ -73,7 +73,7 @@ td_status td_list_model(td_arena *arena, const td_fitting *r, td_listing *listin
                         facts.state,
                         facts.action,
                         (link->to & ~TD_ENDS) - 1,
-                        link->from,
+                        link->from & INT32_MAX,
                         link->to & TD_ENDS};
     }
     TRY(td_rank_states(arena, r, &order, &state_rank, error));

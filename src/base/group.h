@@ -1,0 +1,12 @@
+/* A counting sort, for items whose keys are small numbers. */
+#ifndef TD_BASE_GROUP_H
+#define TD_BASE_GROUP_H
+
+#include "base/arena.h"
+
+/* Each item's key is below `key_count`, and lies `stride` bytes after the one before. Writes the
+ * items' numbers to `order`, where those with key k run from first[k] to first[k + 1], rising. */
+td_status td_group_by_key(td_arena *arena, const uint32_t *keys, size_t stride, size_t count,
+                          size_t key_count, uint32_t **first, uint32_t *order, td_error *error);
+
+#endif
