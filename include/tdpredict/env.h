@@ -93,6 +93,10 @@ typedef struct {
     /* An action's probability under the default --policy, and under the default --behavior. */
     double (*policy)(void *data, size_t state, size_t action);
     double (*behavior)(void *data, size_t state, size_t action);
+
+    const char *const *action_aliases; /* [actions]: other names that files may use */
+    const char *const
+        *coordinate_names; /* of the first two parts of a name such as 13,2, for plots */
 } td_env;
 
 /* A family of environments with parameters: a built-in one, or a plug-in. */

@@ -92,6 +92,7 @@ static void action_name(void *data, size_t state, size_t action, char *text) {
 }
 
 static td_status open_blackjack(const td_argument *arguments, td_env *env, td_error *error) {
+    static const char *const parts[] = {"the player's sum", "the dealer's card"};
     casino c = {0};
     *env = (td_env){.states = STATES,
                     .actions = 2,
@@ -100,7 +101,8 @@ static td_status open_blackjack(const td_argument *arguments, td_env *env, td_er
                     .state_name = state_name,
                     .action_name = action_name,
                     .space = {3, .of_state = coordinates},
-                    .policy = stick_on_20};
+                    .policy = stick_on_20,
+                    .coordinate_names = parts};
     while (c.start < STATES && strcmp(td_state_label(env, c.start).text, arguments->text) != 0)
         c.start++;
     REFUSE_IF(c.start == STATES && *arguments->text,

@@ -16,7 +16,8 @@ typedef struct {
     td_grid_rules rules;
     size_t rows, columns, cells;
     char *marks;
-    size_t first_start;
+    double *exit_rewards;                         /* [cells]; NULL if there are no exits */
+    size_t first_start;                           /* SIZE_MAX if every cell is a start */
     size_t pieces, spot_count, spots[MOST_SPOTS]; /* the cells where trash can lie */
     VECTOR(uint64_t) layers;                      /* the sets of spots that can be left, rising */
     size_t ages;                                  /* move counts that the goal can tell apart */
@@ -64,6 +65,7 @@ static td_outcome land(const grid *g, place p, int down, int right, double proba
     p.age = td_least(p.age + 1, g->ages - 1);
 
     double reward = mark == 'C' ? rules->cliff : mark == 'H' ? rules->hole : rules->step;
+    if (mark == TD_EXIT) reward += g->exit_rewards[cell];
     if (mark == 'G')
         reward +=
             fmax(0, rules->goal + rules->trash * (double)collected(g, p) - rules->decay * moves);
@@ -73,21 +75,22 @@ static td_outcome land(const grid *g, place p, int down, int right, double proba
 static void outcomes(void *data, size_t state, size_t action, td_list *list) {
     const grid *g = data;
     const place p = place_of(g, state);
-    if (strchr("G#HC", g->marks[p.cell]) || p.trash & spot_at(g, p.cell)) return;
+    if (!strchr("S.T", g->marks[p.cell]) || p.trash & spot_at(g, p.cell)) return;
     const int down = MOVES[action][0], right = MOVES[action][1];
     const int wind = g->rules.wind ? g->rules.wind[p.cell % g->columns] - '0' : 0;
-    const int slips = g->rules.slippery, gusts = g->rules.gusts && wind;
-    const double probability = 1.0 / ((1 + 2 * slips) * (1 + 2 * gusts));
+    const int slips = g->rules.aside > 0, gusts = g->rules.gusts && wind;
+    const double ahead = slips ? g->rules.ahead : 1, aside = g->rules.aside,
+                 total = (ahead + 2 * aside) * (1 + 2 * gusts);
     for (int turn = -slips; turn <= slips; turn++)
         for (int gust = -gusts; gust <= gusts; gust++)
             td_add_outcome(list, land(g, p, (turn ? turn * right : down) - wind - gust,
-                                      turn ? turn * down : right, probability));
+                                      turn ? turn * down : right, (turn ? aside : ahead) / total));
 }
 
 static double start_weight(void *data, size_t state) {
     const grid *g = data;
     const place p = place_of(g, state);
-    return g->marks[p.cell] == 'S' && !p.age && !collected(g, p);
+    return (g->marks[p.cell] == 'S' || g->first_start == SIZE_MAX) && !p.age && !collected(g, p);
 }
 
 /* An input for each cell: 1 where the robot is, and 0.5 where there is trash. */
@@ -117,28 +120,32 @@ static char mark_of(void *data, size_t state) {
     const grid *g = data;
     const place p = place_of(g, state);
     if (p.trash & spot_at(g, p.cell)) return 'T';
+    if (g->marks[p.cell] == TD_EXIT) return g->exit_rewards[p.cell] < 0 ? '-' : '+';
     return (char)(g->marks[p.cell] == 'T' ? '.' : g->marks[p.cell]);
 }
 
 static void tally(void *data, size_t last_state, double *statistics) {
     const grid *g = data;
     const place p = place_of(g, last_state);
-    statistics[0] = g->marks[p.cell] == 'G';
+    statistics[0] = g->marks[p.cell] == 'G' || (g->exit_rewards && g->exit_rewards[p.cell] > 0);
     if (g->pieces) statistics[1] = (double)collected(g, p) / (double)g->pieces;
 }
 
 static void close_grid(void *data) { td_arena_clear(&((grid *)data)->arena); }
 
 static td_status read_marks(grid *g, td_error *error) {
-    const char *map = g->rules.map;
+    const char *map = g->rules.map.rows;
+    const double *next_exit = g->rules.map.exits.items;
     g->columns = strcspn(map, "\n");
     g->rows = strlen(map) / (g->columns + 1);
     g->cells = g->rows * g->columns;
     ALLOCATE(&g->arena, g->marks, g->cells + 1);
+    if (next_exit) ALLOCATE(&g->arena, g->exit_rewards, g->cells);
     for (size_t cell = 0; cell < g->cells; cell++) {
         char mark = map[cell + cell / g->columns];
         if (mark == 'F' || (mark == 'T' && g->rules.scatter)) mark = '.';
         g->marks[cell] = mark;
+        if (mark == TD_EXIT && next_exit) g->exit_rewards[cell] = *next_exit++;
         if (mark != (g->rules.scatter ? '.' : 'T')) continue;
         if (g->spot_count == MOST_SPOTS)
             return td_fail(error,
@@ -147,8 +154,12 @@ static td_status read_marks(grid *g, td_error *error) {
         g->spots[g->spot_count++] = cell;
     }
     const char *start = strchr(g->marks, 'S');
-    if (!start) return td_fail(error, "the map has no start; mark a cell S");
-    g->first_start = (size_t)(start - g->marks);
+    if (!start && strchr(g->marks, 'C'))
+        return td_fail(error,
+                       "the cliff leads back to the start, and the map has none; mark a cell S");
+    if (!strpbrk(g->marks, "S."))
+        return td_fail(error, "the map has no floor to start on; mark a cell S or .");
+    g->first_start = start ? (size_t)(start - g->marks) : SIZE_MAX;
     g->pieces = g->rules.scatter ? g->rules.scatter : g->spot_count;
     if (g->pieces > g->spot_count)
         return td_misuse(error, "cannot scatter %zu pieces on %zu free cells; use fewer", g->pieces,
@@ -205,6 +216,7 @@ td_status td_open_grid(td_grid_rules rules, td_env *env, td_error *error) {
                     .tally = tally,
                     .layout = {g->rows, g->columns, mark_of, MOVES},
                     .thread_safe = true,
-                    .close = close_grid};
+                    .close = close_grid,
+                    .action_aliases = rules.action_aliases};
     return TD_OK;
 }

@@ -33,7 +33,9 @@ static void action_name(void *data, size_t state, size_t action, char *text) {
 }
 
 static td_status open_car(const td_argument *arguments, td_env *env, td_error *error) {
-    *env = (td_env){.actions = 3,
+    static const char *const parts[] = {"position", "velocity"};
+    *env = (td_env){.coordinate_names = parts,
+                    .actions = 3,
                     .thread_safe = true,
                     .action_name = action_name,
                     .space = {2,

@@ -14,8 +14,9 @@
 #include <unistd.h>
 
 static const td_env_type *const BUILTINS[] = {
-    &td_randomwalk,  &td_trashgrid, &td_cliff, &td_windy,     &td_bandit,    &td_blackjack,
-    &td_mountaincar, &td_boyan,     &td_baird, &td_collision, &td_tictactoe, &td_backgammon};
+    &td_randomwalk, &td_trashgrid, &td_cliff,     &td_windy,         &td_bandit,      &td_gambler,
+    &td_carrental,  &td_blackjack, &td_maxbias,   &td_accesscontrol, &td_mountaincar, &td_boyan,
+    &td_baird,      &td_collision, &td_tictactoe, &td_backgammon};
 
 const td_env_type *td_builtin(size_t index) {
     return index < COUNT_OF(BUILTINS) ? BUILTINS[index] : NULL;
@@ -28,7 +29,9 @@ struct td_problem {
     const td_env_type *type;
     td_env env;
     td_reading reading;
-    const char *map; /* where the problem is a map */
+    VECTOR(const char *) settings; /* those of a saved learner, and then the user's */
+    size_t saved_settings;
+    td_map map; /* where the problem is a map */
     td_listing listing;
     const char *names[MOST_PARAMETERS + 1];
     td_argument arguments[MOST_PARAMETERS];
@@ -61,17 +64,29 @@ static td_status load_plugin(td_problem *p, const char *path, td_error *error) {
     return TD_OK;
 }
 
+/* A legend is needed before the file is read, and says that it is a map. */
+static const char *find_legend(const td_problem *p) {
+    static const char start[] = "legend=";
+    for (size_t i = p->settings.count; i-- > 0;)
+        if (strncasecmp(p->settings.items[i], start, strlen(start)) == 0)
+            return p->settings.items[i] + strlen(start);
+    return "";
+}
+
 static td_status read_problem_file(td_problem *p, FILE *file, const char *name, td_error *error) {
     td_records records;
-    td_table_verdict verdict = TD_TABLE;
+    td_table_verdict verdict = TD_NO_TABLE;
+    const char *legend = find_legend(p);
     TRY(td_start_records(&p->arena, file, name, &records, error));
-    TRY(td_read_transitions(&records, p->reading, &p->listing, &verdict, error));
+    td_set_message(error, "%s is not a map, so a legend has no effect; leave it out", name);
+    if (!*legend || td_says_anything(p->reading))
+        TRY(td_read_transitions(&records, p->reading, &p->listing, &verdict, error));
     p->type = verdict == TD_TABLE ? &td_table_type : &td_map_type;
     if (verdict == TD_TABLE) return TD_OK;
     const td_error no_table = *error;
-    if (verdict == TD_NO_TABLE) TRY(td_read_map(&records, &p->map, error));
+    if (verdict == TD_NO_TABLE) TRY(td_read_map(&records, legend, &p->map, error));
     *error = no_table;
-    return p->map ? TD_OK : TD_FAILED;
+    return p->map.rows ? TD_OK : TD_FAILED;
 }
 
 static td_status find_type(td_problem *p, const char *name, td_error *error) {
@@ -115,19 +130,25 @@ static td_status apply_setting(td_problem *p, const char *setting, td_error *err
     return set_argument(p, index, value, error);
 }
 
-static td_status apply_saved_settings(td_problem *p, const char *path, td_error *error) {
-    td_saved saved;
-    TRY(td_load(&p->arena, path, &saved, error));
-    if (strcmp(saved.problem, p->env.name) != 0) return TD_OK;
-    char *rest = td_format(&p->arena, "%s", saved.settings);
+static const char *file_name_of(const char *path) {
+    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+}
+
+/* A saved learner's settings count only if it is of the problem of that name. */
+static td_status list_settings(td_problem *p, const char *problem, const char *const *settings,
+                               const td_saved *saved, td_error *error) {
+    char *rest = td_format(&p->arena, "%s",
+                           saved && strcmp(saved->problem, problem) == 0 ? saved->settings : "");
     NEED(rest);
+    p->settings.count = 0;
     for (const char *line = NULL; (line = strsep(&rest, "\n")) && *line;)
-        TRY(td_in_context(apply_setting(p, line, error), path, error));
+        PUSH(&p->arena, p->settings, line);
+    p->saved_settings = p->settings.count;
+    for (; settings && *settings; settings++) PUSH(&p->arena, p->settings, *settings);
     return TD_OK;
 }
 
-static td_status read_arguments(td_problem *p, const char *const *settings, const char *saved,
-                                td_error *error) {
+static td_status read_arguments(td_problem *p, const char *saved, td_error *error) {
     size_t count = 0;
     for (const td_parameter *parameter = p->type->parameters; parameter && parameter->name;
          parameter++, count++) {
@@ -137,8 +158,10 @@ static td_status read_arguments(td_problem *p, const char *const *settings, cons
         p->names[count] = parameter->name;
         TRY(set_argument(p, count, parameter->fallback, error));
     }
-    if (saved) TRY(apply_saved_settings(p, saved, error));
-    for (; settings && *settings; settings++) TRY(apply_setting(p, *settings, error));
+    for (size_t i = 0; i < p->settings.count; i++) {
+        const td_status status = apply_setting(p, p->settings.items[i], error);
+        TRY(i < p->saved_settings ? td_in_context(status, saved, error) : status);
+    }
     p->env.settings = "";
     for (size_t i = 0; i < count; i++)
         if (p->given[i])
@@ -156,29 +179,32 @@ static td_status read_map_arguments(td_problem *p, td_error *error) {
         td_records records;
         TRY(td_open_file(&p->arena, argument->text, &file, error));
         TRY(td_start_records(&p->arena, file, argument->text, &records, error));
-        TRY(td_read_map(&records, &argument->text, error));
-        if (!argument->text)
+        td_map map;
+        TRY(td_read_map(&records, NULL, &map, error));
+        if (!(argument->text = map.rows))
             return td_fail(error, "%s is not a map; write rows of the letters %s", records.name,
                            TD_MAP_LETTERS);
     }
     return TD_OK;
 }
 
-static td_status open_env(td_problem *p, const char *name, const char *const *settings,
+static td_status open_env(td_problem *p, FILE *file, const char *name, const char *const *settings,
                           const char *saved, td_error *error) {
+    SCOPED_ARENA(scratch);
+    td_saved learner;
+    if (saved) TRY(td_load(&scratch, saved, &learner, error));
+    TRY(list_settings(p, file_name_of(name), settings, saved ? &learner : NULL, error));
+    TRY(file ? read_problem_file(p, file, name, error) : find_type(p, name, error));
     const bool is_file = p->type == &td_table_type || p->type == &td_map_type;
-    const char *slash = strrchr(name, '/');
-    NEED(p->env.name = td_format(&p->arena, "%s",
-                                 !is_file ? p->type->name
-                                 : slash  ? slash + 1
-                                          : name));
+    NEED(p->env.name = td_format(&p->arena, "%s", is_file ? file_name_of(name) : p->type->name));
+    TRY(list_settings(p, p->env.name, settings, saved ? &learner : NULL, error));
     if (!is_file && td_says_anything(p->reading))
         return td_misuse(
             error,
             "--column, --layout and --reward have no effect on %s; use them with a table or a log",
             p->env.name);
     p->listing.has_learner = saved;
-    TRY(read_arguments(p, settings, saved, error));
+    TRY(read_arguments(p, saved, error));
     TRY(read_map_arguments(p, error));
 
     td_env env = {0};
@@ -207,8 +233,7 @@ static td_status open_problem(FILE *file, const char *name, td_reading reading,
     ALLOCATE(&arena, p, 1);
     p->arena = arena;
     p->reading = reading;
-    td_status status = file ? read_problem_file(p, file, name, error) : find_type(p, name, error);
-    if (status == TD_OK) status = open_env(p, name, settings, saved, error);
+    const td_status status = open_env(p, file, name, settings, saved, error);
     if (status == TD_OK)
         *problem = p;
     else

@@ -203,24 +203,29 @@ td_status td_blame_entry(const td_entries_file *file, const td_entry *entry, td_
     return entry->line ? TD_FAILED : td_in_context(TD_USAGE, file->source, error);
 }
 
+td_status td_find_action(const td_model *model, size_t state, const char *action, size_t *pair,
+                         td_error *error) {
+    const td_env *env = model->env;
+    for (*pair = model->first_pair[state]; *pair < model->first_pair[state + 1]; ++*pair)
+        if (strcmp(td_action_label(env, state, model->action_of[*pair]).text, action) == 0 ||
+            (env->action_aliases &&
+             strcmp(env->action_aliases[model->action_of[*pair]], action) == 0))
+            return TD_OK;
+    return td_misuse(error, "state '%s' has no action '%s'; use one such as '%s'",
+                     td_state_label(env, state).text, action,
+                     td_action_label(env, state, model->action_of[*pair - 1]).text);
+}
+
 /* Finds the entry's state and its range of pairs, which is empty for a terminal state. */
 static td_status locate(const td_directory *d, const td_entry *entry, bool by_action, size_t *state,
                         size_t pairs[2], td_error *error) {
-    const td_model *model = d->model;
     TRY(td_find_state(d, entry->state, state, error));
-    pairs[0] = model->first_pair[*state];
-    pairs[1] = model->first_pair[*state + 1];
+    pairs[0] = d->model->first_pair[*state];
+    pairs[1] = d->model->first_pair[*state + 1];
     if (!by_action || !entry->action || pairs[0] == pairs[1]) return TD_OK;
-    for (; pairs[0] < pairs[1]; pairs[0]++)
-        if (strcmp(td_action_label(model->env, *state, model->action_of[pairs[0]]).text,
-                   entry->action) == 0) {
-            pairs[1] = pairs[0] + 1;
-            return TD_OK;
-        }
-    td_set_message(error, "state '%s' has no action '%s'; use one such as '%s'", entry->state,
-                   entry->action,
-                   td_action_label(model->env, *state, model->action_of[pairs[1] - 1]).text);
-    return TD_USAGE;
+    TRY(td_find_action(d->model, *state, entry->action, &pairs[0], error));
+    pairs[1] = pairs[0] + 1;
+    return TD_OK;
 }
 
 td_status td_check_not_wide(const td_entries_file *entries, td_error *error) {

@@ -35,6 +35,10 @@ td_status td_open_directory(td_arena *arena, const td_model *model, td_directory
 td_status td_find_state(const td_directory *directory, const char *name, size_t *state,
                         td_error *error);
 
+/* The state must not be terminal. */
+td_status td_find_action(const td_model *model, size_t state, const char *action, size_t *pair,
+                         td_error *error);
+
 /* Reads a number from each line, for the names 0, 1 ... On any other line it fails, and leaves the
  * message as td_find_header wrote it. */
 td_status td_read_bare_column(td_arena *arena, td_records *records, td_entries_file *values,

@@ -1,6 +1,6 @@
 #include "io/map.h"
 
-#include "env/grid.h"
+#include "io/map_symbols.h"
 #include "io/map_title.h"
 
 #include <ctype.h>
@@ -14,7 +14,15 @@ typedef struct {
 
 typedef struct {
     td_records *records;
+    td_map_symbols *symbols; /* optional */
+    td_map *map;
     VECTOR(char) text;
+    bool has_letters; /* and not only numbers */
+    size_t
+        unsigned_line; /* the first with an exit such as 1, which may be meant as a letter; or 0 */
+    size_t heading_line;  /* one that counts up, as 0,1,2 does; or 0 */
+    size_t numbered_rows; /* those so far that start with their own number */
+    double last_label;
     size_t width;        /* 0 until a row is complete */
     size_t cells;        /* in the row being read */
     size_t depth;        /* of open brackets */
@@ -132,8 +140,9 @@ static td_status read_rows(reader *m, const char *line, td_error *error) {
 
 static td_status refuse_stranger(const reader *m, const title *line, td_error *error) {
     td_set_message(
-        error, "'%s' is not a map letter; use those of %s, or write a comment as '# some words'",
-        line->survey.stranger, TD_MAP_LETTERS);
+        error, "'%s' is not a map letter; use those of %s%s, or write a comment as '# some words'",
+        line->survey.stranger, TD_MAP_LETTERS,
+        m->symbols ? " or --set legend=SYMBOL:LETTER,..." : "");
     td_blame_line(m->records->name, line->number, error);
     return TD_FAILED;
 }
@@ -153,46 +162,109 @@ static bool is_another_format(const reader *m, const char *text, const td_map_li
             above->fields == line->fields && line->words < line->fields);
 }
 
-td_status td_read_map(td_records *r, const char **map, td_error *error) {
-    reader m = {.records = r};
-    *map = NULL;
+/* A data frame's headings or index, such as 0,1,2, must not pass for exits. */
+static td_status take_exits(reader *m, size_t cells, td_error *error) {
+    const td_map_symbol *exits = m->symbols->exits.items;
+    const size_t count = m->symbols->exits.count;
+    const char *line = m->symbols->line.items;
+    size_t counting = 0;
+    for (size_t i = 0; i < count; i++) {
+        const bool is_unsigned = exits[i].symbol && isdigit((unsigned char)*exits[i].symbol);
+        if (is_unsigned && !m->unsigned_line) m->unsigned_line = m->records->line;
+        counting += is_unsigned && exits[i].reward == exits->reward + (double)i;
+        PUSH(m->records->arena, m->map->exits, exits[i].reward);
+    }
+    m->has_letters |= count < cells;
+    if (counting && line[strspn(line, TD_MAP_PUNCTUATION)] == TD_EXIT) {
+        m->numbered_rows += !m->numbered_rows || exits->reward == m->last_label + 1;
+        m->last_label = exits->reward;
+    }
+    if (counting >= td_most(cells, 2)) m->heading_line = m->records->line;
+    return TD_OK;
+}
+
+static td_status check_exits(const reader *m, td_error *error) {
+    if (!m->unsigned_line) return TD_OK;
+    m->records->line = m->heading_line ? m->heading_line : m->unsigned_line;
+    const size_t rows = m->text.count / (m->width + 1);
+    if (m->heading_line || (rows > 1 && m->numbered_rows == rows))
+        return td_fail_at(
+            m->records, error,
+            "the numbers could label rows or columns; remove them, or write exits with "
+            "a sign, such as +1");
+    if (strpbrk(m->text.items, ".F")) return TD_OK;
+    return td_fail_at(m->records, error,
+                      "the numbers could be exits or kinds of cell; say which with --set "
+                      "legend=0:.,1:#, or write exits with a sign, such as +1");
+}
+
+static td_status read_line(reader *m, char *text, bool *has_cells, bool *is_foreign,
+                           td_error *error) {
+    td_records *r = m->records;
+    blank_python(text, m->depth);
+    const title typed = {td_survey_map_line(text), r->line};
+    title line = typed;
+    if (m->symbols) {
+        TRY(td_translate_map_line(r->arena, text, m->symbols, error));
+        line.survey = td_survey_map_line(m->symbols->line.items);
+    }
+    const bool has_legend = m->symbols && m->symbols->legend.count;
+    *is_foreign = !m->text.count && *(has_legend ? line : typed).survey.stranger &&
+                  is_another_format(m, text, &typed.survey);
+    if (*is_foreign) return TD_OK;
+    if (*line.survey.stranger && !m->text.count) {
+        m->titles[m->title_count++] = has_legend ? line : typed;
+        return TD_OK;
+    }
+    if (*line.survey.stranger)
+        return !typed.survey.is_comment || td_could_be_row(&line.survey, m->width, m->spaced)
+                   ? refuse_stranger(m, &line, error)
+                   : TD_OK;
+    *has_cells = line.survey.tokens;
+    if (!m->width) m->spaced = line.survey.tokens > 1;
+    if (line.survey.tokens > 1 && !line.survey.lone_cells) m->grouped_line = r->line;
+    if (m->symbols) TRY(take_exits(m, line.survey.characters, error));
+    TRY(read_rows(m, m->symbols ? m->symbols->line.items : text, error));
+    return m->width ? check_titles(m, error) : TD_OK;
+}
+
+static td_status read_lines(reader *m, td_error *error) {
+    td_records *r = m->records;
     r->separator = TD_WHOLE_LINE;
     r->can_rewind = false;
     for (size_t idle = 0; idle < TD_MOST_EMPTY_LINES; idle++) {
         TRY(td_read_record(r, error));
         if (!r->fields.count) break;
-        char *text = r->fields.items[0].text;
-        blank_python(text, m.depth);
-        const title line = {td_survey_map_line(text), r->line};
-        if (!*line.survey.stranger) {
-            if (line.survey.tokens) idle = 0;
-            if (!m.width) m.spaced = line.survey.tokens > 1;
-            if (line.survey.tokens > 1 && !line.survey.lone_cells) m.grouped_line = r->line;
-            TRY(read_rows(&m, text, error));
-            if (m.width) TRY(check_titles(&m, error));
-        } else if (m.text.count) {
-            if (!line.survey.is_comment || td_could_be_row(&line.survey, m.width, m.spaced))
-                return refuse_stranger(&m, &line, error);
-        } else if (is_another_format(&m, text, &line.survey)) {
-            return TD_OK;
-        } else {
-            m.titles[m.title_count++] = line;
-        }
+        bool has_cells = false, is_foreign = false;
+        TRY(read_line(m, r->fields.items[0].text, &has_cells, &is_foreign, error));
+        if (is_foreign) return TD_OK;
+        if (has_cells) idle = 0;
     }
     if (r->fields.count)
         return td_fail_at(r, error, "more than %d lines in a row hold no cells; remove them",
                           TD_MOST_EMPTY_LINES);
-    if (m.cells) return td_fail_at(r, error, "the list is never closed; add the closing ]");
+    if (m->cells) return td_fail_at(r, error, "the list is never closed; add the closing ]");
     /* With no clean row at all, it is a map if some line is mostly map letters. */
-    for (const title *t = m.titles; t < m.titles + m.title_count; t++)
+    for (const title *t = m->titles; t < m->titles + m->title_count; t++)
         if (!t->survey.words && !t->survey.is_comment &&
             2 * t->survey.map_letters > t->survey.characters)
-            return check_titles(&m, error);
-    if (m.grouped_line && m.text.count == m.width + 1) {
-        r->line = m.grouped_line;
+            return check_titles(m, error);
+    if (m->grouped_line && m->text.count == m->width + 1) {
+        r->line = m->grouped_line;
         return td_fail_at(r, error,
                           "this could be one row or several; give each row a line, with no gaps");
     }
-    if (m.width) *map = m.text.items;
+    if (m->width) m->map->rows = m->text.items;
+    return m->width ? check_exits(m, error) : TD_OK;
+}
+
+td_status td_read_map(td_records *r, const char *legend, td_map *map, td_error *error) {
+    td_map_symbols symbols = {0};
+    reader m = {r, legend ? &symbols : NULL, .map = map};
+    *map = (td_map){0};
+    if (legend) TRY(td_read_legend(r->arena, legend, &symbols, error));
+    const td_status status = read_lines(&m, error);
+    if (m.has_letters || !map->exits.count || symbols.legend.count) return status;
+    map->rows = NULL; /* it has nothing but numbers */
     return TD_OK;
 }

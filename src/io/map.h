@@ -2,10 +2,11 @@
 #ifndef TD_IO_MAP_H
 #define TD_IO_MAP_H
 
+#include "env/grid.h"
 #include "io/records.h"
 
-/* Gives the map as rows of capital letters, each ended by a newline. If the file is plainly
- * something else, `map` is NULL. */
-td_status td_read_map(td_records *records, const char **map, td_error *error);
+/* Gives the map in capital letters. If the file is plainly something else, it has no rows. With a
+ * NULL `legend`, it must have only map letters. */
+td_status td_read_map(td_records *records, const char *legend, td_map *map, td_error *error);
 
 #endif

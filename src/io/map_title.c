@@ -23,7 +23,7 @@ static size_t survey_token(td_map_line *line, const char *token, size_t length) 
     bool has_letter = false, has_vowel = false, varies = false;
     for (const char *c = token; c < token + length; c += character_size(c), characters++) {
         const unsigned char byte = (unsigned char)*c;
-        if (strchr(TD_MAP_LETTERS, toupper(byte))) {
+        if (byte == TD_EXIT || strchr(TD_MAP_LETTERS, toupper(byte))) {
             map_letters++;
             continue;
         }

@@ -230,7 +230,9 @@ static td_status read_table(td_records *r, const td_naming *naming, bool lacks_r
         lacks_rewards
             ? "columns such as state,next_state,probability, or a matrix, which --layout matrix "
               "insists on"
-            : "columns such as state,action,next_state,probability,reward, or a map such as S..G"};
+            : "columns such as state,action,next_state,probability,reward, or a map such as S..G, "
+              "or with "
+              "--set legend one of other symbols"};
     td_columns columns = {0};
     bool is_near = false;
     if (naming->layout != TD_LAYOUT_MATRIX)

@@ -1,0 +1,83 @@
+#include "io/map_symbols.h"
+
+#include "base/number.h"
+#include "io/map_title.h"
+
+#include <ctype.h>
+
+td_status td_read_legend(td_arena *arena, const char *text, td_map_symbols *s, td_error *error) {
+    char *rest = td_format(arena, "%s", text);
+    NEED(rest);
+    while (*text && rest) {
+        char *item = strsep(&rest, ",");
+        item += strspn(item, " ");
+        char *colon = *item ? strchr(item + 1, ':') : NULL;
+        td_map_symbol entry = {item, TD_EXIT, 0};
+        const bool is_letter = colon && colon[1] && !colon[2] &&
+                               strchr(TD_MAP_LETTERS, toupper((unsigned char)colon[1]));
+        REFUSE_IF(!colon || (!is_letter && !td_read_number(colon + 1, &entry.reward)) ||
+                      strcspn(item, TD_MAP_PUNCTUATION) < (size_t)(colon - item),
+                  "--set legend: '%.60s' is not SYMBOL:LETTER; write it like 1:#, with a letter of "
+                  "%s or an exit's reward",
+                  item, TD_MAP_LETTERS);
+        if (is_letter) entry.letter = colon[1];
+        *colon = '\0';
+        for (size_t i = 0; i < s->legend.count; i++)
+            REFUSE_IF(strcmp(s->legend.items[i].symbol, item) == 0,
+                      "--set legend: '%.60s' is given twice; keep one", item);
+        PUSH(arena, s->legend, entry);
+    }
+    return TD_OK;
+}
+
+/* The longest symbol that the text starts with, or NULL. */
+static const td_map_symbol *find_symbol(const td_map_symbols *s, const char *text) {
+    const td_map_symbol *found = NULL;
+    for (size_t i = 0; i < s->legend.count; i++) {
+        const td_map_symbol *entry = &s->legend.items[i];
+        if (strncmp(text, entry->symbol, strlen(entry->symbol)) == 0 &&
+            (!found || strlen(entry->symbol) > strlen(found->symbol)))
+            found = entry;
+    }
+    return found;
+}
+
+static bool is_made_of_symbols(const td_map_symbols *s, const char *text, const char *end) {
+    for (const td_map_symbol *entry = NULL; text < end && (entry = find_symbol(s, text));)
+        text += strlen(entry->symbol);
+    return text == end;
+}
+
+/* A point is also floor, so a number needs a digit on each side of one: .5 and 1. are two cells. */
+static bool read_exit(const char *text, size_t length, double *reward) {
+    char number[32];
+    return length < sizeof number && isdigit((unsigned char)text[length - 1]) &&
+           isdigit((unsigned char)text[*text == '+' || *text == '-']) &&
+           snprintf(number, sizeof number, "%.*s", (int)length, text) > 0 &&
+           td_read_number(number, reward);
+}
+
+td_status td_translate_map_line(td_arena *arena, const char *text, td_map_symbols *s,
+                                td_error *error) {
+    s->line.count = s->exits.count = 0;
+    for (const char *c = text; *c;) {
+        const bool starts_token = c == text || strchr(TD_MAP_PUNCTUATION, c[-1]);
+        size_t length = starts_token ? strcspn(c, TD_MAP_PUNCTUATION) : 0;
+        const td_map_symbol *entry = find_symbol(s, c);
+        td_map_symbol cell = {c, TD_EXIT, 0};
+        if (!length || is_made_of_symbols(s, c, c + length) ||
+            !read_exit(c, length, &cell.reward)) {
+            cell = (td_map_symbol){NULL,
+                                   (char)(entry           ? entry->letter
+                                          : *c == TD_EXIT ? '?'
+                                                          : *c),
+                                   entry ? entry->reward : 0};
+            length = entry ? strlen(entry->symbol) : 1;
+        }
+        PUSH(arena, s->line, cell.letter);
+        if (cell.letter == TD_EXIT) PUSH(arena, s->exits, cell);
+        c += length;
+    }
+    PUSH(arena, s->line, '\0');
+    return TD_OK;
+}
