@@ -55,6 +55,8 @@ typedef enum {
     TD_MEASURE_RMSPBE,
     TD_MEASURE_VALUE, /* this and the next are of td_options.measured_state */
     TD_MEASURE_MSE,
+    TD_MEASURE_ACTION, /* td_options.measured_state is then STATE:ACTION */
+    TD_MEASURE_AVERAGE_REWARD,
 } td_measure;
 
 typedef enum { TD_DEFAULT_SCORE, TD_SCORE_MEAN, TD_SCORE_FINAL } td_score;
@@ -132,6 +134,14 @@ typedef struct {
 
     td_numbers holdout; /* td_fit: one share */
     bool is_online;     /* td_fit: --update online was given, which zero cannot say */
+
+    uint64_t horizon, iterations; /* td_solve */
+    bool average, exploring_starts, details;
+    td_numbers beta, planning;
+    /* td_control: more settings of epsilon, each of which `averages` over the state's visits. */
+    const td_alpha *falling_epsilons;
+    size_t falling_epsilon_count;
+    bool is_drawn; /* the result is for a plot, where a map's unvisited states are to be blank */
 } td_options;
 
 /* Learns a fixed policy's values from simulated episodes. */

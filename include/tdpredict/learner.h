@@ -25,6 +25,7 @@ typedef enum {
     TD_TREE_BACKUP,
     TD_VTRACE,
     TD_ABTD,
+    TD_DYNA_Q, /* in td_control */
 } td_method;
 
 typedef enum { TD_ACCUMULATING, TD_REPLACING, TD_TRUE_ONLINE } td_trace;

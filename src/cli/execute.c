@@ -59,9 +59,9 @@ static td_status run_on_problem(request *r, FILE *input, td_table **table, td_er
         NEED(o->own_opponent.data);
         o->progress = NULL;
     }
+    o->is_drawn = draws(r) && (r->command == PREDICT || r->command == CONTROL);
     /* Plots show their error bands. */
-    if (draws(r) && (r->command == PREDICT || r->command == CONTROL) &&
-        (o->report <= TD_REPORT_SUMMARY || o->report == TD_REPORT_WEIGHTS))
+    if (o->is_drawn && (o->report <= TD_REPORT_SUMMARY || o->report == TD_REPORT_WEIGHTS))
         o->se = true;
     if (!r->format && o->report == TD_REPORT_POLICY && env->layout.rows) r->format = TEXT;
     return calls[r->command](env, o, table, error);

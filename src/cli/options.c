@@ -139,9 +139,10 @@ static bool read_average(const char *item, td_alpha *alpha) {
            alpha->numerator > 0 && alpha->power > 0;
 }
 
-static td_status read_alphas(const td_option *option, const char *text, request *r,
-                             td_error *error) {
-    VECTOR(td_alpha) alphas = {0};
+typedef VECTOR(td_alpha) step_sizes;
+
+static td_status read_step_sizes(const td_option *option, const char *text, request *r,
+                                 step_sizes *alphas, td_error *error) {
     td_doubles sizes = {0};
     char *rest = NULL;
     TRY(copy_of(r, text, &rest, error));
@@ -150,22 +151,46 @@ static td_status read_alphas(const td_option *option, const char *text, request 
         const size_t known = sizes.count;
         td_alpha alpha;
         if (read_average(item, &alpha)) {
-            PUSH(r->arena, alphas, alpha);
+            PUSH(r->arena, *alphas, alpha);
             continue;
         }
         if (!strchr(item, ':') && !td_read_typed_number(item, &(double){0}))
             return td_misuse(
                 error,
-                "'%.60s' is not a finite number, 1/n, A/(B+n) or 1/n^P, the forms that alpha "
+                "'%.60s' is not a finite number, 1/n, A/(B+n) or 1/n^P, the forms that %s "
                 "takes; use one of those%s",
-                item,
+                item, option->name,
                 r->command == FIT ? "" : ", or a schedule such as --anneal alpha=0:1,500:0.1");
         TRY(add_numbers(option, item, r->arena, &sizes, error));
         for (size_t i = known; i < sizes.count; i++)
-            PUSH(r->arena, alphas, (td_alpha){.size = sizes.items[i]});
+            PUSH(r->arena, *alphas, (td_alpha){.size = sizes.items[i]});
     }
+    return TD_OK;
+}
+
+static td_status read_alphas(const td_option *option, const char *text, request *r,
+                             td_error *error) {
+    step_sizes alphas = {0};
+    TRY(read_step_sizes(option, text, r, &alphas, error));
     r->options.alphas = alphas.items;
     r->options.alpha_count = alphas.count;
+    return TD_OK;
+}
+
+/* Epsilon takes the same forms as alpha, and the library keeps the numbers apart from the rest. */
+static td_status read_epsilons(const td_option *option, const char *text, request *r,
+                               td_error *error) {
+    step_sizes all = {0}, falling = {0};
+    td_doubles numbers = {0};
+    TRY(read_step_sizes(option, text, r, &all, error));
+    for (size_t i = 0; i < all.count; i++)
+        if (all.items[i].averages)
+            PUSH(r->arena, falling, all.items[i]);
+        else
+            PUSH(r->arena, numbers, all.items[i].size);
+    r->options.epsilon = (td_numbers){numbers.items, numbers.count};
+    r->options.falling_epsilons = falling.items;
+    r->options.falling_epsilon_count = falling.count;
     return TD_OK;
 }
 
@@ -303,6 +328,7 @@ static reader *reader_of(const td_option *option) {
     switch (option->offset) {
     case offsetof(request, options.policy):
     case offsetof(request, options.behavior): return read_policy;
+    case offsetof(request, options.epsilon): return read_epsilons;
     case offsetof(request, options.measure): return read_measure;
     case offsetof(request, picture): return read_plot;
     case offsetof(request, y_range): return read_range;

@@ -100,7 +100,8 @@ static td_status plot(const char *path, const td_table *const *tables, size_t co
     FILE *files[3];
     TRY(open_scratch(&arena, files, error));
     TRY(td_write_gnuplot_within(terminal_width(), tables, count,
-                                path ? picture_named(path) : TD_CHARACTERS, files[0], error));
+                                path ? picture_named(path) : TD_CHARACTERS, files[0], stderr,
+                                error));
     TRY(run_gnuplot(files, error));
     return write_picture(files[1], path, error);
 }
@@ -110,15 +111,13 @@ td_status write_output(const request *r, const td_table *const *tables, const ch
     if (r->plots)
         TRY(plot(r->picture, tables, count, error));
     else if (r->format == GNUPLOT)
-        TRY(td_write_gnuplot_within(terminal_width(), tables, count, TD_WINDOW, stdout, error));
+        TRY(td_write_gnuplot_within(terminal_width(), tables, count, TD_WINDOW, stdout, stderr,
+                                    error));
     for (size_t i = 0; i < count && !draws(r); i++) {
         /* Two empty lines part the tables, as gnuplot's `index` expects. */
         if (count > 1) printf("%s# %s\n", i ? "\n\n" : "", titles[i]);
         TRY((r->format == TEXT ? td_write_text : td_write_csv)(tables[i], stdout, error));
     }
-    for (size_t i = 0; i < count && draws(r); i++)
-        if (tables[i]->chart.grid.omission)
-            fprintf(stderr, "tdpredict: %s\n", tables[i]->chart.grid.omission);
     for (size_t i = 0; i < count; i++)
         if (td_table_note(tables[i])) {
             fprintf(stderr, "tdpredict: %s\n", td_table_note(tables[i]));

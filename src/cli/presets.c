@@ -1,5 +1,7 @@
 #include "cli/presets.h"
 
+#include <stddef.h>
+
 #define COMMANDS(...) ((const preset_command[]){__VA_ARGS__, {0}})
 
 #define BOOK "Sutton and Barto, Reinforcement Learning: An Introduction, second edition (2018)"
@@ -16,6 +18,8 @@
     "control cliff --method sarsa,expected-sarsa,q-learning --alpha 0.1:1:0.05 --report summary "  \
     "--yrange -160:0 "
 #define BLACKJACK "predict blackjack --method first-visit-mc "
+#define BLACKJACK_ES                                                                               \
+    "control blackjack --method first-visit-mc --alpha 1/n --exploring-starts --episodes 1e7 "
 #define GRADIENT_MC WALK_1000 "--method mc --episodes 5000 --every 25 --runs 30 --measure rmsve "
 #define CAR "control mountaincar --policy greedy --max-steps 10000 "
 #define CAR_CURVE CAR "--episodes 500 --measure length --logscale y --yrange 100:1000 "
@@ -26,8 +30,20 @@
         .command = BAIRD options " --measure {}", .each = "rmsve rmspbe", .label = "{}"            \
     }
 #define ONE_PASS "predict randomwalk --update episode --alpha 0:0.6:0.05 --score final "
-#define ROBOT "control trashgrid --hidden 6 --policy softmax --temperature 1 "
-#define PATIENT_ROBOT ROBOT "--alpha 0.05 --episodes 3000 --runs 20 --report routes "
+#define SMALL_GRID "G...\n....\n....\n...G"
+#define MAZE ".......#G\n..#....#.\nS.#....#.\n..#......\n.....#...\n........."
+#define ROBOT_TASK "trashgrid --set goal=15 --set trash=5 --set decay=1 "
+#define ROBOT "control " ROBOT_TASK "--hidden 6 --policy softmax --temperature 1 "
+#define DETOURS(title, x, values, options)                                                         \
+    {title, "solve " ROBOT_TASK "--optimal --report routes " options, values, "exact",             \
+     FETCHED(x)},                                                                                  \
+    {                                                                                              \
+        NULL,                                                                                      \
+            ROBOT "--alpha 0.03 --lambda 0.3 --episodes 3000 --runs 20 --report routes " options,  \
+            values, "network", FETCHED(x)                                                          \
+    }
+#define FETCHED(x)                                                                                 \
+    .share_of = "down*2", .x_label = (x), .y_label = "greedy routes that fetch the trash"
 
 const preset PRESETS[] = {
     {"course-10.6.1", "A random walk: all seven questions",
@@ -46,9 +62,24 @@ const preset PRESETS[] = {
               {.command = "predict randomwalk --method mc --alpha 1/(n+1)"},
               {"Question 7: TD(0) with three step sizes",
                .command = "predict randomwalk --alpha 0.1,0.2,0.5 --runs 20"})},
+    {"figure-4.1", "Iterative policy evaluation on a small grid", BOOK,
+     COMMANDS({"The uniform policy's values, and the greedy actions", "solve - --at 0,1,2,3,10",
+               .input = SMALL_GRID})},
+    {"figure-4.2", "Policy iteration on car rental", BOOK,
+     COMMANDS({"Cars moved to the second lot",
+               .command = "solve carrental --optimal --iterations 10 --report policy"},
+              {"The optimal values", .command = "solve carrental --optimal"})},
+    {"figure-4.3", "Value iteration on the gambler's problem", BOOK,
+     COMMANDS(
+         {"Values after each sweep", .command = "solve gambler --optimal --in-place --at 1,2,3,32"},
+         {"Every optimal stake", .command = "solve gambler --optimal --report policy"})},
     {"figure-5.1", "Blackjack: the values of sticking on 20, by Monte Carlo", BOOK,
      COMMANDS({"After 10,000 and 500,000 episodes",
                .command = BLACKJACK "--alpha 1/n --at 10000,500000 --runs 1"})},
+    {"figure-5.2", "Blackjack: Monte Carlo control with exploring starts", BOOK,
+     COMMANDS({"The learned policy", .command = BLACKJACK_ES "--report policy"},
+              {"The optimal policy", .command = "solve blackjack --optimal --report policy"},
+              {"The optimal values", .command = "solve blackjack --optimal"})},
     {"figure-5.3", "Blackjack: ordinary and weighted importance sampling", BOOK,
      COMMANDS({"Off-policy estimates of one state",
                BLACKJACK "--set start=13,2,ace --behavior uniform --sampling {} --measure "
@@ -98,8 +129,18 @@ const preset PRESETS[] = {
      COMMANDS({"Interim and asymptotic performance", CLIFF_SWEEP "--episodes 100 --runs 50000",
                .label = "interim"},
               {.command = CLIFF_SWEEP "--episodes 100000 --runs 10", .label = "asymptotic"})},
+    {"figure-6.5", "Maximization bias: Q-learning and Double Q-learning", BOOK,
+     COMMANDS({"Going left from A",
+               .command =
+                   "control maxbias --method q-learning,double-q --episodes 300 --runs 10000 "
+                   "--measure action:A:left --yrange 0:1"})},
     {"figure-7.2", "n-step TD on the 19-state walk", BOOK,
      COMMANDS({"n-step TD, first 10 episodes", .command = WALK_19 POWERS_OF_TWO ALPHAS})},
+    {"figure-8.2", "Dyna-Q in a maze", BOOK,
+     COMMANDS({"Dyna-Q with 0, 5 and 50 planning steps",
+               "control - --set step=0 --set goal=1 --gamma 0.95 --method dyna-q --planning 0,5,50 "
+               "--episodes 50 --runs 30 --measure length --yrange 0:800",
+               .input = MAZE})},
     {"figure-9.1", "State aggregation by gradient MC on the 1,000-state walk", BOOK,
      COMMANDS({"Gradient MC",
                .command = WALK_1000
@@ -128,6 +169,17 @@ const preset PRESETS[] = {
      COMMANDS({"n-step SARSA, first 50 episodes",
                .command = CAR_SWEEP "--episodes 50 --measure length --n-step 1:16:x2 --alpha "
                                     "0.1/8:1.7/8:0.1/8 --yrange 210:300"})},
+    {"figure-10.5", "Access control: differential SARSA", BOOK,
+     COMMANDS({"Differential SARSA",
+               .command = "control accesscontrol --average --alpha 0.01 --beta 0.01 --steps 2e6 "
+                          "--report policy"},
+              {"The optimal policy",
+               .command = "solve accesscontrol --average --optimal --report policy"},
+              {"Its estimate of the average reward",
+               .command = "control accesscontrol --average --alpha 0.01 --beta 0.01 --steps 2e6 "
+                          "--runs 1 --measure average-reward"},
+              {"The optimal differential values",
+               .command = "solve accesscontrol --average --optimal"})},
     {"figure-11.2", "Baird's counterexample: off-policy TD diverges", BOOK,
      COMMANDS(
          {"Semi-gradient off-policy TD", .command = BAIRD "--alpha 0.01 --report weights"},
@@ -184,25 +236,20 @@ const preset PRESETS[] = {
     {"pdp-9.1", "The trash robot: all six questions", HANDBOOK,
      COMMANDS({.command = ROBOT "--episodes 350 --save robot.td"},
               {"Question 1: the routes and their rewards",
-               "solve trashgrid --optimal --report routes --gamma {}", "0.5 0.9",
+               "solve " ROBOT_TASK "--optimal --report routes --gamma {}", "0.5 0.9",
                .label = "gamma={}"},
+              {"Training", .command = ROBOT "--episodes 350 --every 10"},
               {"Question 2: greedy routes after 100 trainings",
                .command = ROBOT "--episodes 350 --report routes"},
               {"Question 3: softmax tests of one robot",
                "play trashgrid --load robot.td --policy softmax --episodes 50 --seed {}",
                "1 2 3 4 5", .label = "test {}"},
-              {"Question 4: its action values",
-               .command = "play trashgrid --load robot.td --report values"},
-              {"Question 5: reward", "solve trashgrid --optimal --report routes --set trash={}",
-               "1.4 1.5", .label = "exact trash={}"},
-              {.command = PATIENT_ROBOT "--set trash={}",
-               .each = "1 2 4 8",
-               .label = "network trash={}"},
-              {"Question 6: gamma", "solve trashgrid --optimal --report routes --gamma {}",
-               "0.77 0.78", .label = "exact gamma={}"},
-              {.command = PATIENT_ROBOT "--gamma {}",
-               .each = "0.7 0.8 0.9 0.95",
-               .label = "network gamma={}"})},
+              {"Question 4: its values and policy",
+               .command = "play trashgrid --load robot.td --report policy"},
+              DETOURS("Question 5: reward", "reward for the trash", "0 2 4 4.8 4.9 6 8 10 12 16",
+                      "--set trash={}"),
+              DETOURS("Question 6: gamma, with 12 for the trash", "gamma",
+                      "0.5 0.6 0.7 0.73 0.74 0.8 0.85 0.9 0.95", "--set trash=12 --gamma {}"))},
     {"td-gammon", "TD-Gammon 0.0 by self-play (under a minute)",
      "Tesauro's recipe, as told in " HANDBOOK,
      COMMANDS(

@@ -9,6 +9,9 @@ typedef struct {
     const char *label;      /* tells its series apart; may also hold {} */
     const char *input;      /* its standard input */
     const char *when_drawn; /* more options, where the whole table would be too much for a plot */
+    /* Turns the routes of each run of the command into one point of a curve: the share that start
+     * with this text, against the word of `each`. */
+    const char *share_of, *x_label, *y_label;
 } preset_command;
 
 typedef struct {

@@ -1,13 +1,15 @@
 /* Runs a preset's commands, with the user's options laid over each. */
+#include "base/number.h"
 #include "cli/cli.h"
 #include "cli/presets.h"
 #include "io/records.h"
+#include "io/table.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { MOST_PRESETS = 64, MOST_WORDS = 64 };
+enum { MOST_PRESETS = 100, MOST_WORDS = 64 };
 
 typedef struct {
     const request *user;
@@ -48,13 +50,15 @@ static bool is_overridden(const request *r, size_t index) {
     return false;
 }
 
-static void explain(const request *r, const char *input) {
-    if (input) {
-        fputs("printf '%s\\n'", stdout);
-        for (size_t length = 0; *input; input += length + (input[length] == '\n'))
-            printf(" %.*s", (int)(length = strcspn(input, "\n")), input);
-        fputs(" | ", stdout);
+static td_status explain(const request *r, const char *input, td_error *error) {
+    char *lines = input ? td_format(r->arena, "%s", input) : NULL;
+    NEED(lines || !input);
+    if (input) fputs("printf '%s\\n'", stdout);
+    while (lines) {
+        putchar(' ');
+        print_quoted(strsep(&lines, "\n"));
     }
+    if (input) fputs(" | ", stdout);
     printf("tdpredict %s %s", COMMANDS[r->command].name, r->operand);
     for (size_t i = 0; i < r->given.count; i++) {
         const given_option given = r->given.items[i];
@@ -63,6 +67,7 @@ static void explain(const request *r, const char *input) {
         if (given.text) print_quoted(given.text);
     }
     putchar('\n');
+    return TD_OK;
 }
 
 static void remove_file(void *path) { remove(path); }
@@ -112,6 +117,26 @@ static td_status build_request(run *x, char *line, request *r, td_error *error) 
 
 typedef enum { CHECK, EXPLAIN, EXECUTE } pass;
 
+static td_status start_shares(run *x, const preset_command *c, td_table **curve, td_error *error) {
+    TRY(td_new_table(x->arena, curve, error));
+    (*curve)->chart = (td_chart){TD_VALUES_CHART, .y_label = c->y_label, .label_columns = 1,
+                                 .low = -0.03, .high = 1.03};
+    return td_add_columns(*curve, (const char *[]){c->x_label, "share", NULL}, error);
+}
+
+static td_status add_share(td_table *curve, const preset_command *c, const char *word,
+                           const td_table *routes, td_error *error) {
+    const size_t last = td_table_columns(routes) - 1;
+    double at = 0, share = 0;
+    REFUSE_IF(strcmp(td_table_heading(routes, 0), "route") != 0 || !td_read_typed_number(word, &at),
+              "this part sums the routes of one setting; give single values, and no --report");
+    for (size_t row = 0; row < td_table_rows(routes); row++)
+        if (strncmp(td_table_text(routes, row, 0), c->share_of, strlen(c->share_of)) == 0)
+            share += td_table_number(routes, row, last);
+    TRY(td_put_number(curve, at, error));
+    return td_put_number(curve, share, error);
+}
+
 static td_status run_command(run *x, const preset_command *c, pass what, td_error *error) {
     const char *each = c->each ? c->each : "";
     for (size_t i = 0; i < x->user->given.count; i++) { /* the user's value stands for them all */
@@ -121,7 +146,9 @@ static td_status run_command(run *x, const preset_command *c, pass what, td_erro
         if (strstr(c->command, varied) && !strchr(given.text, ' ')) each = given.text;
     }
     char *words = td_format(x->arena, "%s", each);
+    td_table *curve = NULL;
     NEED(words);
+    if (c->share_of) TRY(start_shares(x, c, &curve, error));
     while (words) {
         const char *word = strsep(&words, " ");
         request r;
@@ -129,13 +156,16 @@ static td_status run_command(run *x, const preset_command *c, pass what, td_erro
         if (line && c->when_drawn && draws(x->user))
             line = td_format(x->arena, "%s %s", line, c->when_drawn);
         TRY(build_request(x, line, &r, error));
-        if (what == EXPLAIN) explain(&r, c->input);
+        if (what == EXPLAIN) TRY(explain(&r, c->input, error));
         if (what != EXECUTE) continue;
 
         FILE *input = NULL;
         TRY(td_open_text(x->arena, td_format(x->arena, "%s\n", c->input ? c->input : ""), &input,
                          error));
         TRY(execute(&r, input, &x->last_piece, error));
+        if (curve) TRY(add_share(curve, c, word, x->last_piece, error));
+        if (curve && words) continue;
+        if (curve) x->last_piece = curve;
         PUSH(x->arena, x->pieces, x->last_piece);
         PUSH(x->arena, x->labels, c->label ? fill_in(x->arena, c->label, word) : NULL);
     }

@@ -1,8 +1,11 @@
 /* An agent on numbered or continuous states, which takes one action at a time. It learns action
  * values, or under a fixed policy state values too. */
 #include "drive/agent.h"
+#include "drive/dyna.h"
 #include "drive/inputs.h"
 #include "drive/points.h"
+
+enum { DEFAULT_PLANNING = 10 };
 
 typedef struct {
     td_agent agent;
@@ -20,6 +23,10 @@ typedef struct {
     /* A fixed policy on listed outcomes draws each action with its outcome, from the chain. */
     const td_chain *chain;
     td_walker walker;
+
+    td_alpha falling_epsilon; /* if the agent counts its visits to states */
+    td_dyna *dyna;            /* if it plans */
+    size_t planning;
 } actor;
 
 /* The loop is compiled once for each of these, so that plain control leaves out all that it does
@@ -49,6 +56,7 @@ static td_label action_label(const actor *a, size_t state, size_t pair) {
 static void restart(td_agent *agent) {
     actor *a = (actor *)agent;
     a->walker = (td_walker){.rng = agent->rng};
+    if (a->dyna) td_forget_steps(a->dyna);
 }
 
 static td_slot_origin origin_ahead(const actor *a) {
@@ -84,9 +92,14 @@ static td_status find_first_state(actor *a, size_t *first, td_error *error) {
 
 static td_status start_episode(actor *a, td_error *error) {
     size_t first = 0;
-    TRY((a->points ? find_first_point : find_first_state)(a, &first, error));
+    a->has_pair = a->model->starts_anywhere;
+    if (a->has_pair) {
+        a->pair = (uint32_t)td_random_below(&a->agent.rng, a->model->pairs);
+        first = a->model->state_of[a->pair];
+    } else {
+        TRY((a->points ? find_first_point : find_first_state)(a, &first, error));
+    }
     a->state = (uint32_t)first;
-    a->has_pair = false;
     td_begin_episode(&a->agent);
     return TD_OK;
 }
@@ -135,6 +148,17 @@ static td_status ask_callback(actor *a, uint32_t state, const double *values, si
     return td_ask_player(&a->agent.plan->own_policy, choice, chosen, error);
 }
 
+/* The policy for the next visit to a state, which counts as its n-th. */
+INLINE const td_chooser *chooser_in(actor *a, size_t state, form f) {
+    td_agent *agent = &a->agent;
+    if (f || !agent->state_visits.count) return &agent->chooser;
+    const td_alpha e = a->falling_epsilon;
+    const double n = agent->state_visits.items[state] + 1 + e.prior;
+    agent->chooser =
+        td_make_chooser(TD_EGREEDY, fmin(e.numerator / (e.power == 1 ? n : pow(n, e.power)), 1), 0);
+    return &agent->chooser;
+}
+
 /* `is_taken` is false for an action that SARSA chooses only to learn from. */
 INLINE td_status choose(actor *a, uint32_t state, bool is_taken, form f, td_error *error) {
     td_agent *agent = &a->agent;
@@ -146,8 +170,8 @@ INLINE td_status choose(actor *a, uint32_t state, bool is_taken, form f, td_erro
         if (!f && agent->plan->own_policy.choose)
             TRY(ask_callback(a, state, values, &chosen, error));
         else
-            chosen = td_choose(&agent->chooser, values, pairs.count, td_random_bits(&agent->rng),
-                               a->work);
+            chosen = td_choose(chooser_in(a, state, f), values, pairs.count,
+                               td_random_bits(&agent->rng), a->work);
         if (RARELY(!td_is_sane(agent, values[chosen]))) agent->diverged |= agent->learning;
     } else if (a->chain) {
         chosen = origin_ahead(a).pair - pairs.first;
@@ -207,7 +231,7 @@ INLINE td_status take_action(actor *a, td_outcome *outcome, form f, td_error *er
     return TD_OK;
 }
 
-static td_status list_next_actions(actor *a, td_span pairs, td_successors *actions,
+static td_status list_next_actions(actor *a, size_t state, td_span pairs, td_successors *actions,
                                    td_error *error) {
     const td_agent *agent = &a->agent;
     actions->count = pairs.count;
@@ -216,8 +240,8 @@ static td_status list_next_actions(actor *a, td_span pairs, td_successors *actio
         actions->shares =
             (a->points ? a->points->policy.items : agent->setup->policy) + pairs.first;
     else if (agent->method->needs_probabilities)
-        actions->shares =
-            td_probabilities(&agent->chooser, actions->values, actions->count, a->work);
+        actions->shares = td_probabilities(chooser_in(a, state, ANYTHING), actions->values,
+                                           actions->count, a->work);
     return TD_OK;
 }
 
@@ -233,7 +257,7 @@ INLINE td_status learn(actor *a, uint32_t key, uint32_t pair, uint32_t next_stat
                                          td_toss(td_random_bits(&agent->rng))};
     uint32_t next = TD_END;
     if (goes_on && lists_actions) {
-        TRY(list_next_actions(a, pairs_of(a, next_state, f), actions, error));
+        TRY(list_next_actions(a, next_state, pairs_of(a, next_state, f), actions, error));
         next = 1 + pairs_of(a, next_state, f).first;
     } else if (goes_on && (f || a->by_pair)) {
         /* SARSA chooses before it updates, and then takes the action that it learned from. */
@@ -248,15 +272,45 @@ INLINE td_status learn(actor *a, uint32_t key, uint32_t pair, uint32_t next_stat
                                                         : agent->setup->ratios;
     const td_ratio found = ratios ? td_ratio_of(ratios, a->by_pair, pair, next) : (td_ratio){0},
                    *ratio = ratios ? &found : NULL;
+    const double reward = f ? agent->reward : agent->reward - agent->average; /* (10.10) */
     agent->delta = 0;
     if (f || !e->wants_delta) /* so it is no network, and no visit needs noting */
-        return td_learn_step(e->learners, (td_step){key, next, agent->reward}, ratio,
+        return td_learn_step(e->learners, (td_step){key, next, reward}, ratio,
                              agent->ending == TD_CUT, actions, &agent->delta, error);
-    const td_sequel sequel = {&agent->reward, goes_on ? &next : NULL, actions,
-                              agent->ending != TD_RUNNING, ratio};
+    const td_sequel sequel = {&reward, goes_on ? &next : NULL, actions, agent->ending != TD_RUNNING,
+                              ratio};
     TRY(e->type->learn(e, &sequel, &agent->delta, error));
     /* A table of listed outcomes is judged in the report, as it is after the other drivers. */
     if (!a->weights || !a->model->edges) agent->diverged |= !td_is_sane(agent, agent->delta);
+    return TD_OK;
+}
+
+static td_status learn_average(td_agent *agent, td_error *error) {
+    agent->average += agent->plan->beta * agent->delta;
+    REFUSE_IF(agent->ending == TD_TERMINATED,
+              "--average is for tasks that never end, and an episode of %s has; use a --gamma",
+              agent->plan->task.env->name);
+    return TD_OK;
+}
+
+/* Dyna's steps (e) and (f): add the real step to the model, and learn from imagined ones. */
+static td_status plan(actor *a, uint32_t pair, td_outcome outcome, td_error *error) {
+    td_agent *agent = &a->agent;
+    const uint32_t next = outcome.ending == TD_TERMINATED ? TD_DYNA_END : (uint32_t)outcome.next;
+    TRY(td_remember_step(a->dyna, (td_dyna_step){pair, next, outcome.reward}, error));
+    for (size_t i = 0; i < a->planning; i++) {
+        const td_dyna_step s = td_imagine_step(a->dyna, &agent->rng);
+        td_step step = {1 + s.pair, TD_END, s.reward - agent->average};
+        td_successors actions = {0};
+        if (s.next != TD_DYNA_END) {
+            const td_span pairs = pairs_of(a, s.next, CONTROL_IN_MODEL);
+            step.next = 1 + pairs.first;
+            actions.count = pairs.count;
+            TRY(value_keys(a, step.next, pairs.count, &actions.values, error));
+        }
+        TRY(td_learn_step(agent->estimator->learners, step, NULL, false, &actions, &(double){0},
+                          error));
+    }
     return TD_OK;
 }
 
@@ -280,12 +334,16 @@ INLINE td_status step(td_agent *agent, form f, td_error *error) {
     const uint32_t pair = a->pair, key = 1 + (f || a->by_pair ? pair : a->state);
     if (!f && e && e->wants_delta) TRY(e->type->visit(e, &(uint32_t){key}, agent->learning, error));
 
+    if (!f && agent->state_visits.count) agent->state_visits.items[a->state]++;
+
     td_outcome outcome;
     TRY(take_action(a, &outcome, f, error));
     td_count_step(agent, outcome.reward, outcome.ending);
     agent->delta = NAN;
     if (f || agent->learning) TRY(learn(a, key, pair, (uint32_t)outcome.next, f, error));
     if (!f && agent->step_rows) TRY(show_step(a, key, pair, outcome.next, error));
+    if (!f && agent->learning && agent->plan->task.is_average) TRY(learn_average(agent, error));
+    if (!f && a->dyna) TRY(plan(a, pair, outcome, error));
     a->state = (uint32_t)outcome.next;
     if (!f && agent->ending == TD_CUT) a->walker.ahead = NULL;
     return td_finish_step(agent, error);
@@ -302,7 +360,7 @@ INLINE td_status step_in_space(td_agent *agent, td_error *error) {
 static td_status advance(td_agent *agent, uint64_t until, td_error *error) {
     const td_plan *plan = agent->plan;
     if (!plan->follows_values || agent->estimator->wants_delta || plan->own_policy.choose ||
-        td_shows_steps(plan))
+        td_shows_steps(plan) || td_needs_actor(plan, agent->job->first_setting))
         return td_advance_by_steps(agent, until, any_step, error);
     return ((actor *)agent)->points ? td_advance_by_steps(agent, until, step_in_space, error)
                                     : td_advance_by_steps(agent, until, step_in_model, error);
@@ -358,9 +416,47 @@ static td_status observe_points(td_agent *agent, double *out, td_error *error) {
     return TD_OK;
 }
 
+static td_status observe_choice(td_agent *agent, double *out, td_error *error) {
+    actor *a = (actor *)agent;
+    const size_t pair = agent->setup->measured_pair, state = a->model->state_of[pair];
+    const td_span pairs = pairs_of(a, state, ANYTHING);
+    const double *values = NULL;
+    TRY(value_keys(a, 1 + pairs.first, pairs.count, &values, error));
+    *out = td_probabilities(chooser_in(a, state, ANYTHING), values, pairs.count,
+                            a->work)[pair - pairs.first];
+    return TD_OK;
+}
+
+/* Differential values are fixed only up to a constant, so their mean error does not count. */
+static td_status observe_spread(td_agent *agent, double *out, td_error *error) {
+    const td_gauge *g = &agent->setup->gauge;
+    double offset = 0, sum = 0, value = 0;
+    for (const uint32_t *key = g->keys; key < g->keys + g->count; key++) {
+        TRY(present_value(agent, key, &value, error));
+        offset += (value - g->exact[*key]) * (g->shares ? g->shares[*key] : 1 / (double)g->count);
+    }
+    for (const uint32_t *key = g->keys; key < g->keys + g->count; key++) {
+        TRY(present_value(agent, key, &value, error));
+        sum = td_add_to_reading(g, sum, *key, value - offset);
+    }
+    *out = td_finish_reading(g, sum);
+    return TD_OK;
+}
+
+static td_status ready_extras(td_arena *arena, actor *a, td_error *error) {
+    td_agent *agent = &a->agent;
+    const td_combination *c = &agent->plan->settings.combinations[agent->job->first_setting];
+    const double planning = c->numbers[TD_PLANNING_LIST];
+    a->falling_epsilon = c->falling_epsilon;
+    if (a->falling_epsilon.averages)
+        ALLOCATE(arena, agent->state_visits.items, agent->state_visits.count = a->model->states);
+    a->planning = isnan(planning) ? DEFAULT_PLANNING : (size_t)planning;
+    agent->steps_per_tick =
+        td_divide_up(agent->steps_per_tick, agent->method->plans ? 1 + a->planning : 1);
+    return agent->method->plans ? td_create_dyna(arena, a->model, &a->dyna, error) : TD_OK;
+}
+
 td_status td_drive_actions(const td_job *job, td_error *error) {
-    static const td_agent_type in_model = {restart, advance, play, NULL},
-                               in_space = {restart, advance, play, observe_points};
     SCOPED_ARENA(arena);
     const td_setup *setup = job->setup;
     td_points points;
@@ -368,9 +464,16 @@ td_status td_drive_actions(const td_job *job, td_error *error) {
                .points = td_is_continuous(job->plan->task.env) ? &points : NULL,
                .by_pair = setup->values == TD_ACTION_VALUES,
                .chain = setup->chain.slots ? &setup->chain : NULL};
+    const td_measure measure = job->plan->measure;
+    const td_agent_type type = {restart, advance, play,
+                                a.points                       ? observe_points
+                                : measure == TD_MEASURE_ACTION ? observe_choice
+                                : job->plan->task.is_average && td_is_error(measure)
+                                    ? observe_spread
+                                    : NULL};
     td_numbered numbered = {a.model, setup};
     if (a.points) TRY(td_open_points(&arena, job, &points, error));
-    TRY(td_open_agent(&arena, job, a.points ? &in_space : &in_model,
+    TRY(td_open_agent(&arena, job, &type,
                       a.points ? td_encode_points(&points) : td_encode_keys(&numbered), &a.agent,
                       error));
     ALLOCATE(&arena, a.values, a.model->most_actions + TD_VALUES_SLACK);
@@ -379,5 +482,6 @@ td_status td_drive_actions(const td_job *job, td_error *error) {
     ALLOCATE(&arena, a.choices, a.model->most_actions);
     points.learners = a.agent.estimator ? a.agent.estimator->learners : NULL;
     if (points.learners) a.weights = points.learners->methods.items->weights;
+    TRY(ready_extras(&arena, &a, error));
     return td_run_agent(&a.agent, present_value, error);
 }

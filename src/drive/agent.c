@@ -51,8 +51,8 @@ td_status td_open_agent(td_arena *arena, const td_job *job, const td_agent_type 
                                .job = job,
                                .encoding = encoding,
                                .wants_delta = plan->report == TD_REPORT_STEPS ||
-                                              plan->measure == TD_MEASURE_TD_ERROR || !is_watched ||
-                                              is_net};
+                                              plan->measure == TD_MEASURE_TD_ERROR ||
+                                              td_records_visits(plan) || !is_watched || is_net};
     return (is_net ? td_net_estimator : td_linear_estimator)(base, &a->estimator, error);
 }
 
@@ -75,6 +75,8 @@ static td_status save(td_agent *a, td_error *error) {
     SCOPED_ARENA(arena);
     const td_plan *plan = a->plan;
     td_saved saved = plan->to_save;
+    saved.average.items = &a->average;
+    saved.state_visits = a->state_visits;
     saved.trained = plan->trained + a->time;
     TRY(a->estimator->type->save(a->estimator, &arena, &saved, error));
     for (size_t i = 0; i < saved.weights.count; i++)
@@ -132,6 +134,10 @@ static td_status observe(td_agent *a, uint64_t run, double *out, size_t stride, 
     td_estimator *e = a->estimator;
     a->episodes += a->window.episodes;
     if (plan->measure == TD_MEASURE_STRENGTH) return test_strength(a, run, out, error);
+    if (plan->measure == TD_MEASURE_AVERAGE_REWARD) {
+        *out = a->average;
+        return TD_OK;
+    }
     if (td_is_of_values(plan->measure) || td_records_values(plan))
         return a->type->observe && plan->report != TD_REPORT_WEIGHTS
                    ? a->type->observe(a, out, error)
@@ -167,6 +173,11 @@ static td_status learn_run(td_agent *a, uint64_t run, double *record, td_error *
     a->in_episode = a->diverged = false;
     a->episode = a->length = a->time = a->ticked_time = a->episodes = 0;
     a->scale = a->setup->scale;
+    const td_saved *saved = plan->task.saved;
+    a->average = saved && saved->average.count ? *saved->average.items : 0;
+    for (size_t i = 0; i < a->state_visits.count; i++)
+        a->state_visits.items[i] =
+            saved && i < saved->state_visits.count ? saved->state_visits.items[i] : 0;
     if (a->type->restart) a->type->restart(a);
     TRY(a->estimator->type->start_run(a->estimator, run, error));
     TRY(learn_to_each_mark(a, run, record, error));

@@ -40,6 +40,8 @@ struct td_agent {
     td_window window;
     double scale; /* of the rewards, for telling divergence */
     bool diverged;
+    double average;             /* the estimate of the reward per step; 0 with a discount */
+    td_doubles state_visits;    /* where epsilon falls with them */
     double *points, *summaries; /* of each setting, where the job summarises */
 
     /* The episode. */

@@ -53,6 +53,8 @@ td_status td_new_learner(const td_setting *given, td_learner_shape shape, double
     td_setting setting = *given;
     *learner = NULL;
     TRY(td_check_setting(&setting, error));
+    REFUSE_IF(td_method_of(&setting)->plans, "%s needs a problem to plan in; use td_control",
+              td_method_of(&setting)->name);
     TRY(td_check_gamma(gamma, error));
     if (td_method_of(&setting)->batch == TD_ALWAYS_BATCH) setting.update = TD_BATCH;
     REFUSE_IF(!size || size > TD_MAX_OUTCOMES / width, "a learner needs 1 to %d values",

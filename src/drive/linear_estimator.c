@@ -7,6 +7,7 @@ typedef struct {
     td_learners learners;
     td_start start;
     uint32_t x;
+    double *visits; /* [keys], if the plan records them */
 
     /* Where each run draws its own features. */
     td_arena run_arena;
@@ -49,6 +50,7 @@ static td_status draw_features(linear *l, uint64_t run, td_error *error) {
 static td_status start_run(td_estimator *self, uint64_t run, td_error *error) {
     linear *l = (linear *)self;
     if (self->job->setup->draws_features) TRY(draw_features(l, run, error));
+    if (l->visits) memset(l->visits, 0, self->job->setup->keys * sizeof *l->visits);
     td_reset_learners(self->learners, &l->start);
     return TD_OK;
 }
@@ -68,6 +70,7 @@ static td_status evaluate(td_estimator *self, const void *inputs, size_t count, 
 static td_status visit(td_estimator *self, const void *input, bool learning, td_error *error) {
     linear *l = (linear *)self;
     TRY(find_key(self, input, &l->x, error));
+    if (l->visits) l->visits[l->x]++;
     atomic_bool *visited = self->job->setup->visited;
     if (visited && !atomic_load_explicit(&visited[l->x], memory_order_relaxed))
         visited[l->x] = true;
@@ -99,6 +102,9 @@ static td_status observe(td_estimator *self, double *out, size_t stride, td_erro
         td_measure_errors(self->learners, out, stride);
     else
         td_read_all(self->learners, plan->report == TD_REPORT_WEIGHTS, out, stride);
+    const double *visits = ((const linear *)self)->visits;
+    const size_t keys = self->job->setup->keys;
+    if (visits) memcpy(out + keys, visits, keys * sizeof *out);
     return TD_OK;
 }
 
@@ -116,6 +122,7 @@ td_status td_linear_estimator(td_estimator base, td_estimator **estimator, td_er
     l->base.gamma[0] = base.job->setup->gamma;
     l->base.learners = &l->learners;
     *estimator = &l->base;
+    if (td_records_visits(base.job->plan)) ALLOCATE(base.arena, l->visits, base.job->setup->keys);
     td_learning learning = td_learning_of(base.job);
     if (base.encoding.features) learning.features = base.encoding.features;
     if (base.job->setup->draws_features) {

@@ -20,6 +20,7 @@ typedef struct {
     td_model model;        /* empty for a world */
     double gamma;          /* the first, if there is a list */
     const td_saved *saved; /* or NULL */
+    bool is_average;       /* values are differential, and gamma is 1 */
 } td_task;
 
 static inline bool td_is_world(const td_env *env) { return env->world.start; }
@@ -55,6 +56,7 @@ typedef struct {
     /* These are empty unless something asks for them. */
     td_gauge truth, gauge; /* the true values, and what the measure reads */
     double measured_point[TD_MAX_DIMENSIONS];
+    size_t measured_pair;
     const double *time_shares; /* [keys], mu (9.3) */
     VECTOR(td_move) moves;
 
@@ -100,6 +102,7 @@ typedef struct {
     td_policy policy;    /* by which values are followed; the default for a world's own */
     td_player own_policy;
     double temperature;
+    double beta; /* the step size of the average reward */
     td_numbers alpha_schedule, epsilon_schedule, temperature_schedule;
     const char *opponent; /* its name, in a game */
     td_player own_opponent;
@@ -123,6 +126,8 @@ typedef struct {
     uint64_t every, first_mark;
     td_numbers at;
     size_t record_length;
+    /* Each mark's values are then followed by the visits to each key. */
+    bool shows_details, blanks_unvisited;
     size_t statistic_count;
 } td_plan;
 
@@ -137,6 +142,18 @@ static inline bool td_records_values(const td_plan *plan) {
            plan->report == TD_REPORT_ROUTES || plan->report == TD_REPORT_WEIGHTS;
 }
 
+static inline bool td_records_visits(const td_plan *plan) {
+    return plan->shows_details || plan->blanks_unvisited;
+}
+
+/* Whether a setting needs what only drive/actions.c can do. */
+static inline bool td_needs_actor(const td_plan *plan, size_t setting) {
+    return plan->task.is_average || plan->task.model.starts_anywhere ||
+           plan->measure == TD_MEASURE_ACTION ||
+           plan->settings.combinations[setting].falling_epsilon.averages ||
+           td_method_of(&plan->settings.items[setting])->plans;
+}
+
 static inline bool td_summarises(const td_plan *plan) {
     return plan->report == TD_REPORT_SUMMARY && plan->measure;
 }
@@ -148,7 +165,7 @@ static inline bool td_is_error(td_measure measure) {
 }
 
 static inline bool td_is_of_values(td_measure measure) {
-    return td_is_error(measure) || measure == TD_MEASURE_VALUE;
+    return td_is_error(measure) || measure >= TD_MEASURE_VALUE;
 }
 
 /* `play` may also just show the learner that it has loaded. */

@@ -43,7 +43,7 @@ static td_status check_policy(const td_plan *plan, const td_options *o, td_error
                   (o->policy > TD_UNIFORM || o->policy_file || o->epsilon.count),
               "%s has no fixed policy but uniform; use control, or play with --load",
               plan->task.env->name);
-    REFUSE_IF((plan->follows_values ? o->epsilon.count && plan->policy != TD_EGREEDY
+    REFUSE_IF((plan->follows_values ? td_count_epsilons(o) && plan->policy != TD_EGREEDY
                                     : o->epsilon.count && o->policy == TD_GREEDY &&
                                           o->behavior != TD_BEHAVE_EGREEDILY),
               "--epsilon has no effect on this policy; use --policy egreedy");
@@ -54,7 +54,7 @@ static td_status check_policy(const td_plan *plan, const td_options *o, td_error
     REFUSE_IF(o->temperature.count && !(o->temperature.items[0] >= 1e-300),
               "--temperature takes one number above 0; for 0, use --policy greedy");
     TRY(check_schedule(o->anneal_alpha, "alpha", 0, TD_MAX_ALPHA, o->alpha_count, error));
-    TRY(check_schedule(o->anneal_epsilon, "epsilon", 0, 1, o->epsilon.count, error));
+    TRY(check_schedule(o->anneal_epsilon, "epsilon", 0, 1, td_count_epsilons(o), error));
     return check_schedule(o->anneal_temperature, "temperature", 1e-300, 1e300, o->temperature.count,
                           error);
 }
@@ -76,10 +76,63 @@ static td_status check_batch(const td_plan *plan, const td_options *o, const td_
     return TD_OK;
 }
 
+static td_status check_average(const td_plan *plan, const td_setting *s, const td_setup *setup,
+                               td_error *error) {
+    REFUSE_IF(
+        td_method_of(s)->target > TD_NEXT_ACTIONS || s->update != TD_ONLINE,
+        "--average learns online from each step's TD error; use td, sarsa or q-learning, with "
+        "no --n-step or --update");
+    REFUSE_IF(setup->is_off_policy,
+              "--average is of the policy that acts; leave out --behavior, or give it as target");
+    REFUSE_IF(plan->measure == TD_MEASURE_RMSPBE || plan->measure == TD_MEASURE_MSE,
+              "differential values are fixed only up to a constant, which --measure %s would "
+              "count; use rms",
+              td_measure_names[plan->measure]);
+    return TD_OK;
+}
+
+/* What drive/actions.c alone can do needs numbered actions, and most of it numbered states. */
+static td_status check_actor(const td_plan *plan, const td_options *o, const td_setting *s,
+                             const td_setup *setup, td_error *error) {
+    const td_env *env = plan->task.env;
+    const bool plans = td_method_of(s)->plans;
+    const char *asked = plans                             ? td_method_of(s)->name
+                        : o->exploring_starts             ? "--exploring-starts"
+                        : o->falling_epsilon_count        ? "an --epsilon that falls with visits"
+                        : o->measure == TD_MEASURE_ACTION ? "--measure action"
+                                                          : NULL;
+    REFUSE_IF((asked || o->details) && (td_is_world(env) || td_is_continuous(env)),
+              "%s needs a list of the states, and %s has none; leave it out",
+              asked ? asked : "--details", env->name);
+    REFUSE_IF(plan->task.is_average && td_is_world(env),
+              "--average needs numbered actions, and %s has after-states; use a --gamma",
+              env->name);
+    if (!asked && plan->task.is_average && plan->follows_values) asked = "--average in control";
+    REFUSE_IF(asked && setup->values != TD_ACTION_VALUES,
+              "%s needs action values; use a method such as sarsa or mc", asked);
+    REFUSE_IF(o->exploring_starts && !td_lists_outcomes(&plan->task),
+              "%s does not list its outcomes, so it cannot be started anywhere; leave out "
+              "--exploring-starts",
+              env->name);
+    REFUSE_IF(plans && s->update != TD_ONLINE,
+              "%s plans from each step at once; leave out --update", asked);
+    REFUSE_IF(o->measure == TD_MEASURE_ACTION && o->own_policy.choose,
+              "--measure action needs the policy's probabilities, and a callback gives none");
+    REFUSE_IF(o->details &&
+                  (setup->shape || s->update == TD_EXPECTED || plan->report != TD_REPORT_VALUES),
+              "--details is for the sampled values of a table or features; use it with --report "
+              "values, and no network or expected updates");
+    REFUSE_IF((o->beta.count || o->measure == TD_MEASURE_AVERAGE_REWARD) && !plan->task.is_average,
+              "--beta and --measure average-reward are of the average reward; add --average");
+    return plan->task.is_average && plan->command != TD_PLAY ? check_average(plan, s, setup, error)
+                                                             : TD_OK;
+}
+
 static td_status check_setting(const td_plan *plan, const td_options *o, const td_setting *s,
                                const td_setup *setup, td_error *error) {
     const td_method_type *method = td_method_of(s);
     const td_env *env = plan->task.env;
+    TRY(check_actor(plan, o, s, setup, error));
     if (s->update == TD_BATCH) TRY(check_batch(plan, o, s, setup, error));
     if (setup->is_off_policy) TRY(td_check_off_policy(s, error));
     REFUSE_IF((method->needs_pi && td_is_world(env)) || (method->needs_xi && td_is_continuous(env)),
@@ -168,7 +221,8 @@ static td_status check_report(const td_plan *plan, const td_options *o, td_error
               "a larger value is no better an estimate, so --best cannot rank by it; use --measure "
               "mse:STATE");
     REFUSE_IF(
-        greedy && !td_lists_outcomes(&plan->task),
+        greedy && !td_lists_outcomes(&plan->task) &&
+            (report == TD_REPORT_ROUTES || plan->setup_of[0]->values != TD_ACTION_VALUES),
         "%s does not list its outcomes, so its routes are not known; use play with --report steps",
         plan->task.env->name);
     REFUSE_IF(td_records_values(plan) && td_is_world(plan->task.env) && plan->setup_of[0]->shape,

@@ -49,14 +49,17 @@ static td_status report_policy(const experiment *x, td_table *table, td_error *e
     if (isnan(td_mean(x->moments, 1)))
         return td_fail(error, "'%s' diverged, so it has no policy; use a smaller --alpha",
                        plan->settings.names[0]);
-    TRY(td_view_learned(&scratch, &plan->task, plan->setup_of[0], x->moments->first, &view, error));
+    const double *values = x->moments->first;
+    TRY(td_view_learned(&scratch, &plan->task, plan->setup_of[0], values,
+                        plan->blanks_unvisited ? values + plan->setup_of[0]->keys : NULL, &view,
+                        error));
     return td_report_policy(table, &plan->task.model, view, error);
 }
 
 /* Where the scale is not known in advance, the agent has watched it and left NaN. */
 static double limit_of(const td_plan *plan, const td_setup *setup) {
     const double limit = TD_DIVERGED * setup->scale, none = 1e300;
-    if (!td_lists_outcomes(&plan->task) ||
+    if (!td_lists_outcomes(&plan->task) || plan->measure == TD_MEASURE_ACTION ||
         (plan->measure && !td_is_of_values(plan->measure) && plan->measure != TD_MEASURE_TD_ERROR))
         return none;
     return plan->measure == TD_MEASURE_MSE ? fmin(limit * limit, none) : limit;
@@ -72,8 +75,10 @@ static td_status report(const experiment *x, td_table *table, td_error *error) {
     for (size_t i = 0; i < plan->settings.count; i++) limits[i] = limit_of(plan, plan->setup_of[i]);
     if (x->measured_state)
         NEED(results.y_label =
-                 td_format(&table->arena, "%s of state %s",
-                           plan->measure == TD_MEASURE_MSE ? "mean squared error" : "value",
+                 td_format(&table->arena, "%s %s",
+                           plan->measure == TD_MEASURE_ACTION ? "chance of"
+                           : plan->measure == TD_MEASURE_MSE  ? "mean squared error of state"
+                                                              : "value of state",
                            x->measured_state));
     if (plan->measure == TD_MEASURE_STRENGTH)
         NEED(results.y_label =
@@ -128,6 +133,7 @@ static td_status run(td_command command, const td_env *env, const td_options *op
     TRY(td_run_jobs(plan, table, fold, &x, error));
     for (size_t mark = 0; mark < plan->mark_count; mark++) x.times[mark] += (double)plan->trained;
     TRY(report(&x, table, error));
+    TRY(td_name_coordinates(table, env->coordinate_names, error));
     TRY(td_table_set_title(table, plan->task.env->name, error));
     return td_keep_table(table, result, error);
 }

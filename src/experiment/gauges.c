@@ -17,23 +17,41 @@ static td_status gauge_point(const td_plan *plan, const char *name, td_setup *se
     return TD_OK;
 }
 
+static td_status find_measured_state(const td_plan *plan, const char *name, size_t *state,
+                                     td_error *error) {
+    SCOPED_ARENA(scratch);
+    td_directory directory;
+    REFUSE_IF(td_is_world(plan->task.env),
+              "the states of %s cannot be found by name; use --report values or choices",
+              plan->task.env->name);
+    TRY(td_open_directory(&scratch, &plan->task.model, &directory, error));
+    TRY(td_in_context(td_find_state(&directory, name, state, error), "--measure", error));
+    REFUSE_IF(!td_action_count(&plan->task.model, *state),
+              "--measure: state '%s' is terminal, so it is worth 0; name another", name);
+    return TD_OK;
+}
+
+static td_status find_measured_pair(td_arena *arena, const td_plan *plan, const char *text,
+                                    size_t *pair, td_error *error) {
+    char *name = td_format(arena, "%s", text);
+    NEED(name);
+    char *colon = strrchr(name, ':');
+    size_t state = 0;
+    REFUSE_IF(!colon, "--measure action needs an action; write action:%.60s:ACTION", name);
+    *colon = '\0';
+    TRY(find_measured_state(plan, name, &state, error));
+    return td_in_context(td_find_action(&plan->task.model, state, colon + 1, pair, error),
+                         "--measure", error);
+}
+
 /* With action values, a state's value is their mean under a fixed policy, and in control the best.
  */
 static td_status gauge_state(td_arena *arena, const td_plan *plan, const char *name,
                              td_setup *setup, td_error *error) {
-    SCOPED_ARENA(scratch);
     const td_model *model = &plan->task.model;
     const bool by_pair = setup->values == TD_ACTION_VALUES;
-    td_directory directory;
     size_t state = 0;
-    REFUSE_IF(td_is_world(plan->task.env),
-              "the states of %s cannot be found by name; use --report values or choices",
-              plan->task.env->name);
-    TRY(td_open_directory(&scratch, model, &directory, error));
-    TRY(td_in_context(td_find_state(&directory, name, &state, error), "--measure", error));
-    REFUSE_IF(!td_action_count(model, state),
-              "--measure: state '%s' is terminal, so it is worth 0; name another", name);
-
+    TRY(find_measured_state(plan, name, &state, error));
     VECTOR(uint32_t) keys = {0};
     if (!by_pair) PUSH(arena, keys, 1 + (uint32_t)state);
     for (uint32_t pair = model->first_pair[state]; by_pair && pair < model->first_pair[state + 1];
@@ -61,11 +79,11 @@ static td_status gauge_state(td_arena *arena, const td_plan *plan, const char *n
 
 td_status td_set_gauge(td_arena *arena, const td_plan *plan, const td_options *o, td_setup *setup,
                        td_error *error) {
-    const bool is_of_state = o->measure == TD_MEASURE_VALUE || o->measure == TD_MEASURE_MSE;
+    const bool is_of_state = o->measure >= TD_MEASURE_VALUE && o->measure <= TD_MEASURE_ACTION;
     REFUSE_IF(is_of_state && !o->measured_state, "--measure %s needs a state; write %s:STATE",
               td_measure_names[o->measure], td_measure_names[o->measure]);
     REFUSE_IF(!is_of_state && o->measured_state,
-              "only --measure value and mse take a state; leave it out");
+              "only --measure value, mse and action take a state; leave it out");
     switch (plan->measure) {
     case TD_MEASURE_RMS:
     case TD_MEASURE_RMSVE: /* (9.1) */
@@ -80,6 +98,8 @@ td_status td_set_gauge(td_arena *arena, const td_plan *plan, const td_options *o
         return td_is_continuous(plan->task.env)
                    ? gauge_point(plan, o->measured_state, setup, error)
                    : gauge_state(arena, plan, o->measured_state, setup, error);
+    case TD_MEASURE_ACTION:
+        return find_measured_pair(arena, plan, o->measured_state, &setup->measured_pair, error);
     default: return TD_OK;
     }
 }

@@ -47,7 +47,8 @@ td_driver *td_choose_driver(const td_plan *plan, size_t setting) {
     if (td_is_continuous(plan->task.env)) return td_drive_actions;
     if (td_is_world(plan->task.env) || (plan->follows_values && setup->values != TD_ACTION_VALUES))
         return td_drive_afterstates;
-    if (!td_lists_outcomes(&plan->task)) return td_drive_actions;
+    if (!td_lists_outcomes(&plan->task) || td_needs_actor(plan, setting) || td_records_visits(plan))
+        return td_drive_actions;
     if (plan->settings.items[setting].update == TD_EXPECTED) return td_drive_sweeps;
     const bool fills_lanes = plan->record_length <= RECORD_BUDGET; /* or a job has a single run */
     if (fills_lanes && td_can_control_in_lanes(plan, setting) && plan->runs >= FEWEST_CONTROL_LANES)

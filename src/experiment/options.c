@@ -46,6 +46,10 @@ const td_option td_option_table[] = {
      TAKES(TEXT, reading.terminal)},
     {"gamma", "LIST", P | S | F | C, "the discount; the default is the problem's",
      TAKES(NUMBERS, gamma), WITHIN(0, 1)},
+    {"average", NULL, P | S | C, "no discount: the reward per step, and values relative to it",
+     TAKES(NOTHING, average)},
+    {"beta", "X", P | C, "the step size of that average; default 0.01", TAKES(NUMBER, beta),
+     WITHIN(0, 1)},
     {"method", "LIST", LEARNERS, "default td, or sarsa in control", TAKES(METHODS, methods),
      .names = td_method_names},
     {"alpha", "LIST", LEARNERS,
@@ -60,6 +64,8 @@ const td_option td_option_table[] = {
      TAKES(NUMBERS, eta), WITHIN(1e-12, TD_MAX_ALPHA)},
     {"followon", "LIST", LEARNERS, "the decay of emphatic TD's follow-on trace; default gamma",
      TAKES(NUMBERS, followon), WITHIN(0, 1)},
+    {"planning", "LIST", C, "dyna-q's updates from its model after each step; default 10",
+     TAKES(NUMBERS, planning), WITHIN(0, 1e6), .is_whole = true},
     {"update", "WHEN", LEARNERS, "default online, or in fit with no --alpha batch",
      TAKES(CHOICE, update), .names = td_update_names,
      EXCEPT({TD_BATCH, C,
@@ -104,6 +110,12 @@ const td_option td_option_table[] = {
     {"own_policy", NULL, ACTORS, NULL, TAKES(PLAYER, own_policy)},
     {"epsilon", "LIST", ACTORS | S, "the chance of a random action; default 0.1 for egreedy",
      TAKES(NUMBERS, epsilon), WITHIN(0, 1)},
+    {"epsilon", "A/(B+n)", C, "the same, falling with the state's visits; also 1/n and 1/n^P",
+     TAKES(ALPHAS, falling_epsilons),
+     .why = "an --epsilon that falls with visits is for control; give a number"},
+    {"exploring-starts", NULL, C,
+     "start each episode at a random pair, and act greedily by default",
+     TAKES(NOTHING, exploring_starts)},
     {"temperature", "X", C | Y, "of softmax; default 1", TAKES(NUMBER, temperature)},
     {"anneal", "alpha=T:X,...", P | C, "a schedule: the step size is X at time T",
      TAKES(SCHEDULE, anneal_alpha)},
@@ -115,6 +127,9 @@ const td_option td_option_table[] = {
     {"optimal", NULL, S, "the best policy and its values", TAKES(NOTHING, optimal)},
     {"sweeps", "N", S, "show iterative evaluation, or with --optimal value iteration",
      TAKES(COUNT, sweeps), WITHIN(1, 1e7)},
+    {"iterations", "N", S, "with --optimal, show policy iteration from --policy",
+     TAKES(COUNT, iterations), WITHIN(1, 1e7)},
+    {"horizon", "N", S, "solve with only N steps left", TAKES(COUNT, horizon), WITHIN(1, 1e7)},
     {"in-place", NULL, S, "sweep with one array, not two", TAKES(NOTHING, in_place)},
     {"exact", "FILE", F, "true values for the RMS error, from a state,value file",
      TAKES(INPUT, exact_file)},
@@ -148,13 +163,20 @@ const td_option td_option_table[] = {
     {"measure", "KIND", P | C, "what a curve shows; default rms, or return in control",
      TAKES(CHOICE, measure), .names = td_measure_names,
      EXCEPT({TD_MEASURE_RMSVE, C, NEEDS_FIXED_POLICY("rmsve")},
-            {TD_MEASURE_RMSPBE, C, NEEDS_FIXED_POLICY("rmspbe")})},
+            {TD_MEASURE_RMSPBE, C, NEEDS_FIXED_POLICY("rmspbe")},
+            {TD_MEASURE_ACTION, P,
+             "a fixed policy's choices do not change; use --measure action with control"})},
     {"measure", "value:STATE", P | C, "that state's value; mse:STATE is its squared error",
      TAKES(TEXT, measured_state)},
+    {"measure", "action:STATE:ACTION", C, "the chance of taking that action there",
+     TAKES(WORD, measured_state)},
     {"every", "N", LEARNERS, "the spacing of a curve's rows", TAKES(COUNT, every), WITHIN(1, 1e13)},
     {"at", "LIST", P | C | S, "times for snapshots of the values, or for a curve's rows",
      TAKES(NUMBERS, at), WITHIN(0, 1e13), .is_whole = true},
     {"se", NULL, LEARNERS, "add standard errors", TAKES(NOTHING, se)},
+    {"details", NULL, P | C, "add the exact values and the visits to --report values",
+     TAKES(NOTHING, details)},
+    {"is_drawn", NULL, P | C, NULL, TAKES(NOTHING, is_drawn)},
     {"holdout", "SHARE", F,
      "score each setting on this share of the episodes, and learn from the rest",
      TAKES(NUMBER, holdout), WITHIN(0, 1)},
@@ -184,7 +206,7 @@ static bool is_set(const td_option *option, const td_options *o) {
     case TD_TAKES_TEXTS:
         return FIELD(const char *const *, option, o) && *FIELD(const char *const *, option, o);
     case TD_TAKES_METHODS: return o->method_count;
-    case TD_TAKES_ALPHAS: return o->alpha_count;
+    case TD_TAKES_ALPHAS: return (&FIELD(size_t, option, o))[1];
     case TD_TAKES_PROBLEM: return FIELD(const td_env *, option, o);
     case TD_TAKES_PLAYER: return FIELD(td_player, option, o).choose;
     }
@@ -207,6 +229,8 @@ td_status td_check_applies(const td_option *option, unsigned command, const char
 static const char *why_not_method(const td_method_type *method, unsigned command) {
     if (command == TD_PREDICT && method->learns_optimal)
         return "learns the optimal values, not a fixed policy's; use it with control";
+    if (command == TD_FIT && method->plans)
+        return "plans a little at each step, and a batch fit plans to the end; use q-learning";
     if (command == TD_FIT && method->needs_probabilities)
         return "needs the policy's probabilities, and a log has none; use sarsa or q-learning";
     if (command == TD_FIT && method->needs_pi)

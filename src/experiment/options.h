@@ -19,7 +19,7 @@ typedef enum {
     TD_TAKES_WORD,     /* const char *, when it is `argument` itself */
     TD_TAKES_TEXTS,    /* const char *const *, ended by NULL: one for each time that it is given */
     TD_TAKES_METHODS,  /* `methods` and `method_count` */
-    TD_TAKES_ALPHAS,   /* `alphas` and `alpha_count` */
+    TD_TAKES_ALPHAS,   /* const td_alpha *, with their count in the next field */
     TD_TAKES_PROBLEM,  /* const td_env * */
     TD_TAKES_PLAYER,   /* td_player */
 } td_option_kind;

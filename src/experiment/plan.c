@@ -23,6 +23,8 @@ enum {
     MOST_RECORDED = 20000000,
 };
 
+static const double DEFAULT_BETA = 0.01;
+
 static void choose_policy(td_plan *plan, const td_options *o) {
     const td_env *env = plan->task.env;
     const bool fixed = plan->command == TD_PREDICT || (plan->command == TD_PLAY && !o->load);
@@ -33,10 +35,12 @@ static void choose_policy(td_plan *plan, const td_options *o) {
         plan->policy = env->world.choose ? TD_DEFAULT_POLICY : TD_UNIFORM;
     else if (o->temperature.count || o->anneal_temperature.count)
         plan->policy = TD_SOFTMAX;
-    else if (o->epsilon.count || o->anneal_epsilon.count)
+    else if (td_count_epsilons(o) || o->anneal_epsilon.count)
         plan->policy = TD_EGREEDY;
     else if (!env->world.choose)
-        plan->policy = plan->command == TD_PLAY || env->world.greedy ? TD_GREEDY : TD_EGREEDY;
+        plan->policy = plan->command == TD_PLAY || env->world.greedy || o->exploring_starts
+                           ? TD_GREEDY
+                           : TD_EGREEDY;
 }
 
 static td_values asked_values(const td_task *task, const td_options *o) {
@@ -100,7 +104,7 @@ static void choose_report(td_plan *plan, const td_options *o) {
     if (!o->report) {
         if (plan->command == TD_PLAY || o->best || o->score)
             plan->report = TD_REPORT_SUMMARY;
-        else if ((o->at.count && !o->measure) ||
+        else if (((o->at.count || o->details) && !o->measure) ||
                  (plan->command == TD_PREDICT && !exact && !world && !o->measure))
             plan->report = TD_REPORT_VALUES;
         else
@@ -146,7 +150,7 @@ static td_status study_problem(td_arena *arena, const td_plan *plan, const td_op
                      : td_fix_policy(arena, task, o, setup, error));
     if (fixed && td_lists_outcomes(task)) TRY(td_ready_sampling(arena, task, setup, error));
     if (o->update == TD_EXPECTED) TRY(td_need_outcomes(task, "expected updates", error));
-    if (td_is_error(plan->measure) || (predicts && td_lists_outcomes(task)))
+    if (td_is_error(plan->measure) || ((predicts || o->details) && td_lists_outcomes(task)))
         TRY(td_find_truth(arena, task, setup, error));
     return plan->measure == TD_MEASURE_RMSVE || plan->measure == TD_MEASURE_RMSPBE ||
                    o->update == TD_EXPECTED
@@ -274,13 +278,14 @@ static td_status set_clock(td_plan *plan, const td_options *o, size_t trap, td_e
                 (plan->setup_of[0]->draws_features ? plan->report == TD_REPORT_WEIGHTS : sweeps)
             ? 1
             : DEFAULT_RUNS;
-    const bool endless = trap != SIZE_MAX && !o->max_steps;
+    const bool endless = (trap != SIZE_MAX || plan->task.is_average) && !o->max_steps;
+    if (trap == SIZE_MAX) trap = 0;
     REFUSE_IF(o->steps && o->episodes,
               "--steps and --episodes both give the length of a run; use one");
-    if (endless && !o->steps && (o->episodes || has_gamma_of_1(plan)))
+    if (endless && !o->steps && (o->episodes || (has_gamma_of_1(plan) && !plan->task.is_average)))
         return td_fail(error,
                        "from state '%s' an episode can never end; use --steps with a --gamma below "
-                       "1, or cut episodes with --max-steps",
+                       "1 or --average, or cut episodes with --max-steps",
                        td_state_label(plan->task.env, trap).text);
     for (size_t i = 0; endless && i < plan->settings.count; i++)
         REFUSE_IF(td_waits_for_ending(&plan->settings.items[i]),
@@ -340,11 +345,11 @@ static td_status set_marks(td_plan *plan, const td_options *o, td_error *error) 
     while (statistics && statistics[plan->statistic_count] &&
            plan->statistic_count < TD_MAX_REWARDS)
         plan->statistic_count++;
-    const size_t per_mark = plan->report == TD_REPORT_WEIGHTS ? plan->setup_of[0]->weight_count
-                            : td_records_values(plan)         ? plan->setup_of[0]->keys
-                            : plan->command == TD_PLAY
-                                ? TD_PLAYED_STATISTICS + plan->statistic_count
-                                : 1;
+    const size_t per_mark =
+        plan->report == TD_REPORT_WEIGHTS ? plan->setup_of[0]->weight_count
+        : td_records_values(plan)         ? plan->setup_of[0]->keys << td_records_visits(plan)
+        : plan->command == TD_PLAY        ? TD_PLAYED_STATISTICS + plan->statistic_count
+                                          : 1;
     const size_t copies = plan->report == TD_REPORT_SUMMARY ? 1 : plan->settings.count;
     REFUSE_IF(plan->mark_count > MOST_RECORDED / copies / per_mark,
               "the result would have more than %d numbers; use a larger --every, or fewer settings "
@@ -361,6 +366,18 @@ static void choose_tracking(const td_plan *plan, td_setup *setup) {
     if (plan->max_steps) length = fmin(length, (double)plan->max_steps);
     setup->gauge.tracked = (double)plan->every * (plan->by_steps ? 1 : length) <
                            RECOUNTS_PER_UPDATE * (double)setup->keys;
+}
+
+/* Lines need every state, but in a heat map an unvisited one would show as its initial value. */
+static bool blanks_unvisited(const td_plan *plan, const td_options *o) {
+    const td_task *task = &plan->task;
+    if (!o->is_drawn || td_is_world(task->env) || !task->model.pairs || o->update == TD_EXPECTED ||
+        task->saved || (plan->report != TD_REPORT_VALUES && plan->report != TD_REPORT_POLICY))
+        return false;
+    for (size_t i = 0; i < plan->settings.count; i++)
+        if (plan->setup_of[i]->features || plan->setup_of[i]->shape) return false;
+    return task->env->layout.rows ||
+           td_split_name(td_state_label(task->env, *task->model.state_of).text).has_coordinates;
 }
 
 static void choose_opponent(td_plan *plan, const td_options *o) {
@@ -382,6 +399,7 @@ static td_status describe_learner(td_arena *arena, td_plan *plan, td_error *erro
                                .values = setup->values,
                                .gamma = setup->gamma,
                                .by_steps = plan->by_steps,
+                               .average.count = task->is_average,
                                .net = setup->shape ? setup->shape->text : ""};
     return td_describe_features(arena, task, setup, &plan->to_save, error);
 }
@@ -391,6 +409,8 @@ td_status td_make_plan(td_arena *arena, td_command command, const td_env *env, c
     *plan = (td_plan){.command = command,
                       .own_policy = o->own_policy,
                       .temperature = o->temperature.count ? o->temperature.items[0] : 1,
+                      .beta = o->beta.count ? o->beta.items[0] : DEFAULT_BETA,
+                      .shows_details = o->details,
                       .alpha_schedule = o->anneal_alpha,
                       .epsilon_schedule = o->anneal_epsilon,
                       .temperature_schedule = o->anneal_temperature,
@@ -409,6 +429,7 @@ td_status td_make_plan(td_arena *arena, td_command command, const td_env *env, c
     TRY(set_clock(plan, o, trap, error));
     if (o->save) TRY(describe_learner(arena, plan, error));
     TRY(td_check_plan(plan, o, error));
+    plan->blanks_unvisited = blanks_unvisited(plan, o);
     TRY(set_marks(plan, o, error));
     choose_opponent(plan, o);
     for (size_t i = 0; plan->measure == TD_MEASURE_RMS && i < setups.count; i++)

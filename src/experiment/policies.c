@@ -40,8 +40,12 @@ static td_status list_own_policy(td_arena *arena, const td_model *model,
 static td_status find_optimal_policy(td_arena *arena, const td_task *task, double gamma,
                                      double **policy, td_error *error) {
     TRY(td_need_outcomes(task, "an optimal policy", error));
-    return td_solve_for_optimal(arena, task, gamma, &(bool *){NULL}, &(double *){NULL}, policy,
-                                error);
+    bool *reachable = NULL;
+    td_solution best;
+    TRY(td_find_reachable(arena, &task->model, NULL, &reachable, error));
+    TRY(td_solve_task(arena, task, gamma, NULL, reachable, &best, error));
+    *policy = best.policy;
+    return TD_OK;
 }
 
 /* Where the outcomes are not listed, any state may be reached. */

@@ -9,9 +9,9 @@ const char *const td_policy_names[] = {"",        "uniform", "optimal", "greedy"
                                        "egreedy", "softmax", "linear",  NULL};
 const char *const td_report_names[] = {"",       "curve",  "values",  "summary", "steps", "choices",
                                        "policy", "routes", "weights", "rows",    "model", NULL};
-const char *const td_measure_names[] = {"",         "rms",      "return",   "length", "reward",
-                                        "episodes", "td-error", "strength", "rmsve",  "rmspbe",
-                                        "value",    "mse",      NULL};
+const char *const td_measure_names[] = {
+    "",      "rms",    "return", "length", "reward", "episodes",       "td-error", "strength",
+    "rmsve", "rmspbe", "value",  "mse",    "action", "average-reward", NULL};
 const char *const td_behavior_names[] = {"", "target", "uniform", "optimal", "egreedy", NULL};
 const char *const td_sampling_names[] = {"", "weighted", "ordinary", NULL};
 const char *const td_score_names[] = {"", "mean", "final", NULL};
@@ -23,6 +23,8 @@ static const char *name_of(td_arena *arena, const td_settings *settings, size_t 
     for (td_list_kind list = 0; name && list < TD_LISTS; list++)
         if (settings->shows[list] && list == TD_BASIS_LIST)
             name = td_format(arena, "%s basis=%s", name, c->basis);
+        else if (list == TD_EPSILON_LIST && c->falling_epsilon.averages)
+            name = td_format(arena, "%s epsilon=%s", name, td_alpha_label(c->falling_epsilon).text);
         else if (settings->shows[list] && !isnan(c->numbers[list]))
             name =
                 td_format(arena, "%s %s=" TD_NUMBER, name, td_list_names[list], c->numbers[list]);
@@ -69,9 +71,10 @@ static method_lists lists_for(const td_options *o, td_setting s, td_method metho
                           is_solved ? 0 : o->alpha_count,
                           {takes(method, TD_LAMBDA_PARAMETER) ? o->lambda : none,
                            takes(method, TD_N_PARAMETER) ? o->n_step : none,
-                           o->epsilon,
+                           {o->epsilon.items, td_count_epsilons(o)},
                            takes(method, TD_ETA_PARAMETER) ? o->eta : none,
                            takes(method, TD_FOLLOWON_PARAMETER) ? o->followon : none,
+                           takes(method, TD_PLANNING_PARAMETER) ? o->planning : none,
                            o->gamma,
                            o->group_counts,
                            {NULL, bases}}};
@@ -88,8 +91,8 @@ static size_t take_digit(size_t *number, size_t count) {
 static td_status make_setting(const td_options *o, const method_lists *m, const td_texts *bases,
                               size_t number, size_t place, td_settings *settings, td_error *error) {
     static const td_list_kind fastest_first[TD_LISTS] = {
-        TD_FOLLOWON_LIST, TD_ETA_LIST,   TD_EPSILON_LIST, TD_N_LIST,
-        TD_LAMBDA_LIST,   TD_GAMMA_LIST, TD_GROUPS_LIST,  TD_BASIS_LIST};
+        TD_FOLLOWON_LIST, TD_ETA_LIST,   TD_PLANNING_LIST, TD_EPSILON_LIST, TD_N_LIST,
+        TD_LAMBDA_LIST,   TD_GAMMA_LIST, TD_GROUPS_LIST,   TD_BASIS_LIST};
     td_setting *s = &settings->items[place];
     td_combination *c = &settings->combinations[place];
     const double *picked = c->numbers;
@@ -100,7 +103,10 @@ static td_status make_setting(const td_options *o, const method_lists *m, const 
     for (const td_list_kind *list = fastest_first; list < fastest_first + TD_LISTS; list++) {
         const td_numbers numbers = m->lists[*list];
         const size_t digit = take_digit(&number, td_most(numbers.count, 1));
-        c->numbers[*list] = numbers.count && numbers.items ? numbers.items[digit] : NAN;
+        const bool falls = *list == TD_EPSILON_LIST && numbers.count && digit >= o->epsilon.count;
+        c->numbers[*list] = numbers.count && numbers.items && !falls ? numbers.items[digit] : NAN;
+        if (falls)
+            c->falling_epsilon = td_whole_alpha(o->falling_epsilons[digit - o->epsilon.count]);
         if (*list == TD_BASIS_LIST && numbers.count) c->basis = bases->items[digit];
     }
     if (!isnan(picked[TD_LAMBDA_LIST])) s->lambda = picked[TD_LAMBDA_LIST];
@@ -110,6 +116,11 @@ static td_status make_setting(const td_options *o, const method_lists *m, const 
     s->has_followon = !isnan(picked[TD_FOLLOWON_LIST]);
     if (s->has_followon) s->followon = picked[TD_FOLLOWON_LIST];
     TRY(td_check_setting(s, error));
+    REFUSE_IF(c->falling_epsilon.numerator != 0 &&
+                  !(c->falling_epsilon.averages && c->falling_epsilon.numerator > 0 &&
+                    c->falling_epsilon.prior >= 0 && c->falling_epsilon.power > 0),
+              "--epsilon %s is out of range; use A/(B+n)^P, with A and P above 0 and B at least 0",
+              td_alpha_label(c->falling_epsilon).text);
     REFUSE_IF(td_method_of(s)->target == TD_LAMBDA_WEIGHTED && !o->lambda.count,
               "%s needs a lambda; add --lambda 0.9", td_method_names[s->method]);
     return TD_OK;
@@ -134,6 +145,7 @@ static td_status check_all_used(const td_options *o, const td_method *methods, s
                              [TD_TRACE_PARAMETER] = o->trace != TD_ACCUMULATING,
                              [TD_ETA_PARAMETER] = o->eta.count,
                              [TD_FOLLOWON_PARAMETER] = o->followon.count,
+                             [TD_PLANNING_PARAMETER] = o->planning.count,
                              [TD_SAMPLING_PARAMETER] = o->sampling};
     for (size_t parameter = 0; parameter < TD_METHOD_PARAMETERS; parameter++) {
         bool is_used = !is_given[parameter];
@@ -167,10 +179,11 @@ td_status td_list_settings(td_arena *arena, const td_options *o, td_setting defa
     TRY(check_all_used(o, methods, method_count, defaults.update, error));
     TRY(td_list_bases(arena, o->basis, &bases, error));
     /* A single discount or basis is part of the problem, and not of a setting's name. */
-    *settings = (td_settings){.shows = {o->lambda.count, o->n_step.count, o->epsilon.count,
-                                        o->eta.count, o->followon.count, o->gamma.count > 1,
-                                        o->group_counts.count > 1, bases.count > 1},
-                              .anneals_alpha = o->anneal_alpha.count};
+    *settings =
+        (td_settings){.shows = {o->lambda.count, o->n_step.count, td_count_epsilons(o),
+                                o->eta.count, o->followon.count, o->planning.count,
+                                o->gamma.count > 1, o->group_counts.count > 1, bases.count > 1},
+                      .anneals_alpha = o->anneal_alpha.count};
     size_t count = 0;
     for (size_t i = 0; i < method_count; i++, settings->count += count) {
         const method_lists lists = lists_for(o, defaults, methods[i], bases.count);

@@ -25,6 +25,10 @@ td_status td_list_bases(td_arena *arena, const char *text, td_texts *bases, td_e
 
 td_status td_read_gamma(const td_options *options, double fallback, double *gamma, td_error *error);
 
+static inline size_t td_count_epsilons(const td_options *o) {
+    return o->epsilon.count + o->falling_epsilon_count;
+}
+
 static inline double td_default_epsilon(td_policy policy) { return policy == TD_EGREEDY ? 0.1 : 0; }
 
 /* Where no values are learned, these policies follow the optimal ones. */

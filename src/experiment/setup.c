@@ -2,6 +2,7 @@
 #include "experiment/setup.h"
 
 #include "experiment/settings.h"
+#include "model/average.h"
 #include "model/exact.h"
 #include "model/reach.h"
 
@@ -42,6 +43,19 @@ static td_status number_space(td_env *env, td_error *error) {
     return TD_OK;
 }
 
+static td_status check_never_ends(const td_model *model, td_error *error) {
+    SCOPED_ARENA(scratch);
+    bool *reachable = NULL;
+    TRY(td_find_reachable(&scratch, model, NULL, &reachable, error));
+    for (size_t pair = 0; pair < model->pairs; pair++)
+        for (const td_edge *e = td_edges_begin(model, pair); e < td_edges_end(model, pair); e++)
+            REFUSE_IF(e->ends && reachable[model->state_of[pair]],
+                      "--average is for tasks that never end, and %s can end after state '%s'; "
+                      "use a --gamma",
+                      model->env->name, td_state_label(model->env, model->state_of[pair]).text);
+    return TD_OK;
+}
+
 td_status td_open_task(td_arena *arena, const td_env *env, const td_options *options, td_task *task,
                        td_error *error) {
     td_env *named = NULL;
@@ -56,13 +70,21 @@ td_status td_open_task(td_arena *arena, const td_env *env, const td_options *opt
         TRY(td_load(arena, options->load, saved, error));
         task->saved = saved;
     }
+    task->is_average = task->saved ? task->saved->average.count : options->average;
+    REFUSE_IF(options->average && !task->is_average,
+              "%s holds discounted values; leave out --average", options->load);
+    REFUSE_IF(task->is_average && options->gamma.count,
+              "an average reward takes the place of a discount; leave out --gamma");
     TRY(td_read_gamma(options,
-                      task->saved       ? task->saved->gamma
-                      : env->gamma != 0 ? env->gamma
-                                        : 1,
+                      task->saved                            ? task->saved->gamma
+                      : env->gamma != 0 && !task->is_average ? env->gamma
+                                                             : 1,
                       &task->gamma, error));
-    return td_is_world(env) ? check_world(named, error)
-                            : td_build_model(arena, named, &task->model, error);
+    if (td_is_world(env)) return check_world(named, error);
+    TRY(td_build_model(arena, named, &task->model, error));
+    task->model.starts_anywhere = options->exploring_starts;
+    return task->is_average && td_lists_outcomes(task) ? check_never_ends(&task->model, error)
+                                                       : TD_OK;
 }
 
 td_setup td_bare_setup(const td_task *task, td_values values, double epsilon) {
@@ -86,27 +108,31 @@ td_status td_need_outcomes(const td_task *task, const char *what, td_error *erro
     return TD_OK;
 }
 
-td_status td_solve_for_optimal(td_arena *arena, const td_task *task, double gamma, bool **within,
-                               double **v, double **policy, td_error *error) {
+td_status td_solve_task(td_arena *arena, const td_task *task, double gamma, double *policy,
+                        const bool *within, td_solution *s, td_error *error) {
     const td_model *model = &task->model;
-    TRY(td_find_reachable(arena, model, NULL, within, error));
-    ALLOCATE(arena, *v, model->states);
-    ALLOCATE(arena, *policy, model->pairs);
-    return td_find_optimal(model, gamma, *within, *v, *policy, error);
+    *s = (td_solution){.policy = policy};
+    ALLOCATE(arena, s->v, model->states);
+    if (!policy) ALLOCATE(arena, s->policy, model->pairs);
+    if (!task->is_average)
+        return policy ? td_evaluate_policy(model, policy, gamma, within, s->v, error)
+                      : td_find_optimal(model, gamma, within, s->v, s->policy, error);
+    bool *reachable = NULL;
+    if (!within) TRY(td_find_reachable(arena, model, NULL, &reachable, error));
+    if (!within) within = reachable;
+    return policy ? td_evaluate_average(model, policy, within, s->v, &s->average, error)
+                  : td_find_best_average(model, within, s->v, s->policy, &s->average, error);
 }
 
 td_status td_find_truth(td_arena *arena, const td_task *task, td_setup *setup, td_error *error) {
     const td_model *model = &task->model;
     TRY(td_need_outcomes(task, "an error measure or --init exact", error));
     bool *within = setup->reachable;
-    double *v = NULL, *exact = NULL, *best = NULL;
+    double *exact = NULL;
     uint32_t *keys = NULL;
-    if (setup->policy) {
-        ALLOCATE(arena, v, model->states);
-        TRY(td_evaluate_policy(model, setup->policy, setup->gamma, within, v, error));
-    } else {
-        TRY(td_solve_for_optimal(arena, task, setup->gamma, &within, &v, &best, error));
-    }
+    td_solution s;
+    if (!setup->policy) TRY(td_find_reachable(arena, model, NULL, &within, error));
+    TRY(td_solve_task(arena, task, setup->gamma, setup->policy, within, &s, error));
     ALLOCATE(arena, exact, setup->keys);
     ALLOCATE(arena, keys, setup->keys);
     setup->truth = (td_gauge){.exact = exact, .keys = keys, .complete = true};
@@ -116,7 +142,8 @@ td_status td_find_truth(td_arena *arena, const td_task *task, td_setup *setup, t
         exact[key] = NAN;
         if (!within[state] || (by_pair && setup->policy && !(setup->behavior[key - 1] > 0)))
             continue;
-        exact[key] = by_pair ? td_action_value(model, key - 1, setup->gamma, v) : v[state];
+        exact[key] =
+            by_pair ? td_action_value(model, key - 1, setup->gamma, s.v) - s.average : s.v[state];
         if (setup->values == TD_AFTERSTATE_VALUES)
             exact[key] *= setup->gamma; /* the next step is a step away */
         keys[setup->truth.count++] = key;

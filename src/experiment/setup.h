@@ -18,9 +18,15 @@ td_status td_fix_both_policies(td_arena *arena, const td_task *task, const td_op
                                bool needs_pi, td_setup *setup, td_error *error);
 
 td_status td_need_outcomes(const td_task *task, const char *what, td_error *error);
-/* v* and its policy, in the states `within` reach of any policy. */
-td_status td_solve_for_optimal(td_arena *arena, const td_task *task, double gamma, bool **within,
-                               double **v, double **policy, td_error *error);
+
+typedef struct {
+    double *v, *policy; /* [states], [pairs] */
+    double average;     /* reward per step; 0 unless the values are differential */
+} td_solution;
+
+/* The exact values of the policy, or with NULL the optimal ones. See model/exact.h for `within`. */
+td_status td_solve_task(td_arena *arena, const td_task *task, double gamma, double *policy,
+                        const bool *within, td_solution *solution, td_error *error);
 /* The fixed policy's values, or with none the optimal ones. */
 td_status td_find_truth(td_arena *arena, const td_task *task, td_setup *setup, td_error *error);
 /* The chain that a fixed policy's steps are drawn from. */

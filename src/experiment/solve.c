@@ -1,9 +1,9 @@
-/* solve: exact values, and the sweeps of dynamic programming that lead to them. */
+/* solve: exact values, and the stages of dynamic programming that lead to them. */
 #include "base/number.h"
 #include "base/threads.h"
 #include "experiment/options.h"
 #include "experiment/settings.h"
-#include "experiment/setup.h"
+#include "experiment/stages.h"
 #include "model/exact.h"
 #include "model/reach.h"
 #include "policy/fixed.h"
@@ -12,7 +12,6 @@
 
 #include <math.h>
 
-enum { DEFAULT_SWEEPS = 100, MOST_SWEEPS = 10000000, MOST_SNAPSHOT_VALUES = 20000000 };
 enum { EDGES_WORTH_THREADS = 30000 };
 
 typedef struct {
@@ -22,96 +21,105 @@ typedef struct {
     td_setup setup;
     td_report report;
     bool optimal, on_show;
-    double *v; /* [states], NaN where there is none, or the policy does not say */
+    td_stages stages;
+    /* The answer. Its values are NaN where there are none, or the policy does not say. */
+    td_view view;
+    const double *ahead; /* see td_stage */
+    double average;
     td_table *table;
 } solution;
 
-/* Solves for every state, unless the policy's file covers only those that episodes reach. */
-static td_status find_values(void *data, td_error *error) {
-    solution *s = data;
+/* All the states are solved, unless the policy's file covers only those that episodes reach. */
+static td_status fix_policy(solution *s, td_error *error) {
     const td_model *model = &s->task.model;
     td_setup *setup = &s->setup;
-    const td_options *o = s->options;
-    ALLOCATE(s->arena, s->v, model->states);
-    if (s->optimal || td_follows_optimal(o->policy)) {
-        ALLOCATE(s->arena, setup->policy, model->pairs);
-        TRY(td_find_optimal(model, s->task.gamma, NULL, s->v, setup->policy, error));
-        if (setup->epsilon == 0) return TD_OK;
-        TRY(td_soften_policy(s->arena, model, setup->policy, setup->epsilon, &setup->policy,
-                             error));
-    } else {
-        TRY(td_fix_policy(s->arena, &s->task, o, setup, error));
-    }
+    TRY(td_fix_policy(s->arena, &s->task, s->options, setup, error));
     double total = 0, live = 0;
     for (size_t pair = 0; pair < model->pairs; pair++) total += setup->policy[pair];
     for (size_t state = 0; state < model->states; state++)
         live += td_action_count(model, state) > 0;
-    const bool *within = total < live - 1e-3 ? setup->reachable : NULL;
-    TRY(td_evaluate_policy(model, setup->policy, s->task.gamma, within, s->v, error));
-    for (size_t state = 0; within && state < model->states; state++)
-        if (!within[state]) s->v[state] = NAN;
+    s->stages.policy = setup->policy;
+    if (total < live - 1e-3 && !s->options->iterations) s->stages.within = setup->reachable;
     return TD_OK;
 }
 
-static td_status put_curve_row(const solution *s, uint64_t sweep, const double *v,
-                               const double *before, td_error *error) {
-    double sum = 0, count = 0, change = sweep ? 0 : NAN;
-    for (size_t state = 0; state < s->task.model.states; state++) {
-        if (!td_action_count(&s->task.model, state) || isnan(s->v[state])) continue;
-        sum += TD_SQUARED_ERROR(v[state], s->v[state]);
-        count++;
-        if (sweep) change = fmax(change, fabs(v[state] - before[state]));
-    }
-    TRY(td_put_number(s->table, (double)sweep, error));
-    TRY(td_put_number(s->table, sqrt(sum / count), error));
-    return td_put_number(s->table, change, error);
-}
-
-/* Sweeps from the initial values. It writes the curve, or keeps [at][states] snapshots. */
-static td_status sweep(solution *s, td_numbers at, double **snapshots, td_error *error) {
-    const td_options *o = s->options;
+static td_status solve_for_ever(solution *s, td_error *error) {
     const td_model *model = &s->task.model;
-    td_setup start = td_bare_setup(&s->task, TD_STATE_VALUES, 0);
-    td_progress progress =
-        TD_PROGRESS(((td_listener){o->progress, o->progress_data}), at.items[at.count - 1]);
-    for (size_t i = 0; i < at.count; i++)
-        REFUSE_IF(!(at.items[i] >= 0 &&
-                    at.items[i] <=
-                        (o->sweeps ? (double)td_least(o->sweeps, MOST_SWEEPS) : MOST_SWEEPS)) ||
-                      at.items[i] != floor(at.items[i]) || (i && at.items[i] <= at.items[i - 1]),
-                  "sweep " TD_NUMBER
-                  " is out of place; give rising whole numbers up to --sweeps, and at most %d",
-                  at.items[i], MOST_SWEEPS);
-    REFUSE_IF(at.count > MOST_SNAPSHOT_VALUES / model->states,
-              "the result would have more than %d numbers; use fewer snapshots",
-              MOST_SNAPSHOT_VALUES);
-    TRY(td_represent_values(s->arena, &s->task, o, &start, error));
-    double *v = start.initial + 1, *before = NULL;
-    ALLOCATE(s->arena, before, model->states);
-    ALLOCATE(s->arena, *snapshots, at.count * model->states);
-    for (size_t k = 0, taken = 0; taken < at.count; k++) {
-        memcpy(before, v, model->states * sizeof *v);
-        if (k)
-            td_sweep_values(model, s->optimal ? NULL : s->setup.policy, s->task.gamma,
-                            o->in_place ? v : before, v);
-        if (s->report == TD_REPORT_CURVE) TRY(put_curve_row(s, k, v, before, error));
-        if ((double)k == at.items[taken])
-            memcpy(*snapshots + taken++ * model->states, v, model->states * sizeof *v);
-        TRY(td_tick(&progress, 1, error));
+    const td_task *task = &s->task;
+    const bool *within = s->stages.within;
+    const bool is_softened = td_follows_optimal(s->options->policy) && s->setup.epsilon > 0;
+    td_solution found;
+    TRY(td_solve_task(s->arena, task, task->gamma, s->optimal ? NULL : s->stages.policy, within,
+                      &found, error));
+    if (is_softened) {
+        TRY(td_soften_policy(s->arena, model, found.policy, s->setup.epsilon, &found.policy,
+                             error));
+        TRY(td_solve_task(s->arena, task, task->gamma, found.policy, NULL, &found, error));
     }
+    if (!s->optimal) s->stages.policy = found.policy;
+    for (size_t state = 0; within && state < model->states; state++)
+        if (!within[state]) found.v[state] = NAN;
+    bool *is_best = NULL;
+    if (s->optimal && (s->report == TD_REPORT_POLICY || task->env->layout.rows)) {
+        ALLOCATE(s->arena, is_best, model->pairs);
+        td_mark_best_actions(model, task->gamma, found.v, is_best);
+    }
+    s->view = (td_view){found.policy, found.v, is_best};
+    s->ahead = s->stages.exact = found.v;
+    s->average = found.average;
     return TD_OK;
 }
 
-static td_status report_values(solution *s, td_numbers at, td_error *error) {
+static td_status find_values(void *data, td_error *error) {
+    solution *s = data;
+    const td_options *o = s->options;
+    td_stages *stages = &s->stages;
+    if (o->iterations || !(s->optimal || td_follows_optimal(o->policy))) TRY(fix_policy(s, error));
+    if (!o->horizon) TRY(solve_for_ever(s, error));
+    if (o->horizon || s->on_show) TRY(td_run_stages(stages, error));
+    if (!o->horizon) return TD_OK;
+    const td_stage *whole = &stages->kept.items[stages->kept.count - 1];
+    s->ahead = whole->ahead;
+    TRY(td_view_stage(s->arena, &s->task, whole, &s->view, error));
+    if (o->at.count || s->report != TD_REPORT_POLICY) stages->kept.count = o->at.count;
+    return TD_OK;
+}
+
+static td_status put_value(const solution *s, size_t key, const double *v, const double *ahead,
+                           td_error *error) {
+    if (s->setup.values != TD_ACTION_VALUES) return td_put_number(s->table, v[key - 1], error);
+    const td_model *model = &s->task.model;
+    const double q = td_action_value(model, key - 1, s->task.gamma, ahead) - s->average;
+    return td_put_number(
+        s->table, s->options->horizon && isnan(v[model->state_of[key - 1]]) ? NAN : q, error);
+}
+
+static td_status draw_values(const solution *s, td_error *error) {
+    const td_model *model = &s->task.model;
+    const size_t first = s->table->chart.label_columns, count = s->stages.kept.count;
+    for (size_t i = 0; s->task.env->layout.rows && i < count; i++) {
+        SCOPED_ARENA(scratch);
+        td_view view;
+        TRY(td_view_stage(&scratch, &s->task, &s->stages.kept.items[i], &view, error));
+        TRY(td_draw_view(s->table, model, view, td_table_heading(s->table, first + 1 + i), false,
+                         error));
+    }
+    return td_draw_view(s->table, model, s->view, count ? td_table_heading(s->table, first) : NULL,
+                        false, error);
+}
+
+static td_status report_values(const solution *s, td_error *error) {
     const td_model *model = &s->task.model;
     const td_values values = s->setup.values;
+    const td_stage *stages = s->stages.kept.items;
+    const size_t count = s->stages.kept.count;
     const bool by_pair = values == TD_ACTION_VALUES, with_best = s->optimal && !by_pair;
-    double *snapshots = NULL;
-    if (at.count) TRY(sweep(s, at, &snapshots, error));
     TRY(td_start_value_rows(s->table, by_pair, error));
-    TRY(td_add_column(s->table, at.count ? "exact" : "value", error));
-    for (size_t i = 0; i < at.count; i++)
-        TRY(td_add_column(s->table, td_format(s->arena, "sweep=%.0f", at.items[i]), error));
+    TRY(td_add_column(s->table, count && !s->options->horizon ? "exact" : "value", error));
+    for (size_t i = 0; i < count; i++)
+        TRY(td_add_column(
+            s->table, td_format(s->arena, "%s=%.0f", td_stage_unit(s->options), stages[i].number),
+            error));
     s->table->chart.y_column = s->table->columns.count - 1;
     if (with_best) TRY(td_add_column(s->table, "action", error));
 
@@ -119,55 +127,73 @@ static td_status report_values(solution *s, td_numbers at, td_error *error) {
         const size_t state = td_state_of_key(model, values, key);
         if (!td_action_count(model, state)) continue;
         TRY(td_put_key(s->table, &s->task, values, key, error));
-        for (size_t i = 0; i <= at.count; i++) {
-            const double *v = i ? snapshots + (i - 1) * model->states : s->v;
-            TRY(td_put_number(
-                s->table, by_pair ? td_action_value(model, key - 1, s->task.gamma, v) : v[state],
-                error));
-        }
-        if (with_best)
-            TRY(td_put_text(
-                s->table,
-                td_action_label(model->env, state,
-                                model->action_of[td_likeliest_pair(model, s->setup.policy, state)])
-                    .text,
-                error));
+        TRY(put_value(s, key, s->view.v, s->ahead, error));
+        for (size_t i = 0; i < count; i++)
+            TRY(put_value(s, key, stages[i].v, stages[i].ahead, error));
+        if (!with_best) continue;
+        const size_t action = model->action_of[td_likeliest_pair(model, s->view.policy, state)];
+        TRY(td_put_text(s->table, td_action_label(model->env, state, action).text, error));
     }
-    for (size_t i = 0; i < at.count; i++)
-        TRY(td_draw_view(s->table, model, (td_view){s->setup.policy, snapshots + i * model->states},
-                         td_table_heading(s->table, s->table->chart.label_columns + 1 + i), false,
-                         error));
-    return td_draw_view(s->table, model, (td_view){s->setup.policy, s->v},
-                        at.count ? "exact" : NULL, false, error);
+    return draw_values(s, error);
 }
 
-static td_status report(solution *s, td_error *error) {
-    const td_options *o = s->options;
+/* A horizon's stages are in the order that they are met, with the most steps left first. */
+static td_status report_policies(const solution *s, td_error *error) {
+    const size_t count = s->stages.kept.count;
+    if (!count) return td_report_policy(s->table, &s->task.model, s->view, error);
+    TRY(td_start_policy_stages(s->table, td_stage_unit(s->options), error));
+    for (size_t i = 0; i < count; i++) {
+        SCOPED_ARENA(scratch);
+        const td_stage *stage = &s->stages.kept.items[s->options->horizon ? count - 1 - i : i];
+        td_view view;
+        TRY(td_view_stage(&scratch, &s->task, stage, &view, error));
+        TRY(td_put_policy_stage(s->table, &s->task.model, view, stage->number, error));
+    }
+    return TD_OK;
+}
+
+static td_status report_summary(const solution *s, td_error *error) {
     const td_model *model = &s->task.model;
-    const td_numbers last = TD_NUMBERS(o->sweeps ? (double)o->sweeps : DEFAULT_SWEEPS);
+    double start_value = 0;
+    for (const td_edge *start = model->starts; start < model->starts + model->start_count; start++)
+        start_value += start->probability * s->view.v[start->next];
+    TRY(td_add_columns(
+        s->table,
+        (const char *[]){"start_value", s->task.is_average ? "average_reward" : NULL, NULL},
+        error));
+    TRY(td_put_number(s->table, start_value, error));
+    return s->task.is_average ? td_put_number(s->table, s->average, error) : TD_OK;
+}
+
+/* The stages write their own rows. */
+static td_status start_curve(solution *s, td_error *error) {
+    const td_options *o = s->options;
+    s->stages.curve = s->table;
+    s->table->chart.kind = TD_CURVE_CHART;
+    s->table->chart.label_columns = 1;
+    s->table->chart.y_label = "size of error or change";
+    return td_add_columns(s->table,
+                          (const char *[]){td_stage_unit(o), "rms",
+                                           o->iterations ? "changed_states" : "largest_change",
+                                           NULL},
+                          error);
+}
+
+static td_status report(const solution *s, td_error *error) {
     td_routes routes = {.arena = s->arena};
-    double start_value = 0, *unused = NULL;
+    if (s->task.is_average && s->report != TD_REPORT_SUMMARY)
+        TRY(td_add_note(
+            s->table,
+            td_format(&s->table->arena, "the average reward is " TD_NUMBER " a step", s->average),
+            error));
     switch (s->report) {
-    case TD_REPORT_VALUES:
-        return report_values(s, o->at.count || !s->on_show ? o->at : last, error);
-    case TD_REPORT_POLICY:
-        return td_report_policy(s->table, model, (td_view){s->setup.policy, s->v}, error);
+    case TD_REPORT_VALUES: return report_values(s, error);
+    case TD_REPORT_POLICY: return report_policies(s, error);
+    case TD_REPORT_SUMMARY: return report_summary(s, error);
     case TD_REPORT_ROUTES:
-        TRY(td_count_routes(&routes, model, (td_view){s->setup.policy, s->v}, error));
+        TRY(td_count_routes(&routes, &s->task.model, s->view, error));
         return td_report_routes(s->table, &routes, NULL, 1, error);
-    case TD_REPORT_CURVE:
-        s->table->chart.kind = TD_CURVE_CHART;
-        s->table->chart.label_columns = 1;
-        s->table->chart.y_label = "size of error or change";
-        TRY(td_add_columns(s->table, (const char *[]){"sweep", "rms", "largest_change", NULL},
-                           error));
-        return sweep(s, last, &unused, error);
-    default:
-        for (const td_edge *start = model->starts; start < model->starts + model->start_count;
-             start++)
-            start_value += start->probability * s->v[start->next];
-        TRY(td_add_column(s->table, "start_value", error));
-        return td_put_number(s->table, start_value, error);
+    default: return TD_OK;
     }
 }
 
@@ -192,24 +218,44 @@ static td_status note_unreachable_goal(const solution *s, td_error *error) {
     return TD_OK;
 }
 
+static td_status check_stages(const solution *s, td_error *error) {
+    const td_options *o = s->options;
+    const bool shows_stages = s->report == TD_REPORT_VALUES || s->report == TD_REPORT_POLICY;
+    REFUSE_IF(!!o->sweeps + !!o->iterations + !!o->horizon > 1,
+              "--sweeps, --iterations and --horizon each count the stages; use one");
+    REFUSE_IF(o->average && (s->on_show || o->horizon),
+              "--average has no stages to show; leave it out, and use a --gamma");
+    REFUSE_IF(
+        o->iterations && (!o->optimal || td_follows_optimal(o->policy)),
+        "--iterations improves a policy to the best; add --optimal, and any --policy to start "
+        "from");
+    REFUSE_IF(o->horizon && (td_follows_optimal(o->policy) || s->report == TD_REPORT_CURVE ||
+                             s->report == TD_REPORT_ROUTES),
+              "with a horizon the best action changes at each step; use --optimal, with --report "
+              "values, policy or summary");
+    REFUSE_IF((o->init && (o->iterations || !(s->on_show || o->horizon))) ||
+                  (o->in_place && (o->iterations || o->horizon || !s->on_show)),
+              "--init and --in-place are for sweeping; add --sweeps");
+    REFUSE_IF(s->on_show && !shows_stages && (s->report != TD_REPORT_CURVE || o->at.count),
+              "stages are shown by --report values, policy or curve, and --at by the first two");
+    return TD_OK;
+}
+
 static td_status check(const solution *s, td_error *error) {
     const td_options *o = s->options;
     REFUSE_IF(!td_lists_outcomes(&s->task),
               "%s does not list its outcomes, so it cannot be solved; use predict or control",
               s->task.env->name);
-    REFUSE_IF(s->optimal && (o->policy || o->policy_file || o->epsilon.count),
+    REFUSE_IF(s->optimal && !o->iterations && (o->policy || o->policy_file || o->epsilon.count),
               "--optimal finds its own policy; for a softened one use --policy optimal --epsilon");
     REFUSE_IF(o->epsilon.count > 1 || !(s->setup.epsilon >= 0 && s->setup.epsilon <= 1),
               "solve takes one --epsilon from 0 to 1");
     REFUSE_IF(o->values && s->report != TD_REPORT_VALUES,
               "--values has no effect here; use state or action with --report values");
-    REFUSE_IF(!s->on_show && (o->init || o->in_place),
-              "--init and --in-place are for iterating; add --sweeps");
-    REFUSE_IF(s->on_show && s->report != TD_REPORT_VALUES &&
-                  (s->report != TD_REPORT_CURVE || o->at.count),
-              "use --sweeps with --report values or curve, and --at with values");
+    TRY(check_stages(s, error));
     REFUSE_IF((s->report == TD_REPORT_POLICY || s->report == TD_REPORT_ROUTES) && !s->optimal &&
-                  o->policy <= TD_UNIFORM && !o->policy_file && (o->policy || !s->task.env->policy),
+                  (!s->on_show || o->horizon) && o->policy <= TD_UNIFORM && !o->policy_file &&
+                  (o->policy || !s->task.env->policy),
               "the uniform policy has no route; add --optimal");
     return TD_OK;
 }
@@ -220,17 +266,21 @@ static td_status solve(const td_env *env, const td_options *o, td_table **table,
                   .options = o,
                   .report = o->report ? o->report : TD_REPORT_VALUES,
                   .optimal = o->optimal};
-    s.on_show = o->sweeps || o->at.count || s.report == TD_REPORT_CURVE;
+    s.on_show = o->sweeps || o->iterations || o->at.count || s.report == TD_REPORT_CURVE;
+    s.stages = (td_stages){&arena, o, &s.task,
+                           .keeps_all = s.report == TD_REPORT_POLICY ? !o->sweeps : o->iterations};
     TRY(td_open_task(&arena, env, o, &s.task, error));
     s.setup = td_bare_setup(&s.task, o->values ? o->values : TD_STATE_VALUES,
                             o->epsilon.count ? o->epsilon.items[0] : td_default_epsilon(o->policy));
     TRY(check(&s, error));
-    const bool is_large = s.task.model.first_edge[s.task.model.pairs] > EDGES_WORTH_THREADS;
-    TRY(td_share_tasks(is_large ? td_count_threads(o->threads) : 1, find_values, &s, error));
     TRY(td_new_table(&arena, &s.table, error));
+    if (s.report == TD_REPORT_CURVE) TRY(start_curve(&s, error));
     s.table->threads = td_count_threads(o->threads);
+    const bool is_large = s.task.model.first_edge[s.task.model.pairs] > EDGES_WORTH_THREADS;
+    TRY(td_share_tasks(is_large ? s.table->threads : 1, find_values, &s, error));
     TRY(report(&s, error));
     TRY(note_unreachable_goal(&s, error));
+    TRY(td_name_coordinates(s.table, env->coordinate_names, error));
     TRY(td_table_set_title(s.table, s.task.env->name, error));
     return td_keep_table(s.table, table, error);
 }
@@ -243,7 +293,8 @@ td_status td_solve(const td_env *env, const td_options *o, td_table **table, td_
     *table = NULL;
     TRY(td_check_options(TD_SOLVE, o, error));
     if (o->gamma.count < 2) return solve(env, o, table, error);
-    REFUSE_IF(o->sweeps || o->at.count, "sweeps are shown for one discount; give a single --gamma");
+    REFUSE_IF(o->sweeps || o->iterations || o->at.count,
+              "stages are shown for one discount; give a single --gamma");
     VECTOR(const td_table *) tables = {0};
     td_texts labels = {0};
     for (size_t i = 0; i < o->gamma.count; i++) {

@@ -76,7 +76,43 @@ void td_gnuplot_number(double number, FILE *out) {
         fputs(" NaN", out);
 }
 
-static size_t panels_of(const td_table *table) {
+/* In bytes. gnuplot cuts a tic's label at 49, even in the middle of a character. */
+enum { LONGEST_TIC = 48 };
+
+/* A tic's label is a format, in which %% stands for %. */
+void td_gnuplot_tic(const char *name, size_t place, FILE *out) {
+    char label[2 * LONGEST_TIC + 1], *end = label;
+    for (size_t shown = 0; *name;) {
+        char character[4];
+        const size_t length = td_take_character(&name, character);
+        if ((shown += length) > LONGEST_TIC) break;
+        if (*character == '%') *end++ = '%';
+        memcpy(end, character, length);
+        end += length;
+    }
+    *end = '\0';
+    fputs(place ? ", " : "", out);
+    td_gnuplot_string(label, out);
+    fprintf(out, " %zu", place);
+}
+
+void td_gnuplot_colours(double low, double high, FILE *out) {
+    if (isnan(low)) low = high = 0;
+    const double margin = high - low > 1e-6 * fabs(high) ? 0 : 0.5 + fabs(high) / 10;
+    fprintf(out,
+            "set cbrange [%.9g:%.9g]; unset cbtics; set cbtics autofreq\n"
+            "set palette maxcolors 0 defined (0 '#ffe9a8', 1 '#a8dbb5', 2 '#4ba3d1')\n",
+            low - margin, high + margin);
+}
+
+void td_gnuplot_titles(const char *title, const char *subtitle, FILE *out) {
+    fputs("unset xtics; unset ytics; set title ", out);
+    td_gnuplot_string(title ? title : "", out);
+    td_gnuplot_label(title && subtitle && *subtitle ? " . \"\\n\" ." : " .", subtitle, out);
+}
+
+static size_t panels_of(const td_table *table, const td_heat_map *map) {
+    if (map) return td_least(td_count_heat_panels(map), TD_MOST_PANELS);
     if (table->chart.grid.panels.count) return table->chart.grid.panels.count;
     return table->chart.kind != TD_NO_CHART;
 }
@@ -125,11 +161,13 @@ static void write_terminal(td_picture picture, size_t terminal_width, size_t row
     }
 }
 
-static td_status write_pass(td_script script, const td_table *const *tables, size_t count,
-                            td_error *error) {
+static td_status write_pass(td_script script, const td_table *const *tables,
+                            td_heat_map *const *maps, size_t count, td_error *error) {
     for (size_t t = 0; t < count; t++)
-        for (size_t panel = 0; panel < panels_of(tables[t]); panel++, script.block++) {
-            if (tables[t]->chart.grid.panels.count)
+        for (size_t panel = 0; panel < panels_of(tables[t], maps[t]); panel++, script.block++) {
+            if (maps[t])
+                TRY(td_gnuplot_heat_map(&script, maps[t], panel, error));
+            else if (tables[t]->chart.grid.panels.count)
                 td_gnuplot_grid(&script, &tables[t]->chart, panel);
             else
                 TRY(td_gnuplot_chart(&script, tables[t], error));
@@ -137,18 +175,35 @@ static td_status write_pass(td_script script, const td_table *const *tables, siz
     return TD_OK;
 }
 
+static void note_omission(const td_table *table, const td_heat_map *map, FILE *notes) {
+    const size_t panels = map ? td_count_heat_panels(map) : 0;
+    if (table->chart.grid.omission) fprintf(notes, "tdpredict: %s\n", table->chart.grid.omission);
+    if (panels > TD_MOST_PANELS)
+        fprintf(
+            notes,
+            "tdpredict: %zu of %zu panels are left out; a picture holds %d, and --format csv has "
+            "every value\n",
+            panels - TD_MOST_PANELS, panels, TD_MOST_PANELS);
+}
+
 td_status td_write_gnuplot_within(size_t terminal_width, const td_table *const *tables,
-                                  size_t count, td_picture picture, FILE *out, td_error *error) {
+                                  size_t count, td_picture picture, FILE *out, FILE *notes,
+                                  td_error *error) {
     USE_C_LOCALE;
+    SCOPED_ARENA(arena);
+    const bool in_characters = picture == TD_CHARACTERS;
+    td_heat_map **maps = NULL;
     size_t panels = 0;
+    NEED(maps = td_allocate(&arena, count, sizeof(td_heat_map *)));
     for (size_t t = 0; t < count; t++) {
-        if (!panels_of(tables[t]))
+        TRY(td_lay_out_heat_map(&arena, tables[t], in_characters, &maps[t], error));
+        if (notes) note_omission(tables[t], maps[t], notes);
+        if (!panels_of(tables[t], maps[t]))
             return td_misuse(error, "this report has no plot; use --report values");
-        panels += panels_of(tables[t]);
+        panels += panels_of(tables[t], maps[t]);
     }
     if (!panels) return td_misuse(error, "there are no tables to plot");
 
-    const bool in_characters = picture == TD_CHARACTERS;
     const size_t columns = panels == 1 || in_characters           ? 1
                            : panels <= MOST_PANELS_IN_TWO_COLUMNS ? 2
                                                                   : 4,
@@ -157,14 +212,15 @@ td_status td_write_gnuplot_within(size_t terminal_width, const td_table *const *
     write_terminal(picture, terminal_width, rows, columns, out);
     fputs("set termoption noenhanced\n", out);
 
-    TRY(write_pass((td_script){out, TD_WRITE_DATA, 1, in_characters}, tables, count, error));
+    TRY(write_pass((td_script){out, TD_WRITE_DATA, 1, in_characters}, tables, maps, count, error));
     if (panels > 1) fprintf(out, "set multiplot layout %zu,%zu\n", rows, columns);
-    TRY(write_pass((td_script){out, TD_WRITE_PLOT, 1, in_characters}, tables, count, error));
+    TRY(write_pass((td_script){out, TD_WRITE_PLOT, 1, in_characters}, tables, maps, count, error));
     if (panels > 1) fputs("unset multiplot\n", out);
     return td_check_written(out, error);
 }
 
 td_status td_write_gnuplot(const td_table *const *tables, size_t count, td_picture picture,
                            FILE *out, td_error *error) {
-    return td_write_gnuplot_within(TD_USUAL_TERMINAL_WIDTH, tables, count, picture, out, error);
+    return td_write_gnuplot_within(TD_USUAL_TERMINAL_WIDTH, tables, count, picture, out, NULL,
+                                   error);
 }

@@ -7,10 +7,12 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_NAMED_TICS = 40, MOST_WHOLE_TICS = 20, MOST_POINTS_MARKED = 40 };
+enum { MOST_WHOLE_TICS = 20, MOST_POINTS_MARKED = 40 };
 
-/* In bytes. gnuplot cuts a tic's label at 49, even in the middle of a character. */
-enum { LONGEST_TIC = 48 };
+/* More series than this are told apart by a colour bar, if their names end in numbers. */
+enum { MOST_KEYED_SERIES = 20 };
+/* A longer line is thinned to its highest and lowest point in each of this many columns. */
+enum { LINE_COLUMNS = 1000 };
 
 typedef struct {
     const char *name;
@@ -24,6 +26,7 @@ typedef struct {
     size_t x_column;   /* TD_NOT_FOUND if rows are categories */
     size_t *series_of; /* [rows] in a sweep; otherwise each series has every row */
     VECTOR(series) series;
+    const char *shade_name; /* of the number that ends their names, where a colour bar shows it */
 } chart;
 
 static const char *cell_text(const chart *c, size_t row, size_t column) {
@@ -108,9 +111,32 @@ static td_status find_series(chart *c, td_error *error) {
     return TD_OK;
 }
 
+static bool is_exact(const series *s) { return strncmp(s->name, "exact", strlen("exact")) == 0; }
+
+/* The number that ends a name such as "td alpha=0.1 episode=25", or NaN. */
+static double shade_of(const series *s) {
+    const char *equals = strrchr(s->name, '=');
+    double number = NAN;
+    return equals && !is_exact(s) && td_read_number(equals + 1, &number) ? number : NAN;
+}
+
+static td_status choose_shading(chart *c, td_error *error) {
+    const char *common = NULL;
+    size_t length = 0;
+    for (size_t s = 0; c->series.count > MOST_KEYED_SERIES && s < c->series.count; s++) {
+        const series *one = &c->series.items[s];
+        if (is_exact(one)) continue;
+        if (isnan(shade_of(one))) return TD_OK;
+        if (!common) length = (size_t)(strrchr(common = one->name, '=') - one->name);
+        if (strncmp(one->name, common, length + 1) != 0) return TD_OK;
+    }
+    if (common) NEED(c->shade_name = td_format(c->arena, "%.*s", (int)length, common));
+    return TD_OK;
+}
+
 static bool has_errors(const chart *c, size_t column) {
-    const bool has_column =
-        column + 1 < td_table_columns(c->table) && c->table->columns.items[column + 1].is_error;
+    const bool has_column = !c->shade_name && column + 1 < td_table_columns(c->table) &&
+                            c->table->columns.items[column + 1].is_error;
     for (size_t row = 0; has_column && row < c->rows; row++)
         if (!isnan(td_table_number(c->table, row, column + 1))) return true;
     return false;
@@ -121,45 +147,49 @@ static double error_at(const chart *c, size_t row, size_t column) {
     return fmax(c->table->chart.error_scale, 1) * td_table_number(c->table, row, column + 1);
 }
 
+static double x_of(const chart *c, size_t row) {
+    return c->x_column != TD_NOT_FOUND ? cell_number(c, row, c->x_column) : (double)row;
+}
+
+static void write_point(const chart *c, size_t row, size_t column, bool with_errors, FILE *out) {
+    if (c->x_column != TD_NOT_FOUND && c->table->chart.log_x && x_of(c, row) <= 0) return;
+    td_gnuplot_number(x_of(c, row), out);
+    /* A point very far off the plot would be drawn as a stripe across it. */
+    const double y = td_table_number(c->table, row, column), high = c->table->chart.high,
+                 far = high + 100 * fabs(high);
+    td_gnuplot_number(y > far && far > high && isfinite(y) ? far : y, out);
+    if (with_errors) td_gnuplot_number(y > high ? 0 : error_at(c, row, column), out);
+    putc('\n', out);
+}
+
+/* How many rows from this one on fall in one column of the picture. */
+static size_t rows_in_column(const chart *c, size_t row) {
+    if (c->series_of || c->rows <= 4 * (size_t)LINE_COLUMNS || !row || row + 1 == c->rows) return 1;
+    const double width =
+        c->table->chart.log_x ? (double)row * log((double)c->rows) : (double)c->rows;
+    return td_least(1 + (size_t)(width / LINE_COLUMNS), c->rows - 1 - row);
+}
+
 static void write_data(const td_script *script, const chart *c) {
     for (size_t s = 0; s < c->series.count; s++) {
         const size_t column = c->series.items[s].column;
         const bool with_errors = has_errors(c, column);
         fprintf(script->out, "$series%zu_%zu << END\n", script->block, s + 1);
-        for (size_t row = 0; row < c->rows; row++) {
-            const bool has_x = c->x_column != TD_NOT_FOUND;
-            const double x = has_x ? cell_number(c, row, c->x_column) : (double)row;
-            if ((c->series_of && c->series_of[row] != s) ||
-                (has_x && c->table->chart.log_x && x <= 0))
-                continue;
-            td_gnuplot_number(x, script->out);
-            /* A point very far off the plot would be drawn as a stripe across it. */
-            const double y = td_table_number(c->table, row, column), high = c->table->chart.high,
-                         far = high + 100 * fabs(high);
-            td_gnuplot_number(y > far && far > high && isfinite(y) ? far : y, script->out);
-            if (with_errors)
-                td_gnuplot_number(y > high ? 0 : error_at(c, row, column), script->out);
-            putc('\n', script->out);
+        for (size_t row = 0, end = 0; row < c->rows; row = end) {
+            size_t lowest = row, highest = row;
+            for (end = row + rows_in_column(c, row); row < end; row++) {
+                const double y = td_table_number(c->table, row, column);
+                if (isnan(y)) continue;
+                if (!(y >= td_table_number(c->table, lowest, column))) lowest = row;
+                if (!(y <= td_table_number(c->table, highest, column))) highest = row;
+            }
+            if (c->series_of && c->series_of[lowest] != s) continue;
+            write_point(c, td_least(lowest, highest), column, with_errors, script->out);
+            if (lowest != highest)
+                write_point(c, td_most(lowest, highest), column, with_errors, script->out);
         }
         fputs("END\n", script->out);
     }
-}
-
-/* A tic's label is a format, in which %% stands for %. */
-static void write_tic(const char *name, size_t row, FILE *out) {
-    char label[2 * LONGEST_TIC + 1], *end = label;
-    for (size_t shown = 0; *name;) {
-        char character[4];
-        const size_t length = td_take_character(&name, character);
-        if ((shown += length) > LONGEST_TIC) break;
-        if (*character == '%') *end++ = '%';
-        memcpy(end, character, length);
-        end += length;
-    }
-    *end = '\0';
-    fputs(row ? ", " : "", out);
-    td_gnuplot_string(label, out);
-    fprintf(out, " %zu", row);
 }
 
 /* The axis that tells the rows apart: x, or y for bars. */
@@ -185,12 +215,10 @@ static td_status write_row_axis(const chart *c, bool bars, FILE *out, td_error *
           : c->rows > 6 ? "set xtics rotate by 45 right ("
                         : "set xtics (",
           out);
-    const size_t spacing =
-        c->rows > MOST_NAMED_TICS ? td_divide_up(c->rows, MOST_NAMED_TICS / 2) : 1;
-    for (size_t row = 0; row < c->rows; row += spacing) {
+    for (size_t row = 0; row < c->rows; row += td_tic_spacing(c->rows)) {
         const char *name = NULL;
         TRY(name_row(c, row, ~0U, &name, error));
-        write_tic(name, row, out);
+        td_gnuplot_tic(name, row, out);
     }
     fprintf(out, bars ? ")\nset yrange [%g:-0.6]\n" : ")\nset xrange [-0.6:%g]\n",
             (double)c->rows - 0.4);
@@ -266,7 +294,7 @@ static bool is_off_the_plot(const chart *c, size_t s) {
 static void write_series(const td_script *script, const chart *c, size_t s) {
     FILE *out = script->out;
     const series *one = &c->series.items[s];
-    const bool exact = strncmp(one->name, "exact", strlen("exact")) == 0;
+    const bool exact = is_exact(one);
     const size_t points = c->series_of ? c->rows / c->series.count : c->rows;
     const bool marked =
         !exact &&
@@ -274,6 +302,13 @@ static void write_series(const td_script *script, const chart *c, size_t s) {
     const bool are_apart = c->table->chart.kind == TD_VALUES_CHART &&
                            (c->table->chart.label_columns > 1 ||
                             (c->table->chart.has_loose_rows && c->x_column == TD_NOT_FOUND));
+    if (c->shade_name && !exact) {
+        fprintf(out,
+                "$series%zu_%zu using 1:2 with %s linecolor palette cb " TD_NUMBER " notitle%s",
+                script->block, s + 1, are_apart ? "points pointtype 7" : "lines", shade_of(one),
+                s + 1 < c->series.count ? ", \\\n " : "\n");
+        return;
+    }
     if (has_errors(c, one->column) && !script->in_characters)
         fprintf(out, "$series%zu_%zu %s linetype %zu notitle, \\\n ", script->block, s + 1,
                 are_apart ? "with yerrorbars pointsize 0"
@@ -290,12 +325,24 @@ static void write_series(const td_script *script, const chart *c, size_t s) {
     fputs(s + 1 < c->series.count ? ", \\\n " : "\n", out);
 }
 
+static void write_colour_bar(const chart *c, FILE *out) {
+    double low = NAN, high = NAN;
+    for (size_t s = 0; s < c->series.count; s++) {
+        low = fmin(low, shade_of(&c->series.items[s]));
+        high = fmax(high, shade_of(&c->series.items[s]));
+    }
+    td_gnuplot_colours(low, high, out);
+    fputs("set palette defined (0 '#f0c23c', 1 '#35a779', 2 '#2a4a9b')\n", out);
+    td_gnuplot_label("set cblabel", c->shade_name, out);
+}
+
 td_status td_gnuplot_chart(const td_script *script, const td_table *table, td_error *error) {
     SCOPED_ARENA(arena);
     chart c = {
         .arena = &arena, .table = table, .rows = td_table_rows(table), .x_column = TD_NOT_FOUND};
     if (!c.rows) return td_fail(error, "there are no rows to plot");
     TRY(find_series(&c, error));
+    TRY(choose_shading(&c, error));
     if (script->pass == TD_WRITE_DATA) {
         write_data(script, &c);
         return TD_OK;
@@ -312,6 +359,8 @@ td_status td_gnuplot_chart(const td_script *script, const td_table *table, td_er
     fputs("set key below Left reverse samplen 2 width 1 height 1\n"
           "set style fill transparent solid 0.2 noborder\n",
           out);
+    if (c.shade_name) write_colour_bar(&c, out);
+    if (!c.shade_name && c.series.count > 3 * (size_t)MOST_KEYED_SERIES) fputs("unset key\n", out);
     if (!script->in_characters) fputs("set grid linecolor '#dddddd' linetype 1\n", out);
     fputs("plot ", out);
     for (size_t s = 0; s < c.series.count; s++) (bars ? write_bars : write_series)(script, &c, s);

@@ -39,9 +39,7 @@ static void write_colour_range(const td_grid_picture *grid, FILE *out) {
             low = fmin(low, value);
             high = fmax(high, value);
         }
-    if (isnan(low)) low = high = 0;
-    const double margin = high - low > 1e-6 * fabs(high) ? 0 : 0.5 + fabs(high) / 10;
-    fprintf(out, "set cbrange [%.9g:%.9g]\n", low - margin, high + margin);
+    td_gnuplot_colours(low, high, out);
 }
 
 void td_gnuplot_grid(const td_script *script, const td_chart *chart, size_t panel) {
@@ -52,10 +50,7 @@ void td_gnuplot_grid(const td_script *script, const td_chart *chart, size_t pane
     }
     FILE *out = script->out;
     const size_t cells = grid->rows * grid->columns, block = script->block;
-    const char *subtitle = grid->panels.items[panel].title;
-    fputs("unset xtics; unset ytics; set title ", out);
-    td_gnuplot_string(chart->title ? chart->title : "", out);
-    td_gnuplot_label(chart->title && subtitle ? " . \"\\n\" ." : " .", subtitle, out);
+    td_gnuplot_titles(chart->title, grid->panels.items[panel].title, out);
     td_gnuplot_label("set cblabel", chart->y_label, out);
     fprintf(out, "set xrange [-0.5:%zu.5]; set yrange [%zu.5:-0.5]\n", grid->columns - 1,
             grid->rows - 1);
@@ -64,16 +59,15 @@ void td_gnuplot_grid(const td_script *script, const td_chart *chart, size_t pane
             1 + grid->columns / 20, 1 + grid->rows / 20);
     if (grid->omission && panel + 1 == grid->panels.count)
         fprintf(out, "set xlabel \"column\\n(%zu more panels are left out)\"\n", grid->left_out);
-    fputs("set size ratio -1; unset key; unset grid; set style fill solid noborder\n"
-          "set palette defined (0 '#fff7d6', 1 '#a8dbb5', 2 '#4ba3d1')\n",
-          out);
+    fputs("set size ratio -1; unset key; unset grid; set style fill solid noborder\n", out);
     write_colour_range(grid, out);
 
     if (script->in_characters)
         fputs("plot NaN", out);
     else
         fprintf(out,
-                "plot $cells%zu using 1:2:(0.5):(0.5) with boxxyerror linecolor '#cccccc', \\\n"
+                "plot $cells%zu using 1:($5 == 46 ? NaN : $2):(0.5):(0.5) with boxxyerror "
+                "linecolor '#cccccc', \\\n"
                 " $cells%zu using 1:($6 > 0 ? $2 : NaN):(0.5):(0.5):3 with boxxyerror linecolor "
                 "palette",
                 block, block);

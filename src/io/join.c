@@ -77,6 +77,8 @@ td_status td_table_join(const td_table *const *tables, const char *const *labels
                               .high = NAN,
                               .log_x = chart->log_x,
                               .log_y = chart->log_y};
+    table->chart.has_stages = chart->has_stages;
+    TRY(td_name_coordinates(table, chart->coordinate_names, error));
     if (chart->y_label) NEED(table->chart.y_label = td_format(&table->arena, "%s", chart->y_label));
     for (size_t i = 0; i < count; i++) {
         if (tables[i]->chart.kind != chart->kind)

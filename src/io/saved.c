@@ -42,14 +42,17 @@ enum {
     NAMED_ACTIONS,
     STATES,
     ACTIONS,
+    AVERAGE,
+    STATE_VISITS,
     FIRST_LOG_LIST,
     CHECKSUM = FIRST_LOG_LIST + TD_SAVED_LOG_LISTS
 };
 static const char *const KEYWORDS[] = {
-    "problem", "fingerprint",   "set",      "values",   "gamma",  "trained", "by-steps", "features",
-    "groups",  "net",           "weights",  "visits",   "vector", "basis",   "matrix",   "names",
-    "sums",    "named-actions", "states",   "actions",  "ends",   "keys",    "ranges",   "targets",
-    "links",   "paths",         "outcomes", "checksum", NULL};
+    "problem",      "fingerprint", "set",  "values",        "gamma",   "trained", "by-steps",
+    "features",     "groups",      "net",  "weights",       "visits",  "vector",  "basis",
+    "matrix",       "names",       "sums", "named-actions", "states",  "actions", "average",
+    "state-visits", "ends",        "keys", "ranges",        "targets", "links",   "paths",
+    "outcomes",     "checksum",    NULL};
 
 bool td_has_weight_count(const td_saved *saved, size_t count) {
     return saved->weights.count == count &&
@@ -58,7 +61,11 @@ bool td_has_weight_count(const td_saved *saved, size_t count) {
 }
 
 bool td_is_finite(const td_saved *saved) {
-    const td_doubles all[] = {saved->weights, saved->visits, saved->sums, saved->vectors[0].numbers,
+    const td_doubles all[] = {saved->weights,
+                              saved->visits,
+                              saved->sums,
+                              saved->average,
+                              saved->vectors[0].numbers,
                               saved->vectors[1].numbers};
     for (const td_doubles *numbers = all; numbers < all + COUNT_OF(all); numbers++)
         for (size_t i = 0; i < numbers->count; i++)
@@ -179,6 +186,8 @@ static td_status read_entry(reader *r, size_t keyword, const char *text, td_save
     case OWN_VECTOR: return read_vector(r, text, saved, error);
     case BASIS: NEED(saved->basis = td_format(r->arena, "%s", text)); break;
     case MATRIX: return read_numbers(r, (size_t)number, &saved->matrix, error);
+    case AVERAGE: return read_numbers(r, (size_t)number, &saved->average, error);
+    case STATE_VISITS: return read_numbers(r, (size_t)number, &saved->state_visits, error);
     case SUMS: return read_numbers(r, (size_t)number, &saved->sums, error);
     case NAMES: return read_names(r, (size_t)number, false, &saved->names, error);
     case STATES: return read_names(r, (size_t)number, true, &saved->states, error);
@@ -292,8 +301,8 @@ static void write_saved(FILE *file, void *data) {
     const td_saved *saved = data;
     writer w = {.file = file};
     const bool needs_more = saved->vector_count || saved->basis || saved->matrix.count ||
-                            saved->sums.count || saved->names_actions ||
-                            saved->of_log[TD_SAVED_KEYS].count;
+                            saved->sums.count || saved->names_actions || saved->average.count ||
+                            saved->state_visits.count || saved->of_log[TD_SAVED_KEYS].count;
     write_line(&w, MAGIC " %d", needs_more ? LAST_FORMAT : FIRST_FORMAT);
     write_line(&w, "%s %s", KEYWORDS[PROBLEM], saved->problem);
     write_line(&w, "%s %016" PRIx64, KEYWORDS[FINGERPRINT], saved->fingerprint);
@@ -313,6 +322,8 @@ static void write_saved(FILE *file, void *data) {
     write_counted(&w, WEIGHTS, saved->weights);
     write_counted(&w, VISITS, saved->visits);
     write_counted(&w, SUMS, saved->sums);
+    write_counted(&w, AVERAGE, saved->average);
+    write_counted(&w, STATE_VISITS, saved->state_visits);
     for (size_t i = 0; i < saved->vector_count; i++) {
         write_line(&w, "%s %s", KEYWORDS[OWN_VECTOR], saved->vectors[i].name);
         write_numbers(&w, saved->vectors[i].numbers);
@@ -329,7 +340,8 @@ static td_status check_replaces(const char *path, const td_saved *old, const td_
     const bool same_name = strcmp(old->problem, next->problem) == 0;
     if (same_name &&
         (old->values != next->values || old->features != next->features ||
-         old->groups != next->groups || old->names.count != next->names.count ||
+         old->groups != next->groups || old->average.count != next->average.count ||
+         old->names.count != next->names.count ||
          strcasecmp(old->basis ? old->basis : "", next->basis ? next->basis : "") != 0 ||
          strcmp(old->net, next->net) != 0))
         return td_fail(error,

@@ -65,6 +65,20 @@ td_status td_put_text(td_table *table, const char *text, td_error *error) {
     return TD_OK;
 }
 
+td_status td_append_text(td_table *table, const char *text, td_error *error) {
+    const size_t length = strlen(text);
+    RESERVE(&table->arena, table->text, table->text.count + length);
+    memcpy(table->text.items + table->text.count - 1, text, length + 1);
+    table->text.count += length;
+    return TD_OK;
+}
+
+td_status td_name_coordinates(td_table *table, const char *const *names, td_error *error) {
+    for (size_t i = 0; names && *names && i < COUNT_OF(table->chart.coordinate_names); i++)
+        NEED(table->chart.coordinate_names[i] = td_format(&table->arena, "%s", names[i]));
+    return TD_OK;
+}
+
 td_status td_add_note(td_table *table, const char *note, td_error *error) {
     NEED(note);
     NEED(table->note = table->note ? td_format(&table->arena, "%s; %s", table->note, note) : note);

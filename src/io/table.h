@@ -14,6 +14,9 @@ typedef enum {
     TD_BAR_CHART,    /* one column, a bar for each row */
 } td_chart_kind;
 
+enum { TD_MOST_PANELS = 36 };
+#define TD_BETWEEN_TIES "|"
+
 /* One layer of a grid. Arrow bit 3 * (rows + 1) + (columns + 1) is a move by that much. */
 typedef struct {
     const char *title;
@@ -40,7 +43,10 @@ typedef struct {
     bool log_x, log_y;
     bool has_loose_rows; /* named rows are in no order, so no line joins them */
     double error_scale; /* how many standard errors a band or a bar spans on each side; 0 for one */
-    td_grid_picture grid; /* drawn instead, if it has panels */
+    size_t action_column;            /* of a policy, which is drawn in place of its values; or 0 */
+    bool has_stages;                 /* the first label is a stage, and the state comes after it */
+    const char *coordinate_names[2]; /* optional, for states such as 13,2 */
+    td_grid_picture grid;            /* drawn instead, if it has panels */
 } td_chart;
 
 typedef struct {
@@ -75,6 +81,11 @@ td_status td_add_columns(td_table *table, const char *const *headings, td_error 
 td_status td_add_error_column(td_table *table, const char *heading, td_error *error);
 td_status td_put_number(td_table *table, double number, td_error *error);
 td_status td_put_text(td_table *table, const char *text, td_error *error);
+
+/* Adds to the text that was put last. */
+td_status td_append_text(td_table *table, const char *text, td_error *error);
+/* Copies two names for the chart, if there are any. */
+td_status td_name_coordinates(td_table *table, const char *const *names, td_error *error);
 
 /* Adds to what the user is told beside the table. */
 td_status td_add_note(td_table *table, const char *note, td_error *error);

@@ -4,18 +4,24 @@
 
 #include <string.h>
 
-static const char *arrow_of(uint16_t arrows) {
-    static const char *const by_move[] = {"↖", "↑", "↗", "←", "o", "→", "↙", "↓", "↘"};
-    return by_move[__builtin_ctz(arrows)];
-}
-
+/* Cells are as wide as the most arrows that tie. */
 static void write_panel(const td_grid_picture *grid, const td_panel *panel, const bool *on_route,
                         FILE *out) {
+    static const char *const by_move[] = {"↖", "↑", "↗", "←", "o", "→", "↙", "↓", "↘"};
+    const size_t cells = grid->rows * grid->columns;
+    int width = 1;
+    for (size_t cell = 0; cell < cells; cell++)
+        if (__builtin_popcount(panel->arrows[cell]) > width)
+            width = __builtin_popcount(panel->arrows[cell]);
     if (panel->title) fprintf(out, "%s\n", panel->title);
-    for (size_t cell = 0; cell < grid->rows * grid->columns; cell++) {
-        const char mark[] = {panel->marks[cell], '\0'};
-        const uint16_t arrows = panel->arrows[cell];
-        fprintf(out, on_route[cell] ? "[%s]" : " %s ", arrows ? arrow_of(arrows) : mark);
+    for (size_t cell = 0; cell < cells; cell++) {
+        const unsigned arrows = panel->arrows[cell];
+        putc(on_route[cell] ? '[' : ' ', out);
+        if (!arrows) putc(panel->marks[cell], out);
+        for (unsigned left = arrows; left; left &= left - 1)
+            fputs(by_move[__builtin_ctz(left)], out);
+        fprintf(out, "%c%*s", on_route[cell] ? ']' : ' ',
+                width - (arrows ? __builtin_popcount(arrows) : 1), "");
         if ((cell + 1) % grid->columns == 0) putc('\n', out);
     }
 }
@@ -63,6 +69,7 @@ static td_status write_columns(const td_table *table, FILE *out, td_error *error
 td_status td_write_text(const td_table *table, FILE *out, td_error *error) {
     USE_C_LOCALE;
     const td_grid_picture *grid = &table->chart.grid;
-    TRY(grid->caption ? write_grid(grid, out, error) : write_columns(table, out, error));
+    TRY(grid->panels.count && table->chart.action_column ? write_grid(grid, out, error)
+                                                         : write_columns(table, out, error));
     return td_check_written(out, error);
 }

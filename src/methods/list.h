@@ -23,7 +23,8 @@
     ROW(emphatic)                                                                                  \
     ROW(tree_backup)                                                                               \
     ROW(vtrace)                                                                                    \
-    ROW(abtd)
+    ROW(abtd)                                                                                      \
+    ROW(dyna_q)
 
 /* Those that --n-step, --lambda and --trace choose. */
 #define TD_METHODS(ROW) TD_NAMED_METHODS(ROW) ROW(n_step) ROW(td_lambda) ROW(true_online)

@@ -41,6 +41,7 @@ typedef struct {
     bool looks_further;  /* with --lambda or --n-step it is TD(lambda) or n-step TD */
 
     bool takes_eta, takes_followon;
+    bool plans; /* its update is also made on steps from a model: see drive/dyna.h */
 
     /* What it needs of the values, and of a driver. */
     bool has_traces;

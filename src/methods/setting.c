@@ -6,8 +6,8 @@
 
 const char *const td_trace_names[] = {"accumulating", "replacing", "true-online", NULL};
 const char *const td_update_names[] = {"online", "episode", "batch", "expected", NULL};
-const char *const td_list_names[] = {"lambda",   "n",     "epsilon", "eta",
-                                     "followon", "gamma", "groups",  "basis"};
+const char *const td_list_names[] = {"lambda",   "n",     "epsilon", "eta",  "followon",
+                                     "planning", "gamma", "groups",  "basis"};
 
 bool td_waits_for_ending(const td_setting *setting) {
     return td_method_of(setting)->target >= TD_RETURN || setting->update == TD_PER_EPISODE;
@@ -45,6 +45,7 @@ static td_status check_ranges(const td_setting *s, td_error *error) {
 static bool looks_further(const td_method_type *method) { return method->looks_further; }
 static bool takes_eta(const td_method_type *method) { return method->takes_eta; }
 static bool takes_followon(const td_method_type *method) { return method->takes_followon; }
+static bool plans(const td_method_type *method) { return method->plans; }
 
 const td_method_parameter td_method_parameters[] = {
     {"lambda", "lambda", td_takes_lambda},
@@ -52,6 +53,7 @@ const td_method_parameter td_method_parameters[] = {
     {"choice of traces", "trace", looks_further},
     {"second step size", "eta", takes_eta},
     {"follow-on trace", "followon", takes_followon},
+    {"model to plan with", "planning", plans},
     {"choice of sampling", "sampling", td_takes_sampling}};
 
 td_status td_refuse_parameter(td_method method, size_t parameter, td_error *error) {

@@ -16,6 +16,7 @@ typedef enum {
     TD_EPSILON_LIST,
     TD_ETA_LIST,
     TD_FOLLOWON_LIST,
+    TD_PLANNING_LIST,
     TD_GAMMA_LIST,
     TD_GROUPS_LIST,
     TD_BASIS_LIST,
@@ -28,6 +29,7 @@ extern const char *const td_list_names[TD_LISTS];
 typedef struct {
     double numbers[TD_LISTS]; /* NaN if the list is not given, or the method has no use for it */
     const char *basis;
+    td_alpha falling_epsilon; /* in place of a number, if it `averages` */
     size_t tuning; /* the first setting that differs only in alpha, eta and the follow-on decay */
 } td_combination;
 
@@ -82,6 +84,7 @@ enum {
     TD_TRACE_PARAMETER,
     TD_ETA_PARAMETER,
     TD_FOLLOWON_PARAMETER,
+    TD_PLANNING_PARAMETER,
     TD_SAMPLING_PARAMETER,
     TD_METHOD_PARAMETERS
 };

@@ -76,3 +76,38 @@ void td_sweep_values(const td_model *model, const double *policy, double gamma, 
         updated[state] = policy || !td_action_count(model, state) ? mean : best;
     }
 }
+
+/* What rounding may have done to a pair's action value. */
+static double rounding_of(const td_model *model, size_t pair, double gamma, const double *v) {
+    double size = 0;
+    for (const td_edge *e = td_edges_begin(model, pair); e < td_edges_end(model, pair); e++)
+        size += e->probability * (fabs(e->reward) + (e->ends ? 0 : gamma * fabs(v[e->next])));
+    return 2e-13 * size;
+}
+
+void td_mark_best_actions(const td_model *model, double gamma, const double *v, bool *is_best) {
+    for (size_t state = 0; state < model->states; state++) {
+        const size_t first = model->first_pair[state], end = model->first_pair[state + 1];
+        double best = -INFINITY; /* the highest that some action is sure to be worth */
+        for (size_t pair = first; pair < end; pair++)
+            best = fmax(best, td_action_value(model, pair, gamma, v) -
+                                  rounding_of(model, pair, gamma, v));
+        for (size_t pair = first; pair < end; pair++)
+            is_best[pair] =
+                td_action_value(model, pair, gamma, v) + rounding_of(model, pair, gamma, v) >= best;
+    }
+}
+
+size_t td_improve_policy(const td_model *model, const bool *is_best, double *policy) {
+    size_t changes = 0;
+    for (size_t state = 0; state < model->states; state++) {
+        const size_t first = model->first_pair[state], end = model->first_pair[state + 1];
+        size_t chosen = end;
+        for (size_t pair = first; pair < end; pair++)
+            if (is_best[pair] && (chosen == end || policy[pair] == 1)) chosen = pair;
+        if (chosen == end || policy[chosen] == 1) continue;
+        for (size_t pair = first; pair < end; pair++) policy[pair] = pair == chosen;
+        changes++;
+    }
+    return changes;
+}

@@ -50,4 +50,11 @@ td_status td_find_optimal(const td_model *model, double gamma, const bool *withi
 void td_sweep_values(const td_model *model, const double *policy, double gamma, const double *v,
                      double *updated);
 
+/* Marks each pair whose action value is its state's best, within rounding. */
+void td_mark_best_actions(const td_model *model, double gamma, const double *v, bool *is_best);
+
+/* Makes the policy greedy (4.9). A state keeps its action if that `is_best`, and otherwise takes
+ * the first that is. Gives the number of states that change. */
+size_t td_improve_policy(const td_model *model, const bool *is_best, double *policy);
+
 #endif

@@ -25,6 +25,7 @@ typedef struct {
     td_edge *starts;
     size_t start_count;
     bool deterministic;
+    bool starts_anywhere; /* with exploring starts, whatever `starts` says */
 } td_model;
 
 td_status td_build_model(td_arena *arena, const td_env *env, td_model *model, td_error *error);
@@ -60,6 +61,14 @@ void td_lattice_point(const td_space *space, size_t state, double *point);
 td_label td_point_label(const td_space *space, const double *point);
 /* Reads a name such as 7, 13,2 or (0.5, -1). Gives how many numbers it is, or 0 if it is not. */
 size_t td_read_point(const char *name, double point[TD_MAX_DIMENSIONS]);
+
+/* A name such as 13,2,ace as its first two numbers, if it has two, and its other parts. */
+typedef struct {
+    bool has_coordinates;
+    double coordinates[2];
+    td_label rest;
+} td_split;
+td_split td_split_name(const char *name);
 
 td_label td_state_label(const td_env *env, size_t state);
 /* Empty for the state after an ending that leads nowhere. */

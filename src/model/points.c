@@ -41,3 +41,17 @@ size_t td_read_point(const char *name, double point[TD_MAX_DIMENSIONS]) {
         if (count == TD_MAX_DIMENSIONS || !td_read_number(part, &point[count])) return 0;
     return count;
 }
+
+td_split td_split_name(const char *name) {
+    td_split split = {0};
+    char copy[TD_NAME_SIZE], *unread = NULL, *end = split.rest.text;
+    size_t count = 0;
+    snprintf(copy, sizeof copy, "%s", name);
+    for (char *part = copy; (part = strtok_r(part, ", ()[]", &unread)); part = NULL)
+        if (count < 2 && td_read_number(part, &split.coordinates[count]))
+            count++;
+        else
+            end += sprintf(end, "%s%s", end > split.rest.text ? "," : "", part);
+    split.has_coordinates = count == 2;
+    return split;
+}

@@ -8,7 +8,9 @@ td_status td_find_reachable(td_arena *arena, const td_model *model, const double
     ALLOCATE(&scratch, found, model->states);
     ALLOCATE(arena, seen, model->states);
     size_t count = 0;
-    for (; count < model->start_count; count++)
+    for (size_t state = 0; model->starts_anywhere && state < model->states; state++)
+        seen[state] = td_action_count(model, state);
+    for (; !model->starts_anywhere && count < model->start_count; count++)
         seen[found[count] = model->starts[count].next] = true;
     for (size_t i = 0; i < count; i++)
         for (size_t pair = model->first_pair[found[i]]; pair < model->first_pair[found[i] + 1];

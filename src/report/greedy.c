@@ -16,15 +16,23 @@ td_status td_view_values(td_arena *arena, const td_model *model, const td_setup 
     double *q = NULL, *v = NULL, *greedy = NULL;
     ALLOCATE(arena, q, model->pairs);
     ALLOCATE(arena, v, model->states);
+    bool *is_best = NULL;
     ALLOCATE(arena, greedy, model->pairs);
+    ALLOCATE(arena, is_best, model->pairs);
     for (size_t pair = 0; pair < model->pairs; pair++)
         q[pair] = values == TD_ACTION_VALUES
                       ? by_key[1 + pair]
                       : td_action_value(model, pair, values == TD_STATE_VALUES ? setup->gamma : 1,
                                         by_key + 1);
-    for (size_t state = 0; state < model->states; state++)
-        if (td_action_count(model, state)) greedy[td_likeliest_pair(model, q, state)] = 1;
-    *view = (td_view){policy ? policy : greedy, values == TD_ACTION_VALUES ? v : by_key + 1};
+    for (size_t state = 0; state < model->states; state++) {
+        if (!td_action_count(model, state)) continue;
+        const size_t best = td_likeliest_pair(model, q, state);
+        greedy[best] = 1;
+        for (size_t pair = best; pair < model->first_pair[state + 1]; pair++)
+            is_best[pair] = !policy && q[pair] == q[best];
+    }
+    *view =
+        (td_view){policy ? policy : greedy, values == TD_ACTION_VALUES ? v : by_key + 1, is_best};
     for (size_t pair = 0; pair < model->pairs; pair++)
         if (view->policy[pair] > 0) v[model->state_of[pair]] += view->policy[pair] * q[pair];
     return TD_OK;

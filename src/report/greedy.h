@@ -8,6 +8,7 @@
 typedef struct {
     const double *policy; /* [pairs] */
     const double *v;      /* [states] */
+    const bool *is_best;  /* [pairs], as good as the policy's own; NULL for just its likeliest */
 } td_view;
 
 /* From values by key. With no `policy`, the greedy one, which of equals takes the first action. */
@@ -17,6 +18,12 @@ td_status td_view_values(td_arena *arena, const td_model *model, const td_setup 
 
 /* The state's most likely pair. */
 size_t td_likeliest_pair(const td_model *model, const double *policy, size_t state);
+
+/* Whether the pair is one that a report shows for its state, whose likeliest pair is given. */
+static inline bool td_is_shown(td_view view, size_t pair, size_t likeliest) {
+    return view.policy[likeliest] > 0 &&
+           (view.policy[pair] == view.policy[likeliest] || (view.is_best && view.is_best[pair]));
+}
 
 /* The likeliest action and outcome at each step. */
 typedef struct {

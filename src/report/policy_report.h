@@ -5,9 +5,11 @@
 #include "io/table.h"
 #include "report/greedy.h"
 
-/* The view of a learner's values by key, with NaN for the states that no episode can reach. */
+/* The view of a learner's values by key, with NaN for the states that no episode can reach; and if
+ * there are `visits` by key, for those that none did. */
 td_status td_view_learned(td_arena *arena, const td_task *task, const td_setup *setup,
-                          const double *by_key, td_view *view, td_error *error);
+                          const double *by_key, const double *visits, td_view *view,
+                          td_error *error);
 
 /* If the problem is a grid, adds a heat map of each layer to the table's chart. The chart records
  * what there is no room for. */
@@ -16,6 +18,12 @@ td_status td_draw_view(td_table *table, const td_model *model, td_view view, con
 
 /* The policy report. */
 td_status td_report_policy(td_table *table, const td_model *model, td_view view, td_error *error);
+
+/* The same for the stages of dynamic programming, which `unit` names: its columns, and then the
+ * rows of each stage. */
+td_status td_start_policy_stages(td_table *table, const char *unit, td_error *error);
+td_status td_put_policy_stage(td_table *table, const td_model *model, td_view view, double stage,
+                              td_error *error);
 
 typedef struct {
     double times, moves, reward_sum;

@@ -2,15 +2,16 @@
 
 #include <math.h>
 
-static const char *const MEASURE_LABELS[TD_MEASURE_MSE + 1] = {
-    [TD_MEASURE_RMS] = "RMS error",
-    [TD_MEASURE_RETURN] = "sum of rewards in the episode",
-    [TD_MEASURE_LENGTH] = "steps in the episode",
-    [TD_MEASURE_REWARD] = "reward per step",
-    [TD_MEASURE_EPISODES] = "episodes finished",
-    [TD_MEASURE_TD_ERROR] = "RMS TD error",
-    [TD_MEASURE_RMSVE] = "RMS value error",
-    [TD_MEASURE_RMSPBE] = "RMS projected Bellman error"};
+static const char *const MEASURE_LABELS[] = {[TD_MEASURE_RMS] = "RMS error",
+                                             [TD_MEASURE_RETURN] = "sum of rewards in the episode",
+                                             [TD_MEASURE_LENGTH] = "steps in the episode",
+                                             [TD_MEASURE_REWARD] = "reward per step",
+                                             [TD_MEASURE_EPISODES] = "episodes finished",
+                                             [TD_MEASURE_TD_ERROR] = "RMS TD error",
+                                             [TD_MEASURE_RMSVE] = "RMS value error",
+                                             [TD_MEASURE_RMSPBE] = "RMS projected Bellman error",
+                                             [TD_MEASURE_AVERAGE_REWARD] =
+                                                 "estimate of the average reward"};
 
 td_status td_note_divergence(td_table *table, const td_settings *settings, const bool *diverged,
                              td_error *error) {
@@ -171,7 +172,9 @@ static td_status put_summary_row(td_table *table, const td_results *r,
     const td_combination *c = &r->settings->combinations[i];
     TRY(td_put_text(table, td_method_names[s->method], error));
     for (const size_t *list = columns->lists; list < columns->lists + columns->count; list++)
-        TRY(*list == ALPHA           ? put_alpha(table, r->settings, s, error)
+        TRY(*list == ALPHA ? put_alpha(table, r->settings, s, error)
+            : *list == TD_EPSILON_LIST && c->falling_epsilon.averages
+                ? td_put_text(table, td_alpha_label(c->falling_epsilon).text, error)
             : *list == TD_BASIS_LIST ? td_put_text(table, c->basis, error)
                                      : td_put_number(table, c->numbers[*list], error));
     if (r->moments) {

@@ -28,7 +28,8 @@ td_status td_put_key(td_table *table, const td_task *task, td_values values, siz
 static bool shows_exact(const td_plan *plan, size_t setting) {
     for (size_t i = 0; i < setting; i++)
         if (plan->setup_of[i]->truth.exact == plan->setup_of[setting]->truth.exact) return false;
-    return plan->command == TD_PREDICT && plan->setup_of[setting]->truth.count;
+    return (plan->command == TD_PREDICT || plan->shows_details) &&
+           plan->setup_of[setting]->truth.count;
 }
 
 const char *td_snapshot_name(td_arena *arena, const td_plan *plan, size_t setting, size_t mark) {
@@ -42,10 +43,11 @@ const char *td_snapshot_name(td_arena *arena, const td_plan *plan, size_t settin
 }
 
 static td_status draw_keys(td_table *table, const td_task *task, const td_setup *setup,
-                           const double *by_key, const char *title, td_error *error) {
+                           const double *by_key, const double *visits, const char *title,
+                           td_error *error) {
     SCOPED_ARENA(scratch);
     td_view view;
-    TRY(td_view_learned(&scratch, task, setup, by_key, &view, error));
+    TRY(td_view_learned(&scratch, task, setup, by_key, visits, &view, error));
     return td_draw_view(table, &task->model, view, title, false, error);
 }
 
@@ -53,21 +55,23 @@ static td_status draw_values(td_table *table, const td_plan *plan, const td_resu
                              const bool *has_exact, td_error *error) {
     SCOPED_ARENA(scratch);
     const td_task *task = &plan->task;
-    const size_t keys = plan->setup_of[0]->keys;
+    const size_t per_mark = plan->record_length / plan->mark_count;
     if (!task->env->layout.rows || !td_lists_outcomes(task)) return TD_OK;
     double *means = NULL;
-    ALLOCATE(&scratch, means, keys);
+    ALLOCATE(&scratch, means, per_mark);
     for (size_t i = 0; i < r->settings->count; i++) {
         const td_setup *setup = plan->setup_of[i];
         for (size_t mark = 0; mark < plan->mark_count; mark++) {
             const char *name = td_snapshot_name(&scratch, plan, i, mark);
             NEED(name);
-            for (size_t key = 0; key < keys; key++)
-                means[key] = td_mean(&r->moments[i], mark * keys + key);
-            TRY(draw_keys(table, task, setup, means, plan->command == TD_PLAY ? NULL : name,
-                          error));
+            for (size_t k = 0; k < per_mark; k++)
+                means[k] = td_mean(&r->moments[i], mark * per_mark + k);
+            TRY(draw_keys(table, task, setup, means,
+                          plan->blanks_unvisited ? means + setup->keys : NULL,
+                          plan->command == TD_PLAY ? NULL : name, error));
         }
-        if (has_exact[i]) TRY(draw_keys(table, task, setup, setup->truth.exact, "exact", error));
+        if (has_exact[i])
+            TRY(draw_keys(table, task, setup, setup->truth.exact, NULL, "exact", error));
     }
     return TD_OK;
 }
@@ -94,6 +98,13 @@ static td_status add_value_columns(td_table *table, const td_plan *plan, const t
             NEED(name);
             TRY(td_add_measured_column(table, r, name, error));
         }
+    table->chart.y_column = table->columns.count - 1;
+    for (size_t i = 0; plan->shows_details && i < r->settings->count; i++)
+        for (size_t mark = 0; mark < plan->mark_count; mark++) {
+            const char *name = td_snapshot_name(&table->arena, plan, i, mark);
+            NEED(name);
+            TRY(td_add_column(table, td_format(&table->arena, "%s visits", name), error));
+        }
     return TD_OK;
 }
 
@@ -111,7 +122,8 @@ static bool has_row(const td_plan *plan, size_t key) {
 td_status td_report_values(td_table *table, const td_plan *plan, const td_results *r,
                            td_error *error) {
     SCOPED_ARENA(scratch);
-    const size_t settings = r->settings->count, keys = plan->setup_of[0]->keys;
+    const size_t settings = r->settings->count, keys = plan->setup_of[0]->keys,
+                 per_mark = plan->record_length / plan->mark_count;
     const td_values values = plan->setup_of[0]->values;
     bool *diverged = NULL, *has_exact = NULL, *reachable = NULL;
     if (plan->follows_values && td_lists_outcomes(&plan->task))
@@ -130,11 +142,17 @@ td_status td_report_values(td_table *table, const td_plan *plan, const td_result
             const bool reached = reachable
                                      ? reachable[td_state_of_key(&plan->task.model, values, key)]
                                      : !setup->truth.count || !isnan(setup->truth.exact[key]);
-            for (size_t at = key; at < plan->record_length; at += keys) {
+            for (size_t at = key; at < plan->record_length; at += per_mark) {
+                const bool is_blank =
+                    plan->blanks_unvisited && td_mean(&r->moments[i], at + keys) == 0;
                 diverged[i] = diverged[i] || td_has_diverged(r, i, at);
-                TRY(td_put_mean(table, r, i, at, reached && !td_has_diverged(r, i, at), error));
+                TRY(td_put_mean(table, r, i, at, reached && !is_blank && !td_has_diverged(r, i, at),
+                                error));
             }
         }
+        for (size_t i = 0; plan->shows_details && i < settings; i++)
+            for (size_t at = keys + key; at < plan->record_length; at += per_mark)
+                TRY(td_put_number(table, td_mean(&r->moments[i], at), error));
     }
     TRY(draw_values(table, plan, r, has_exact, error));
     return td_note_divergence(table, r->settings, diverged, error);

@@ -159,6 +159,13 @@ static td_status open_table(const td_fit_request *q, td_fitting *r, td_table **t
     if (q->has_truth && (q->report == TD_REPORT_CURVE || q->report == TD_REPORT_SUMMARY))
         r->every = td_most(o->every, 1);
     TRY(td_new_table(r->arena, table, error));
+    const td_columns *c = &r->log->columns;
+    const td_parts *state = &c->parts[TD_STATE_COLUMN];
+    if (state->count == 2)
+        TRY(td_name_coordinates(
+            *table, (const char *[]){c->headings[state->places[0]], c->headings[state->places[1]]},
+            error));
+    (*table)->threads = td_count_threads(o->threads);
     if (q->report == TD_REPORT_STEPS || q->report == TD_REPORT_ROWS) (*table)->stream = o->stream;
     return q->report == TD_REPORT_STEPS
                ? td_start_step_rows(*table, r->settings.items, r->gamma,

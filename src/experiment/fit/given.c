@@ -4,6 +4,13 @@
 #include "experiment/settings.h"
 #include "experiment/setup.h"
 
+/* The log's first row is at hand. */
+static bool numbers_actions(const td_log *log) {
+    const td_columns *c = &log->columns;
+    return td_has(c, TD_ACTION_COLUMN) && log->records.fields.count >= c->least_width &&
+           td_is_number(log->records.fields.items[c->place[TD_ACTION_COLUMN]]);
+}
+
 static td_status list_true_values(td_fitting *r, const td_options *o, td_entries_file *entries,
                                   td_error *error) {
     const td_options asked = {
@@ -15,6 +22,7 @@ static td_status list_true_values(td_fitting *r, const td_options *o, td_entries
     if (!td_method_of(r->settings.items)->learns_optimal && td_lists_outcomes(&task))
         TRY(td_fix_policy(r->arena, &task, &asked, &setup, error));
     TRY(td_find_truth(r->arena, &task, &setup, error));
+    const char *const *aliases = numbers_actions(r->log) ? task.env->action_aliases : NULL;
     *entries = (td_entries_file){.source = task.env->name};
     for (size_t i = 0; i < setup.truth.count; i++) {
         const size_t key = setup.truth.keys[i],
@@ -22,9 +30,11 @@ static td_status list_true_values(td_fitting *r, const td_options *o, td_entries
         td_entry entry = {.state = td_format(r->arena, "%s", td_state_label(task.env, state).text),
                           .number = setup.truth.exact[key]};
         if (r->by_pair)
-            NEED(entry.action = td_format(
-                     r->arena, "%s",
-                     td_action_label(task.env, state, task.model.action_of[key - 1]).text));
+            NEED(entry.action = aliases ? aliases[task.model.action_of[key - 1]]
+                                        : td_format(r->arena, "%s",
+                                                    td_action_label(task.env, state,
+                                                                    task.model.action_of[key - 1])
+                                                        .text));
         NEED(entry.state);
         PUSH(r->arena, entries->list, entry);
     }

@@ -132,6 +132,7 @@ td_status td_report_fitted_policy(const td_fit_report *p, td_error *error) {
     TRY(td_add_column(p->table, "state", error));
     TRY(add_columns(p, "value", &diverged, error));
     TRY(td_add_columns(p->table, (const char *[]){"action", "visits", NULL}, error));
+    p->table->chart.action_column = p->table->columns.count - 2;
     for (const uint32_t *pair = pairs, *end = pairs + r->listed.count; pair < end;) {
         uint32_t best = TD_END;
         td_estimate estimate = {0};
