@@ -244,8 +244,9 @@ const preset PRESETS[] = {
               {"Question 3: softmax tests of one robot",
                "play trashgrid --load robot.td --policy softmax --episodes 50 --seed {}",
                "1 2 3 4 5", .label = "test {}"},
-              {"Question 4: its values and policy",
-               .command = "play trashgrid --load robot.td --report policy"},
+              /* The network cannot see the count of moves, so one layer shows them all. */
+              {"Question 4: its action values",
+               .command = "play trashgrid --load robot.td --set decay=0 --report values"},
               DETOURS("Question 5: reward", "reward for the trash", "0 2 4 4.8 4.9 6 8 10 12 16",
                       "--set trash={}"),
               DETOURS("Question 6: gamma, with 12 for the trash", "gamma",

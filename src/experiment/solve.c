@@ -97,15 +97,19 @@ static td_status put_value(const solution *s, size_t key, const double *v, const
 static td_status draw_values(const solution *s, td_error *error) {
     const td_model *model = &s->task.model;
     const size_t first = s->table->chart.label_columns, count = s->stages.kept.count;
-    for (size_t i = 0; s->task.env->layout.rows && i < count; i++) {
+    if (!count) return td_draw_view(s->table, model, s->view, NULL, false, error);
+    const td_stage answer = {
+        .v = s->view.v, .ahead = s->ahead, .policy = s->options->horizon ? s->stages.policy : NULL};
+    for (size_t i = 0; s->task.env->layout.rows && i <= count; i++) {
         SCOPED_ARENA(scratch);
         td_view view;
-        TRY(td_view_stage(&scratch, &s->task, &s->stages.kept.items[i], &view, error));
-        TRY(td_draw_view(s->table, model, view, td_table_heading(s->table, first + 1 + i), false,
+        TRY(td_view_stage(&scratch, &s->task, i < count ? &s->stages.kept.items[i] : &answer, &view,
+                          error));
+        TRY(td_draw_view(s->table, model, view,
+                         td_table_heading(s->table, i < count ? first + 1 + i : first), false,
                          error));
     }
-    return td_draw_view(s->table, model, s->view, count ? td_table_heading(s->table, first) : NULL,
-                        false, error);
+    return TD_OK;
 }
 
 static td_status report_values(const solution *s, td_error *error) {

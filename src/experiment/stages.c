@@ -36,9 +36,10 @@ static td_status keep(td_stages *s, td_stage now, td_error *error) {
     REFUSE_IF(s->kept.count >= MOST_KEPT_VALUES / (now.is_best ? model->pairs : model->states),
               "the result would have more than %d numbers; choose fewer stages with --at",
               MOST_KEPT_VALUES);
-    NEED(kept.v = kept.ahead = copy_of(s->arena, now.v, bytes));
+    double *v = copy_of(s->arena, now.v, bytes);
+    NEED(kept.v = kept.ahead = v);
     for (size_t state = 0; s->within && state < model->states; state++)
-        if (!s->within[state]) kept.v[state] = NAN;
+        if (!s->within[state]) v[state] = NAN;
     if (now.ahead != now.v) NEED(kept.ahead = copy_of(s->arena, now.ahead, bytes));
     if (now.is_best) {
         NEED(kept.policy = copy_of(s->arena, now.policy, model->pairs * sizeof *now.policy));
@@ -76,16 +77,18 @@ static double sweep(const td_stages *s, double *v, double *before) {
 }
 
 /* A round of policy iteration (4.3). `change` gets the number of states whose action changed. */
-static td_status iterate(const td_stages *s, td_stage now, double *change, td_error *error) {
+static td_status iterate(const td_stages *s, td_stage now, double *v, double *change,
+                         td_error *error) {
     const td_model *model = &s->task->model;
     if (now.number > 0) {
         td_mark_best_actions(model, s->task->gamma, now.v, now.is_best);
         *change = (double)td_improve_policy(model, now.is_best, now.policy);
     }
-    return td_evaluate_policy(model, now.policy, s->task->gamma, NULL, now.v, error);
+    return td_evaluate_policy(model, now.policy, s->task->gamma, NULL, v, error);
 }
 
-static td_status start(const td_stages *s, td_stage *now, double **before, td_error *error) {
+static td_status start(const td_stages *s, td_stage *now, double **v, double **before,
+                       td_error *error) {
     const td_options *o = s->options;
     const td_model *model = &s->task->model;
     td_setup first = td_bare_setup(s->task, TD_STATE_VALUES, 0);
@@ -93,7 +96,8 @@ static td_status start(const td_stages *s, td_stage *now, double **before, td_er
     const td_options asked = {.init = o->init || !o->horizon ? o->init : "0"};
     TRY(td_represent_values(s->arena, s->task, &asked, &first, error));
     ALLOCATE(s->arena, *before, model->states);
-    *now = (td_stage){0, first.initial + 1, o->horizon ? *before : first.initial + 1,
+    *v = first.initial + 1;
+    *now = (td_stage){0, *v, o->horizon ? *before : *v,
                       .policy = o->horizon || o->iterations ? s->policy : NULL};
     if (o->iterations) ALLOCATE(s->arena, now->is_best, model->pairs);
     return TD_OK;
@@ -103,17 +107,17 @@ td_status td_run_stages(td_stages *s, td_error *error) {
     const td_options *o = s->options;
     uint64_t last = 0;
     td_stage now;
-    double *before = NULL, change = NAN;
+    double *v = NULL, *before = NULL, change = NAN;
     TRY(count_stages(o, &last, error));
-    TRY(start(s, &now, &before, error));
+    TRY(start(s, &now, &v, &before, error));
     td_progress progress =
         TD_PROGRESS(((td_listener){o->progress, o->progress_data}), (double)last);
     for (size_t k = 0, taken = 0; k <= last; k++) {
         now.number = (double)k;
         if (o->iterations)
-            TRY(iterate(s, now, &change, error));
+            TRY(iterate(s, now, v, &change, error));
         else if (k)
-            change = sweep(s, now.v, before);
+            change = sweep(s, v, before);
         const bool is_stable = o->iterations && change == 0,
                    is_asked = taken < o->at.count && now.number == o->at.items[taken];
         taken += is_asked;

@@ -8,10 +8,10 @@
 
 typedef struct {
     double number;
-    double *v;
+    const double *v;
     /* The values after one more step, by which actions are judged: the stage's own, or with a
      * horizon those of the stage before. */
-    double *ahead;
+    const double *ahead;
     double *policy; /* NULL if it is greedy for those */
     bool *is_best;  /* optional, beside a policy */
 } td_stage;

@@ -101,7 +101,7 @@ void td_gnuplot_colours(double low, double high, FILE *out) {
     const double margin = high - low > 1e-6 * fabs(high) ? 0 : 0.5 + fabs(high) / 10;
     fprintf(out,
             "set cbrange [%.9g:%.9g]; unset cbtics; set cbtics autofreq\n"
-            "set palette maxcolors 0 defined (0 '#ffe9a8', 1 '#a8dbb5', 2 '#4ba3d1')\n",
+            "set palette defined (0 '#ffe9a8', 1 '#a8dbb5', 2 '#4ba3d1')\n",
             low - margin, high + margin);
 }
 

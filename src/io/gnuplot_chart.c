@@ -332,7 +332,9 @@ static void write_colour_bar(const chart *c, FILE *out) {
         high = fmax(high, shade_of(&c->series.items[s]));
     }
     td_gnuplot_colours(low, high, out);
-    fputs("set palette defined (0 '#f0c23c', 1 '#35a779', 2 '#2a4a9b')\n", out);
+    fputs("set palette defined (0 '#f0c23c', 1 '#35a779', 2 '#2a4a9b')\n"
+          "set style fill solid\n",
+          out);
     td_gnuplot_label("set cblabel", c->shade_name, out);
 }
 
@@ -349,7 +351,7 @@ td_status td_gnuplot_chart(const td_script *script, const td_table *table, td_er
     }
     FILE *out = script->out;
     const bool bars = c.x_column == TD_NOT_FOUND && table->chart.kind != TD_VALUES_CHART;
-    fputs("unset xtics; unset ytics; set xtics nomirror; set ytics nomirror\n", out);
+    fputs("unset xtics; unset ytics; set xtics in nomirror; set ytics in nomirror autofreq\n", out);
     td_gnuplot_label("set title", table->chart.title, out);
     if (script->in_characters)
         td_gnuplot_label("set title", table->chart.y_label,

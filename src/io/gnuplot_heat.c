@@ -11,7 +11,7 @@
 #include <math.h>
 
 /* An axis with more numbers than this is drawn to scale, and any other has a tic for each name. */
-enum { MOST_UNSCALED = 12, MOST_CELLS_ALONG = 400 };
+enum { MOST_UNSCALED = 12, MOST_CELLS_ALONG = 400, MOST_BANDS = 64 };
 
 typedef struct {
     const char *label;
@@ -211,6 +211,20 @@ static void write_axis(const axis *a, const char *letters, FILE *out) {
     fputs(a->is_to_scale || !count ? "\n" : ")\n", out);
 }
 
+/* A flat band for each action, from blue through yellow to red. */
+static void write_action_palette(size_t bands, FILE *out) {
+    static const double ramp[][3] = {{0.26, 0.45, 0.72}, {0.96, 0.91, 0.65}, {0.87, 0.35, 0.22}};
+    for (size_t edge = 0; edge < 2 * bands; edge++) {
+        const size_t band = edge / 2, place = (edge + 1) / 2;
+        const double along = bands > 1 ? 2 * (double)band / (double)(bands - 1) - 1 : 0;
+        fprintf(out, "%s%zu", edge ? ", " : "set palette defined (", place);
+        for (size_t i = 0; i < 3; i++)
+            fprintf(out, " %.3f",
+                    ramp[1][i] + fabs(along) * (ramp[along < 0 ? 0 : 2][i] - ramp[1][i]));
+    }
+    fputs(bands ? ")\n" : "", out);
+}
+
 static void write_colours(const td_heat_map *m, FILE *out) {
     double low = NAN, high = NAN;
     for (size_t c = 0; c < m->columns.count; c++)
@@ -221,13 +235,8 @@ static void write_colours(const td_heat_map *m, FILE *out) {
     td_gnuplot_colours(low, high, out);
     td_gnuplot_label("set cblabel", m->table->chart.y_label, out);
     if (!m->table->chart.action_column) return;
-    const axis *actions = &m->axes[ACTION];
-    write_axis(actions, "cb", out);
-    fprintf(
-        out,
-        "set palette maxcolors %zu defined (0 '#364b9a', 1 '#6ea6cd', 2 '#eaeccc', 3 '#fdb366', "
-        "4 '#dd3d2d')\n",
-        actions->is_to_scale ? 0 : td_most(td_name_count(&actions->names), 2));
+    write_axis(&m->axes[ACTION], "cb", out);
+    write_action_palette(td_least(td_name_count(&m->axes[ACTION].names), MOST_BANDS), out);
 }
 
 /* In characters, an action is drawn as a number, which the title explains. */

@@ -20,7 +20,7 @@ typedef struct {
     bool has_letters; /* and not only numbers */
     size_t
         unsigned_line; /* the first with an exit such as 1, which may be meant as a letter; or 0 */
-    size_t heading_line;  /* one that counts up, as 0,1,2 does; or 0 */
+    size_t heading_line;  /* the first that has nothing but such exits; or 0 */
     size_t numbered_rows; /* those so far that start with their own number */
     double last_label;
     size_t width;        /* 0 until a row is complete */
@@ -125,7 +125,7 @@ static td_status read_rows(reader *m, const char *line, td_error *error) {
             if (m->lists_strings || m->cells > cells_at_bracket + 1) TRY(end_row(m, error));
         } else if (*c == ';' && m->depth) {
             TRY(end_row(m, error));
-        } else if (m->lists_strings && !strchr(TD_MAP_PUNCTUATION, *c)) {
+        } else if (m->lists_strings && *c != TD_EXIT && !strchr(TD_MAP_PUNCTUATION, *c)) {
             return td_fail_at(m->records, error,
                               "'%.20s' is outside the list's quotes; write out every row in full, "
                               "and nothing else",
@@ -167,19 +167,19 @@ static td_status take_exits(reader *m, size_t cells, td_error *error) {
     const td_map_symbol *exits = m->symbols->exits.items;
     const size_t count = m->symbols->exits.count;
     const char *line = m->symbols->line.items;
-    size_t counting = 0;
+    size_t unsigned_count = 0;
     for (size_t i = 0; i < count; i++) {
         const bool is_unsigned = exits[i].symbol && isdigit((unsigned char)*exits[i].symbol);
         if (is_unsigned && !m->unsigned_line) m->unsigned_line = m->records->line;
-        counting += is_unsigned && exits[i].reward == exits->reward + (double)i;
+        unsigned_count += is_unsigned;
         PUSH(m->records->arena, m->map->exits, exits[i].reward);
     }
     m->has_letters |= count < cells;
-    if (counting && line[strspn(line, TD_MAP_PUNCTUATION)] == TD_EXIT) {
+    if (unsigned_count && line[strspn(line, TD_MAP_PUNCTUATION)] == TD_EXIT) {
         m->numbered_rows += !m->numbered_rows || exits->reward == m->last_label + 1;
         m->last_label = exits->reward;
     }
-    if (counting >= td_most(cells, 2)) m->heading_line = m->records->line;
+    if (cells && unsigned_count == cells && !m->heading_line) m->heading_line = m->records->line;
     return TD_OK;
 }
 
@@ -264,7 +264,8 @@ td_status td_read_map(td_records *r, const char *legend, td_map *map, td_error *
     *map = (td_map){0};
     if (legend) TRY(td_read_legend(r->arena, legend, &symbols, error));
     const td_status status = read_lines(&m, error);
-    if (m.has_letters || !map->exits.count || symbols.legend.count) return status;
+    if (m.has_letters || !map->exits.count || symbols.legend.count)
+        return m.heading_line ? check_exits(&m, error) : status;
     map->rows = NULL; /* it has nothing but numbers */
     return TD_OK;
 }

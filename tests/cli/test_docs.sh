@@ -20,6 +20,8 @@ check_shortened() {
     *gnubg*) holds grep -q 'win_rate\|apt install gnubg' <(eval "$1 --episodes 2" 2>&1) ;;
     *figure-5.4*) check "$1 --at 1,10" '' ;;
     *'reproduce collision'*) check "$1 --steps 20 --runs 2" '' ;;
+    *figure-5.2*) check "$1 --episodes 1000" '' ;;
+    *figure-10.5*) check "$1 --steps 1000" '' ;;
     *figure-10.* | *figure-12.1?\ *) check "$1 --episodes 5 --runs 2" '' ;;
     *gammon* | *figure-9.*) check "$1 --episodes 20" '' ;;
     *figure-6.3* | *pdp*) check "$1 --episodes 20 --runs 2" '' ;;

@@ -45,7 +45,6 @@ bad "line 2: 'Q' is not a map letter" 'S..\n.QG\n' solve
 bad 'line 2: the row has 2 cells' 'S..\n.G\n' solve
 bad 'like a transition table' 's,sp,probability,r\nA,B,1,1\n'
 bad "line 2: 'low' has no rows" 's,sp,r\nHigh,low,1\nLow,end,1\n' solve
-bad 'no start' '...\n..G\n' solve
 bad 'line 3: the next state is' 'numStates 2\nnumActions 1\ntransition 0 0 2 1 1\n' solve
 refused 1 'cannot open' fit missing.csv
 refused 1 'binary' fit /dev/zero

@@ -40,14 +40,17 @@ done
 printf '# a maze\nS . .\n. . G\n' >map.txt
 near "$(start_value)" -3
 
-for row in '# . . X' '. . . +1' '*G**' '*G**.' 'xxxx' 'oxoo' '1 0 0 1' '0000' '"x","x",".","G"' '████' \
+for row in '# . . X' '0,1,2,3' '*G**' '*G**.' 'xxxx' 'oxoo' '1 0 0 1' '0000' '"x","x",".","G"' '████' \
     '. . . goal' '# . . goal' 'wall,wall,wall,wall' '...G  # the top' '["..XG",' '----'; do
     bad 'line 1: ' "$row\nS . . .\n. . . G"
     bad 'line 2: ' "My maze\n$row\nS . . .\n. . . G"
     bad 'line 3: ' "S . . .\n. . . G\n$row"
 done
 bad "line 1: '*' is not a map letter" '*G**.\n.S...\n....G'
-bad "line 1: '+' is not a map letter" '. . . +1\n. # . -1\nS . . .'
+bad "line 1: '1' is not a map letter" '...1\nS...'
+bad 'line 1: the numbers could label' '0 S . .\n1 . . G'
+bad 'line 1: the numbers could be exits or kinds of cell' 'S 0 1\n1 0 G'
+bad 'with --set legend' '2 0 1\n1 0 3'
 bad "line 1: '*' is not a map letter" 'S.*G'
 
 # What is plainly no map is not blamed for its letters.
@@ -75,3 +78,34 @@ holds grep -q 'the goal cannot be reached' note
 printf 'SGH\n' >map.txt
 start_value >/dev/null 2>note
 holds test ! -s note
+
+# Russell and Norvig's 4x3, typed in several ways.
+bottom_row() {
+    printf '%b\n' "$1" >map.txt
+    near "$(tdpredict solve map.txt --optimal --set slip=0.2 --set step=-0.04 "${@:2}" | column 2 '$1 > 7')" \
+        '0.705308 0.655308 0.611416 0.387925'
+}
+bottom_row '. . . +1\n. # . -1\nS . . .'
+bottom_row '.,.,.,1\n.,#,.,-1.0\n.,.,.,.'
+bottom_row "grid = [['.', '.', '.', +1],\n  ['.', '#', '.', -1],\n  ['S', '.', '.', '.']]"
+bottom_row 'The 4 by 3 world\n___A\n_W_B\nS___' --set legend=_:.,W:#,A:+1,B:-1
+bottom_row '0 0 0 +1\n0 9 0 -1\n0 0 0 0' --set legend=0:.,9:#
+refused 2 'use one' solve map.txt --set legend=0:.,9:# --set slip=0.2 --set slippery=1
+refused 2 "'9' is not SYMBOL:LETTER" solve map.txt --set legend=0:.,9
+refused 2 'given twice' solve map.txt --set legend=0:.,0:#
+printf '201\n103\n' >map.txt
+near "$(start_value --set legend=0:.,1:#,2:S,3:G)" -3
+tdpredict control map.txt --set legend=0:.,1:#,2:S,3:G --save digits.td >/dev/null
+near "$(tdpredict play map.txt --load digits.td | column 2)" -3
+printf '.CG\n' >map.txt
+refused 1 'mark a cell S' solve map.txt
+
+# Gymnasium's action numbers: on a lake 2 is right, and on the cliff 0 is up, 1 right and 2 down.
+printf 'SFG\n' >map.txt
+put policy.csv 'state,action 0,2 1,2'
+gives '0.9 1' solve map.txt --set slippery=0 --gamma 0.9 --policy policy.csv
+put policy.csv "state,action 36,0 $(printf '%s,1 ' {24..34}) 35,2"
+near "$(tdpredict solve cliff --policy policy.csv --report summary | column 1)" -13
+put log.csv 'state,action,reward,next_state,done 35,2,-1,47,1'
+put named.csv 'state,action,reward,next_state,done 35,down,-1,47,1'
+equal "$(tdpredict fit log.csv --method q-learning --alpha 1 --exact cliff)" "$(tdpredict fit named.csv --method q-learning --alpha 1 --exact cliff)"

@@ -43,13 +43,18 @@ near "$(reproduce sutton88-3 --runs 2000 | column 6 "${lambdas//3 =/4 =}")" '.12
 near "$(reproduce sutton88-4 --part 2 --runs 2000 | column 5 '$2 == 0.3')" '.117 .109 .182 .450' 0.04
 near "$(reproduce sutton88-5 --runs 2000 | column 6 "$lambdas")" '.090 .089 .107 .181 .117 .109 .131 .207' 0.008
 
-# The detour pays when (6 + trash) * gamma^2 > 6.
-near "$(reproduce pdp-9.1 --part 5 --runs 1 | column 3 '/exact/') $(reproduce pdp-9.1 --part 6 --runs 1 | column 3 '/exact/')" '3 5 3 5'
-near "$(reproduce pdp-9.1 --part 2 --runs 300 | awk -F, '/loops/ { loops = $4 } END { if (NR > 1) print 1 - loops }')" 0.95 0.05
+# The detour pays when (10 + trash) * gamma^2 > 12.
+robot() { reproduce pdp-9.1 --part "$@"; }
+near "$(robot 6 --runs 1 --episodes 1 | column 2 '$1 > 4 && $1 < 5') $(robot 7 --runs 1 --episodes 1 | column 2 '$1 > 0.7 && $1 < 0.8')" '0 1 0 1'
+near "$(robot 2 | row 350)" 10.1 0.5
+near "$(robot 3 --runs 300 | awk -F, '/,3,12,/ { direct += $4 } END { print direct }')" 0.95 0.06
+near "$(reproduce figure-6.5 | grep -E '^(50|100|200|300),' | cut -d, -f2- | tr , ' ')" '.825 .144 .463 .089 .153 .075 .120 .067' 0.025
+reproduce figure-8.2 --runs 300 >maze.csv
+near "$(row 2 <maze.csv | awk '{ print $1 / 640, $2 / 149, $3 / 39 }') $(row 25 <maze.csv | awk '{ print $1 / 26, $2 / 17, $3 / 17 }')" '1 1 1 1 1 1' 0.25
 near "$(reproduce td-gammon --episodes 3000 --every 3000 --test-games 200 --opponent random | row 3000)" 2.2 0.6
 
 # What --explain prints gives the preset's own numbers.
-for preset in example-6.4 figure-6.2 figure-7.2; do equal "$(tdpredict reproduce $preset --explain | bash)" "$(reproduce $preset)"; done
+for preset in example-6.4 figure-4.1 figure-8.2 figure-6.2 figure-7.2; do equal "$(tdpredict reproduce $preset --explain | bash)" "$(reproduce $preset)"; done
 equal "$(tdpredict reproduce course-10.6.1 --explain --part 5 --seed 3 | bash)" "$(course 5 --seed 3)"
 
 # Features and off-policy prediction.
