@@ -97,6 +97,11 @@ typedef struct {
     const char *const *action_aliases; /* [actions]: other names that files may use */
     const char *const
         *coordinate_names; /* of the first two parts of a name such as 13,2, for plots */
+
+    /* For looking ahead in a world that has a `move`: the same, but for outcome number `which`,
+     * from 0, and its probability in place of a draw. That is 0 once there are no more. */
+    td_ending (*nth_move)(void *data, void *state, size_t which, double *probability,
+                          double *reward);
 } td_env;
 
 /* A family of environments with parameters: a built-in one, or a plug-in. */

@@ -61,6 +61,10 @@ typedef enum {
 
 typedef enum { TD_DEFAULT_SCORE, TD_SCORE_MEAN, TD_SCORE_FINAL } td_score;
 
+/* What a network's units make of their net input. Hidden units are logistic by default. */
+typedef enum { TD_DEFAULT_ACTIVATION, TD_LOGISTIC, TD_RELU, TD_IDENTITY } td_activation;
+typedef enum { TD_DEFAULT_OPTIMIZER, TD_SGD, TD_ADAM } td_optimizer;
+
 /* A list of numbers. An empty one asks for the default. */
 typedef struct {
     const double *items;
@@ -142,6 +146,10 @@ typedef struct {
     const td_alpha *falling_epsilons;
     size_t falling_epsilon_count;
     bool is_drawn; /* the result is for a plot, where a map's unvisited states are to be blank */
+
+    td_activation activation;
+    td_optimizer optimizer;
+    uint64_t ply; /* td_play */
 } td_options;
 
 /* Learns a fixed policy's values from simulated episodes. */

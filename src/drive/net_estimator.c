@@ -1,6 +1,6 @@
 /* A network, fed by the agent's encoding. */
 #include "drive/inputs.h"
-#include "values/net/net.h"
+#include "drive/net_saving.h"
 
 typedef struct {
     td_estimator base;
@@ -8,6 +8,7 @@ typedef struct {
     td_output_kernel *update;
     td_parameters parameters;
     double alpha;
+    td_net_start start;
     td_list features;
     bool holds_next; /* the features are of the input that will be visited next */
     double *first_weights;
@@ -49,10 +50,12 @@ static td_status run_batch(network *n, const td_encoding *e, const void *inputs,
 
 static td_status start_run(td_estimator *self, uint64_t run, td_error *error) {
     network *n = (network *)self;
+    const td_task *task = &self->job->plan->task;
     td_rng rng = td_start_rng(self->job->plan->seed, run);
     n->holds_next = false;
-    if (n->first_weights) td_net_draw_weights(n->net->shape, &rng, n->first_weights);
-    td_net_set_weights(n->net, n->first_weights ? n->first_weights : self->job->setup->initial);
+    if (n->first_weights) td_net_draw_weights(n->net->shape, n->start, &rng, n->first_weights);
+    td_net_reset(n->net, n->first_weights ? n->first_weights : self->job->setup->initial);
+    if (task->saved) td_restore_moments(n->net, task->saved);
     return TD_OK;
 }
 
@@ -110,7 +113,9 @@ static td_status learn(td_estimator *self, const td_sequel *sequel, double *delt
                            target);
         if (k == 0 || !isfinite(errors[k])) *delta = errors[k];
     }
-    td_net_learn(n->net, errors, n->alpha);
+    td_net_learn(n->net, errors,
+                 self->job->plan->settings.has_own_steps ? td_net_own_step(n->net, n->start)
+                                                         : n->alpha);
     n->holds_next = next && !sequel->stops;
     return TD_OK;
 }
@@ -118,7 +123,7 @@ static td_status learn(td_estimator *self, const td_sequel *sequel, double *delt
 static td_status cut(td_estimator *self, bool episode_over, bool learning, td_error *error) {
     td_net *net = ((network *)self)->net;
     if (episode_over)
-        td_net_end_episode(net, learning);
+        td_net_end_episode(net, learning, ((network *)self)->alpha);
     else
         td_net_clear_traces(net);
     return TD_OK;
@@ -149,10 +154,7 @@ static td_status observe(td_estimator *self, double *out, size_t stride, td_erro
 }
 
 static td_status save(td_estimator *self, td_arena *arena, td_saved *saved, td_error *error) {
-    RESERVE(arena, saved->weights, self->job->setup->weight_count);
-    saved->weights.count = self->job->setup->weight_count;
-    td_net_get_weights(((network *)self)->net, saved->weights.items);
-    return TD_OK;
+    return td_save_net(arena, ((network *)self)->net, saved, error);
 }
 
 td_status td_net_estimator(td_estimator base, td_estimator **estimator, td_error *error) {
@@ -166,6 +168,8 @@ td_status td_net_estimator(td_estimator base, td_estimator **estimator, td_error
     *n = (network){base, .update = td_output_kernels[td_method_of(setting)->number],
                    .parameters = {.lambda = setting->lambda}, .alpha = setting->alpha.size};
     n->base.type = &type;
+    n->start = (td_net_start){setup->input_size, shape->inputs - setup->state_inputs,
+                              base.job->plan->task.env->initial_value};
     TRY(td_net_create(base.arena, shape, setup->gamma, setting->lambda,
                       setting->update == TD_PER_EPISODE, &n->net, error));
     memcpy(n->base.gamma, n->net->gamma, sizeof n->base.gamma);
@@ -174,7 +178,7 @@ td_status td_net_estimator(td_estimator base, td_estimator **estimator, td_error
         n->has_context |= shape->pools[p].copies;
         for (size_t unit = 0; shape->pools[p].kind == TD_OUTPUT_POOL && unit < shape->pools[p].size;
              unit++)
-            n->logistic[k++] = shape->pools[p].logistic;
+            n->logistic[k++] = shape->pools[p].activation == TD_LOGISTIC;
     }
     *estimator = &n->base;
     return TD_OK;

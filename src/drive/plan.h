@@ -69,6 +69,9 @@ typedef struct {
     double default_alpha;
     const td_shape *shape; /* of a network */
     size_t state_inputs;   /* of a network on numbered states; the actions' inputs follow */
+    td_space space;        /* with --basis coordinates, */
+    double *points;        /* and then [states][state_inputs] */
+    double input_size;     /* the x . x of a typical input */
     size_t weight_count;
     double *initial; /* [weight_count]; NULL for a fresh network */
 
@@ -106,6 +109,7 @@ typedef struct {
     td_numbers alpha_schedule, epsilon_schedule, temperature_schedule;
     const char *opponent; /* its name, in a game */
     td_player own_opponent;
+    size_t ply;
     uint64_t test_games; /* behind each point of a strength curve */
 
     /* Time is counted in steps or in episodes. In `play`, each episode is a run of its own. */

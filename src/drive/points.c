@@ -1,5 +1,7 @@
 #include "drive/points.h"
 
+#include "drive/inputs.h"
+
 #include "policy/fixed.h"
 
 td_status td_add_slot(td_points *p, td_error *error) {
@@ -54,15 +56,12 @@ td_status td_find_policies(td_points *p, size_t slot, td_error *error) {
     return TD_OK;
 }
 
-/* A network's inputs are the coordinates, each from -1 to 1, and then one for each action. */
+/* A network's inputs are the coordinates, and then one for each action. */
 static void encode(void *points, const void *key, td_list *features) {
     const td_points *p = points;
     const size_t number = *(const uint32_t *)key - 1, keys_in_slot = p->slots.features.actions;
-    const double *point = td_point_in(p, number / keys_in_slot);
-    for (size_t d = 0; d < p->dimensions; d++) {
-        const td_range range = p->env->space.ranges[d];
-        td_add_feature(features, d, 2 * (point[d] - range.low) / (range.high - range.low) - 1);
-    }
+    td_add_coordinates(features, p->env->space.ranges, td_point_in(p, number / keys_in_slot),
+                       p->dimensions);
     if (p->setup->values == TD_ACTION_VALUES)
         td_add_feature(features, p->dimensions + number % keys_in_slot, 1);
 }

@@ -115,6 +115,9 @@ td_status td_open_map(td_map map, const td_argument *arguments, td_env *env, td_
                                 &rules.cliff, &rules.trash, [SLIPPERY] = &rules.aside};
     for (size_t i = 0; i < COUNT_OF(settings); i++)
         if (!isnan(arguments[i].number)) *settings[i] = arguments[i].number;
+    REFUSE_IF(
+        map.exits.count && !strchr(map.rows, 'G') && rules.goal > 0,
+        "the map has exits and no G, so a goal's reward has no effect; change the exits' numbers");
     const double slip = arguments[SLIP].number;
     REFUSE_IF(!isnan(slip) && !isnan(arguments[SLIPPERY].number),
               "--set slip and --set slippery both say how moves slip; use one");

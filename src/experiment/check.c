@@ -1,6 +1,7 @@
 /* Options that have no effect on this problem or report, and combinations that make no sense. */
 #include "base/number.h"
 #include "drive/learners.h"
+#include "experiment/network.h"
 #include "experiment/plan.h"
 #include "experiment/settings.h"
 #include "io/replace.h"
@@ -156,14 +157,7 @@ static td_status check_setting(const td_plan *plan, const td_options *o, const t
     if (!setup->shape) return TD_OK;
     REFUSE_IF(setup->is_off_policy,
               "a network learns only the policy that acts; add --behavior target, or use --basis");
-    REFUSE_IF(!method->on_networks,
-              "a network cannot learn by %s; use td or sarsa, and for Monte Carlo --lambda 1 "
-              "--update episode",
-              method->name);
-    REFUSE_IF(
-        s->trace != TD_ACCUMULATING || s->alpha.averages || s->update >= TD_BATCH,
-        "a network takes accumulating traces, a number for alpha, and online or episode updates");
-    return TD_OK;
+    return td_check_net_setting(s, error);
 }
 
 static td_status check_measure(const td_plan *plan, const td_options *o, td_error *error) {
@@ -235,6 +229,22 @@ static td_status check_report(const td_plan *plan, const td_options *o, td_error
     return TD_OK;
 }
 
+static td_status check_ply(const td_plan *plan, td_error *error) {
+    const td_env *env = plan->task.env;
+    const td_shape *shape = plan->setup_of[0]->shape;
+    REFUSE_IF(!td_is_world(env), "--ply is for games, and %s is not one; use solve", env->name);
+    REFUSE_IF(!plan->task.saved || td_records_values(plan) || plan->policy == TD_UNIFORM,
+              "--ply improves the moves of a learner; give --load, and play it");
+    REFUSE_IF(env->world.move && !env->nth_move,
+              "%s does not list the outcomes of its chance, so it cannot look ahead; give it an "
+              "nth_move callback",
+              env->name);
+    for (size_t i = 0; shape && i < shape->pool_count; i++)
+        REFUSE_IF(shape->pools[i].copies,
+                  "a network with a context pool values only the moves at hand; leave out --ply");
+    return TD_OK;
+}
+
 static td_status check_save(const td_plan *plan, const td_options *o, td_error *error) {
     td_saved next = plan->to_save;
     bool resumes = false;
@@ -248,6 +258,7 @@ td_status td_check_plan(const td_plan *plan, const td_options *o, td_error *erro
     TRY(check_policy(plan, o, error));
     TRY(check_measure(plan, o, error));
     TRY(check_report(plan, o, error));
+    if (plan->ply) TRY(check_ply(plan, error));
     for (size_t i = 0; i < plan->settings.count; i++)
         TRY(check_setting(plan, o, &plan->settings.items[i], plan->setup_of[i], error));
     REFUSE_IF((double)plan->runs * (double)plan->budget * (double)plan->settings.count > MOST_WORK,

@@ -84,7 +84,8 @@ static td_status report(const experiment *x, td_table *table, td_error *error) {
         NEED(results.y_label =
                  td_format(&table->arena, "points per game against %s", plan->opponent));
 
-    if (td_plays_episodes(plan) && td_mean(x->moments, TD_PLAYED_CUT) > 0 && plan->cuts_by_default)
+    if (td_plays_episodes(plan) && td_mean(x->moments, TD_PLAYED_CUT) > 0 &&
+        plan->cuts_by_default && !plan->task.is_average)
         NEED(table->note = td_format(&table->arena,
                                      "%.0f of %" PRIu64 " episodes were cut after %" PRIu64
                                      " steps; the policy may loop, or need a larger --max-steps",

@@ -132,7 +132,8 @@ static size_t count_threads(const td_plan *plan) {
         td_shows_steps(plan))
         return 1;
 
-    const double cost = plan->setup_of[0]->shape                     ? 100
+    const double cost = plan->ply                                    ? STEPS_WORTH_THREADS
+                        : plan->setup_of[0]->shape                   ? 100
                         : plan->command == TD_PREDICT && !calls_back ? 1
                                                                      : 10;
     const double episode = plan->by_steps

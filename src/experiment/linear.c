@@ -1,4 +1,5 @@
 /* The features of a linear learner, from wherever the options say that they come. */
+#include "experiment/network.h"
 #include "experiment/setup.h"
 #include "io/linear_files.h"
 
@@ -279,6 +280,7 @@ td_status td_make_features(td_arena *arena, const td_task *task, const td_option
 td_status td_describe_features(td_arena *arena, const td_task *task, const td_setup *setup,
                                td_saved *saved, td_error *error) {
     const td_features *f = setup->features;
+    if (setup->points) saved->basis = TD_COORDINATES;
     if (!f) return TD_OK;
     saved->features = td_has_own_features(setup);
     saved->groups = setup->groups;

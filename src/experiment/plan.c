@@ -237,9 +237,10 @@ static td_status build_setups(td_arena *arena, td_plan *plan, const td_options *
         TRY(find_setup(arena, plan, o, outline, &problems, setups, &plan->setup_of[i], error));
         plan->settings.has_deadly_triad |=
             plan->setup_of[i]->is_off_policy && plan->setup_of[i]->features;
-        if (!o->alpha_count && !o->anneal_alpha.count)
-            plan->settings.items[i].alpha =
-                default_alpha(&plan->settings.items[i], plan->setup_of[i]);
+        if (o->alpha_count || o->anneal_alpha.count) continue;
+        const td_setup *setup = plan->setup_of[i];
+        plan->settings.items[i].alpha = default_alpha(&plan->settings.items[i], setup);
+        plan->settings.has_own_steps = setup->shape && setup->shape->optimizer == TD_SGD;
     }
     for (size_t i = 0; i < problems.count && o->update != TD_EXPECTED; i++)
         TRY(find_trap(plan, problems.items[i], trap, error));
@@ -415,6 +416,7 @@ td_status td_make_plan(td_arena *arena, td_command command, const td_env *env, c
                       .epsilon_schedule = o->anneal_epsilon,
                       .temperature_schedule = o->anneal_temperature,
                       .own_opponent = o->own_opponent,
+                      .ply = o->ply,
                       .threads = o->threads,
                       .listener = {o->progress, o->progress_data},
                       .save_path = o->save};

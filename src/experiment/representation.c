@@ -1,14 +1,16 @@
 /* The learner's side of a setup: a table, features or a network, and where its weights start. */
 #include "base/number.h"
+#include "drive/inputs.h"
 #include "env/listed.h"
+#include "experiment/network.h"
 #include "experiment/settings.h"
 #include "experiment/setup.h"
 #include "io/entries.h"
 #include "io/linear_files.h"
-#include "io/net_file.h"
 #include "values/net/net.h"
 
 #include <math.h>
+#include <strings.h>
 
 static uint64_t hash_text(uint64_t hash, const char *text) {
     return td_hash(hash, text, strlen(text));
@@ -36,22 +38,6 @@ uint64_t td_fingerprint(const td_task *task, const td_setup *setup) {
     return hash;
 }
 
-static td_status read_asked_net(td_arena *arena, const td_task *task, const td_options *o,
-                                size_t inputs, size_t outputs, td_shape *shape, td_error *error) {
-    REFUSE_IF(o->net && o->hidden.count, "--net and --hidden both describe the network; use one");
-    if (o->net) {
-        FILE *file = NULL;
-        TRY(td_open_file(arena, o->net, &file, error));
-        return td_read_net(arena, file, o->net, inputs, outputs, shape, error);
-    }
-    const char *text = NULL;
-    REFUSE_IF(o->hidden.count > TD_MAX_POOLS - 3, "--hidden has more than %d layers; use fewer",
-              TD_MAX_POOLS - 3);
-    TRY(td_describe_layers(arena, o->hidden, task->env->world.logistic, &text, error));
-    return td_in_context(td_read_net_text(arena, text, inputs, outputs, shape, error), "--hidden",
-                         error);
-}
-
 td_status td_other_problem(const td_task *task, const td_options *o, td_error *error) {
     const char *trained = task->saved->problem;
     return td_fail(error,
@@ -64,30 +50,35 @@ td_status td_other_problem(const td_task *task, const td_options *o, td_error *e
 static td_status shape_net(td_arena *arena, const td_task *task, const td_options *o,
                            td_setup *setup, td_error *error) {
     const td_env *env = task->env;
-    REFUSE_IF(
-        o->init || o->features || o->basis || setup->groups,
-        "--init, --basis, --features and --groups have no effect on a network; leave them out");
+    const char *basis = o->basis || !task->saved ? o->basis : task->saved->basis;
+    REFUSE_IF(o->init || o->features || setup->groups,
+              "--init, --features and --groups have no effect on a network; leave them out");
+    REFUSE_IF(basis && (strcasecmp(basis, TD_COORDINATES) != 0 || td_is_world(env)),
+              "a network makes its own features; leave out --basis%s",
+              td_is_world(env) ? "" : ", or give --basis " TD_COORDINATES);
+    if (basis && !td_is_continuous(env))
+        TRY(td_find_coordinates(arena, &task->model, &setup->space, &setup->points, error));
+    REFUSE_IF(task->saved && !setup->points != !task->saved->basis,
+              "%s holds another kind of learner; leave out --basis", o->load);
     REFUSE_IF(td_is_world(env) && (!env->world.encode || !env->feature_count),
               "%s has no inputs for a network; give it encode and feature_count", env->name);
-    setup->state_inputs = td_is_continuous(env)               ? env->space.dimensions
+    setup->state_inputs = setup->points                       ? setup->space.dimensions
+                          : td_is_continuous(env)             ? env->space.dimensions
                           : td_is_world(env) || env->features ? env->feature_count
                                                               : env->states;
     const size_t actions =
         setup->values == TD_ACTION_VALUES ? td_count_action_numbers(&task->model) : 0;
-    const size_t inputs = setup->state_inputs + actions, outputs = td_most(env->world.rewards, 1);
+    const td_net_ends ends = {setup->state_inputs + actions, td_most(env->world.rewards, 1),
+                              env->world.logistic};
 
     td_shape *shape = NULL;
+    bool is_misfit = false;
     ALLOCATE(arena, shape, 1);
-    if (o->net || o->hidden.count) {
-        TRY(read_asked_net(arena, task, o, inputs, outputs, shape, error));
-        REFUSE_IF(task->saved && strcmp(shape->text, task->saved->net) != 0,
-                  "%s holds another kind of learner; leave out --hidden and --net", o->load);
-    } else {
-        const td_status status =
-            td_read_net_text(arena, task->saved->net, inputs, outputs, shape, error);
-        TRY(status == TD_USAGE ? td_other_problem(task, o, error) : status);
-    }
+    TRY(td_shape_net(arena, o, task->saved, ends, shape, &is_misfit, error));
+    if (is_misfit) return td_other_problem(task, o, error);
     setup->shape = shape;
+    if (shape->optimizer == TD_ADAM) setup->default_alpha = TD_ADAM_ALPHA;
+    TRY(td_measure_inputs(task, setup, &setup->input_size, error));
     setup->weight_count = td_net_weight_count(shape);
     setup->scale = fmax(setup->scale, 1);
     return TD_OK;
@@ -144,7 +135,11 @@ static td_status take_saved_weights(const td_task *task, const td_options *o, td
 
 td_status td_represent_values(td_arena *arena, const td_task *task, const td_options *o,
                               td_setup *setup, td_error *error) {
-    const bool is_net = o->net || o->hidden.count || (task->saved && *task->saved->net);
+    const bool is_net = td_asks_for_net(o, task->saved);
+    TRY(td_check_layer_options(o, error));
+    REFUSE_IF(!is_net && o->basis && strcasecmp(o->basis, TD_COORDINATES) == 0,
+              "--basis " TD_COORDINATES
+              " is for a network; add --hidden 40, or use --basis polynomial:1");
     setup->default_alpha = TD_DEFAULT_ALPHA;
     TRY((is_net ? shape_net : td_make_features)(arena, task, o, setup, error));
     if (task->saved)

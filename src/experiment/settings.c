@@ -31,7 +31,9 @@ static const char *name_of(td_arena *arena, const td_settings *settings, size_t 
     if (!name || td_method_of(s)->batch == TD_ALWAYS_BATCH) return name;
     if (s->update == TD_BATCH) return td_format(arena, "%s batch", name);
     return td_format(arena, "%s alpha=%s", name,
-                     settings->anneals_alpha ? "annealed" : td_alpha_label(s->alpha).text);
+                     settings->anneals_alpha   ? "annealed"
+                     : settings->has_own_steps ? "auto"
+                                               : td_alpha_label(s->alpha).text);
 }
 
 td_status td_name_settings(td_arena *arena, td_settings *settings, td_error *error) {

@@ -235,8 +235,8 @@ static td_status check_stages(const solution *s, td_error *error) {
         "from");
     REFUSE_IF(o->horizon && (td_follows_optimal(o->policy) || s->report == TD_REPORT_CURVE ||
                              s->report == TD_REPORT_ROUTES),
-              "with a horizon the best action changes at each step; use --optimal, with --report "
-              "values, policy or summary");
+              "with a horizon the best action changes at each step; use %s",
+              td_follows_optimal(o->policy) ? "--optimal" : "--report values, policy or summary");
     REFUSE_IF((o->init && (o->iterations || !(s->on_show || o->horizon))) ||
                   (o->in_place && (o->iterations || o->horizon || !s->on_show)),
               "--init and --in-place are for sweeping; add --sweeps");

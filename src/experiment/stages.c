@@ -44,6 +44,10 @@ static td_status keep(td_stages *s, td_stage now, td_error *error) {
     if (now.is_best) {
         NEED(kept.policy = copy_of(s->arena, now.policy, model->pairs * sizeof *now.policy));
         NEED(kept.is_best = copy_of(s->arena, now.is_best, model->pairs * sizeof *now.is_best));
+        /* A better action is no tie. */
+        for (size_t pair = 0; pair < model->pairs; pair++)
+            kept.is_best[pair] &=
+                now.is_best[td_likeliest_pair(model, now.policy, model->state_of[pair])];
     }
     PUSH(s->arena, s->kept, kept);
     return TD_OK;
@@ -80,11 +84,11 @@ static double sweep(const td_stages *s, double *v, double *before) {
 static td_status iterate(const td_stages *s, td_stage now, double *v, double *change,
                          td_error *error) {
     const td_model *model = &s->task->model;
-    if (now.number > 0) {
-        td_mark_best_actions(model, s->task->gamma, now.v, now.is_best);
-        *change = (double)td_improve_policy(model, now.is_best, now.policy);
-    }
-    return td_evaluate_policy(model, now.policy, s->task->gamma, NULL, v, error);
+    if (now.number > 0) *change = (double)td_improve_policy(model, now.is_best, now.policy);
+    const td_status status = td_evaluate_policy(model, now.policy, s->task->gamma, NULL, v, error);
+    TRY(now.number > 0 ? status : td_in_context(status, "the --policy to start from", error));
+    td_mark_best_actions(model, s->task->gamma, v, now.is_best);
+    return TD_OK;
 }
 
 static td_status start(const td_stages *s, td_stage *now, double **v, double **before,

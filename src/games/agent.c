@@ -1,5 +1,6 @@
 #include "games/agent.h"
 
+#include "games/look_ahead.h"
 #include "games/match.h"
 #include "games/rows.h"
 #include "games/successors.h"
@@ -41,6 +42,7 @@ static td_status make_pick(td_world_agent *a, const void *state, bool shown, td_
                is_known = is_valued && agent->estimator;
     size_t chosen = 0;
     if (is_valued) TRY(td_value_choices(a, state, error));
+    if (is_valued && a->look_ahead) TRY(td_look_ahead_from(a, state, shown || player, error));
     if (player && !a->deferred) {
         const td_choice choice = {state,
                                   a->list.items,
@@ -205,5 +207,6 @@ td_status td_drive_afterstates(const td_job *job, td_error *error) {
     SCOPED_ARENA(arena);
     td_world_agent a;
     TRY(td_open_world_agent(&arena, job, &a, error));
+    if (job->plan->ply) TRY(td_start_look_ahead(&arena, &a, error));
     return td_run_agent(&a.agent, td_present_worth, error);
 }

@@ -25,8 +25,9 @@ typedef struct {
     void *data;           /* for the world's callbacks */
     td_numbered numbered; /* is that data, for a problem with numbered states */
     size_t outputs;
-    td_player own; /* a callback in place of the chooser */
-    int side;      /* the player that is not the opponent */
+    td_player own;                    /* a callback in place of the chooser */
+    struct td_look_ahead *look_ahead; /* with --ply */
+    int side;                         /* the player that is not the opponent */
 
     /* The choice at hand. */
     td_list list;
@@ -51,6 +52,8 @@ td_status td_step_in_world(td_agent *agent, td_error *error);
 /* games/choices.c. Lists the after-states of a state; and then fills in their values. */
 td_status td_list_choices(td_world_agent *agent, const void *state, td_error *error);
 td_status td_value_choices(td_world_agent *agent, const void *state, td_error *error);
+/* Works out the values anew from the estimates. */
+void td_weigh_choices(td_world_agent *agent, const void *state);
 /* What a reward vector is worth to player 0. */
 double td_worth(const td_world_agent *agent, const double *rewards);
 

@@ -62,6 +62,12 @@ td_status td_value_choices(td_world_agent *a, const void *state, td_error *error
     else
         TRY(e->type->evaluate(e, a->list.items, count, a->estimates.items, error));
 
+    td_weigh_choices(a, state);
+    return TD_OK;
+}
+
+void td_weigh_choices(td_world_agent *a, const void *state) {
+    const size_t count = a->list.count;
     const double sign = td_player_at(a, state) ? -1 : 1;
     const double *utility = a->world->utility, *estimates = a->estimates.items;
     double *restrict values = a->values.items;
@@ -70,5 +76,4 @@ td_status td_value_choices(td_world_agent *a, const void *state, td_error *error
         for (size_t i = 0; i < count; i++)
             values[i] = (k ? values[i] : 0) + worth * estimates[i * outputs + k];
     }
-    return TD_OK;
 }

@@ -125,7 +125,7 @@ static td_status choose_shading(chart *c, td_error *error) {
     size_t length = 0;
     for (size_t s = 0; c->series.count > MOST_KEYED_SERIES && s < c->series.count; s++) {
         const series *one = &c->series.items[s];
-        if (is_exact(one)) continue;
+        if (is_exact(one) || (!s && isnan(shade_of(one)))) continue; /* the answer itself */
         if (isnan(shade_of(one))) return TD_OK;
         if (!common) length = (size_t)(strrchr(common = one->name, '=') - one->name);
         if (strncmp(one->name, common, length + 1) != 0) return TD_OK;
@@ -302,7 +302,7 @@ static void write_series(const td_script *script, const chart *c, size_t s) {
     const bool are_apart = c->table->chart.kind == TD_VALUES_CHART &&
                            (c->table->chart.label_columns > 1 ||
                             (c->table->chart.has_loose_rows && c->x_column == TD_NOT_FOUND));
-    if (c->shade_name && !exact) {
+    if (c->shade_name && !isnan(shade_of(one))) {
         fprintf(out,
                 "$series%zu_%zu using 1:2 with %s linecolor palette cb " TD_NUMBER " notitle%s",
                 script->block, s + 1, are_apart ? "points pointtype 7" : "lines", shade_of(one),

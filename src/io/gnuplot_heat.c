@@ -258,8 +258,11 @@ td_status td_gnuplot_heat_map(const td_script *script, const td_heat_map *m, siz
                               td_error *error) {
     SCOPED_ARENA(scratch);
     FILE *out = script->out;
-    const size_t layers = td_name_count(&m->axes[LAYER].names), layer = panel % layers,
-                 column = m->columns.items[panel / layers];
+    /* If there is no room for them all, those shown are spread from the first to the last. */
+    const size_t count = td_count_heat_panels(m), layers = td_name_count(&m->axes[LAYER].names),
+                 shown =
+                     count > TD_MOST_PANELS ? panel * (count - 1) / (TD_MOST_PANELS - 1) : panel,
+                 layer = shown % layers, column = m->columns.items[shown / layers];
     if (script->pass == TD_WRITE_DATA) {
         write_data(script, m, column, layer);
         return TD_OK;

@@ -1,5 +1,6 @@
 #include "io/map.h"
 
+#include "io/map_labels.h"
 #include "io/map_symbols.h"
 #include "io/map_title.h"
 
@@ -20,15 +21,15 @@ typedef struct {
     bool has_letters; /* and not only numbers */
     size_t
         unsigned_line; /* the first with an exit such as 1, which may be meant as a letter; or 0 */
-    size_t heading_line;  /* the first that has nothing but such exits; or 0 */
-    size_t numbered_rows; /* those so far that start with their own number */
-    double last_label;
-    size_t width;        /* 0 until a row is complete */
-    size_t cells;        /* in the row being read */
-    size_t depth;        /* of open brackets */
-    bool lists_strings;  /* the cells are quoted and in brackets, as Python prints them */
-    bool spaced;         /* the first row's cells stand apart */
-    size_t grouped_line; /* a line such as "SFF FHG", which may be one row or several; or 0 */
+    size_t heading_line; /* the first that has nothing but such exits; or 0 */
+    td_map_edges edges;
+    size_t first_line, margin; /* of the first row, and the empty cells before it */
+    size_t width;              /* 0 until a row is complete */
+    size_t cells;              /* in the row being read */
+    size_t depth;              /* of open brackets */
+    bool lists_strings;        /* the cells are quoted and in brackets, as Python prints them */
+    bool spaced;               /* the first row's cells stand apart */
+    size_t grouped_line;       /* a line such as "SFF FHG", which may be one row or several; or 0 */
     size_t title_count;
     title titles[MOST_TITLE_LINES]; /* to be judged once the width is known */
 } reader;
@@ -97,9 +98,16 @@ static bool has_gap(const char *line) {
     return false;
 }
 
+static td_status refuse_empty_cell(const reader *m, td_error *error) {
+    return td_fail_at(m->records, error, "the row has an empty cell; write . for floor");
+}
+
 /* A string of several letters is a row, and a string of one is a cell. */
 static td_status read_string(reader *m, const char *from, const char *to, td_error *error) {
     const bool is_row = count_cells(from, to) > 1;
+    if (m->depth && to > from &&
+        (!count_cells(from, to) || memmem(from, (size_t)(to - from), "  ", 2)))
+        return refuse_empty_cell(m, error);
     m->lists_strings = m->lists_strings || m->depth;
     if (is_row) TRY(end_row(m, error));
     TRY(add_cells(m, from, to, error));
@@ -108,8 +116,7 @@ static td_status read_string(reader *m, const char *from, const char *to, td_err
 
 /* Reads a line of map letters and punctuation. A row ends with its line, string or list. */
 static td_status read_rows(reader *m, const char *line, td_error *error) {
-    if (has_gap(line))
-        return td_fail_at(m->records, error, "the row has an empty cell; write . for floor");
+    if (has_gap(line)) return refuse_empty_cell(m, error);
     size_t cells_at_bracket = 0;
     for (const char *c = line; *c; c++) {
         const char *closing = *c == '"' || *c == '\'' ? strchr(c + 1, *c) : NULL;
@@ -162,46 +169,68 @@ static bool is_another_format(const reader *m, const char *text, const td_map_li
             above->fields == line->fields && line->words < line->fields);
 }
 
-/* A data frame's headings or index, such as 0,1,2, must not pass for exits. */
 static td_status take_exits(reader *m, size_t cells, td_error *error) {
-    const td_map_symbol *exits = m->symbols->exits.items;
-    const size_t count = m->symbols->exits.count;
-    const char *line = m->symbols->line.items;
-    size_t unsigned_count = 0;
-    for (size_t i = 0; i < count; i++) {
-        const bool is_unsigned = exits[i].symbol && isdigit((unsigned char)*exits[i].symbol);
-        if (is_unsigned && !m->unsigned_line) m->unsigned_line = m->records->line;
-        unsigned_count += is_unsigned;
-        PUSH(m->records->arena, m->map->exits, exits[i].reward);
-    }
-    m->has_letters |= count < cells;
-    if (unsigned_count && line[strspn(line, TD_MAP_PUNCTUATION)] == TD_EXIT) {
-        m->numbered_rows += !m->numbered_rows || exits->reward == m->last_label + 1;
-        m->last_label = exits->reward;
-    }
-    if (cells && unsigned_count == cells && !m->heading_line) m->heading_line = m->records->line;
+    const td_map_symbols *s = m->symbols;
+    for (size_t i = 0; i < s->exits.count; i++)
+        PUSH(m->records->arena, m->map->exits, s->exits.items[i]);
+    m->has_letters |= s->exits.count < cells;
+    if (s->unsigned_exits && !m->unsigned_line) m->unsigned_line = m->records->line;
+    if (s->unsigned_exits == cells && !m->heading_line) m->heading_line = m->records->line;
     return TD_OK;
 }
 
-static td_status check_exits(const reader *m, td_error *error) {
-    if (!m->unsigned_line) return TD_OK;
-    m->records->line = m->heading_line ? m->heading_line : m->unsigned_line;
-    const size_t rows = m->text.count / (m->width + 1);
-    if (m->heading_line || (rows > 1 && m->numbered_rows == rows))
+static td_status check_numbers(const reader *m, td_error *error) {
+    const bool has_digits = m->symbols && m->symbols->has_digits;
+    if (!m->unsigned_line && !has_digits) return TD_OK;
+    m->records->line = m->heading_line ? m->heading_line
+                       : has_digits    ? m->first_line
+                                       : m->unsigned_line;
+    if (m->heading_line || td_has_labels(&m->edges, has_digits ? 3 : 2))
         return td_fail_at(
-            m->records, error,
-            "the numbers could label rows or columns; remove them, or write exits with "
-            "a sign, such as +1");
-    if (strpbrk(m->text.items, ".F")) return TD_OK;
+            m->records, error, "the numbers could label rows or columns; remove them, or write %s",
+            has_digits ? "the cells with nothing between them" : "exits with a sign, such as +1");
+    if (has_digits || strpbrk(m->text.items, ".F")) return TD_OK;
     return td_fail_at(m->records, error,
                       "the numbers could be exits or kinds of cell; say which with --set "
                       "legend=0:.,1:#, or write exits with a sign, such as +1");
+}
+
+/* Beside semicolons or tabs, a comma between digits is a decimal mark. Where blanks or quotes part
+ * the cells it could also group thousands, and the line is refused. */
+static bool mend_decimal_commas(char *line) {
+    const bool is_decimal = strpbrk(line, ";\t") && !strchr(line, '[');
+    bool has_blanks = false, is_quoted = false, is_clear = true;
+    for (const char *c = line; *c && c[1]; c++)
+        has_blanks |= c[1] == ' ' && c[2] && !strchr(TD_MAP_PUNCTUATION, *c) && c[2] != ',';
+    for (char *c = line; *c; c++) {
+        is_quoted ^= *c == '"';
+        if (*c != ',' || c == line || !isdigit((unsigned char)c[-1]) ||
+            !isdigit((unsigned char)c[1]))
+            continue;
+        if (is_decimal) *c = '.';
+        is_clear &= is_decimal || !(has_blanks || is_quoted);
+    }
+    return is_clear;
+}
+
+/* A spreadsheet's margin is the same on every row. Where it is not, blank cells are meant as floor.
+ */
+static td_status check_margin(reader *m, const char *row, td_error *error) {
+    size_t margin = 0;
+    for (const char *c = row; *c && strchr(TD_MAP_PUNCTUATION, *c); c++)
+        margin += *c == ',' || *c == ';';
+    if (!m->first_line) {
+        m->first_line = m->records->line;
+        m->margin = margin;
+    }
+    return margin == m->margin || m->depth ? TD_OK : refuse_empty_cell(m, error);
 }
 
 static td_status read_line(reader *m, char *text, bool *has_cells, bool *is_foreign,
                            td_error *error) {
     td_records *r = m->records;
     blank_python(text, m->depth);
+    const bool has_clear_commas = mend_decimal_commas(text);
     const title typed = {td_survey_map_line(text), r->line};
     title line = typed;
     if (m->symbols) {
@@ -223,7 +252,13 @@ static td_status read_line(reader *m, char *text, bool *has_cells, bool *is_fore
     *has_cells = line.survey.tokens;
     if (!m->width) m->spaced = line.survey.tokens > 1;
     if (line.survey.tokens > 1 && !line.survey.lone_cells) m->grouped_line = r->line;
-    if (m->symbols) TRY(take_exits(m, line.survey.characters, error));
+    if (*has_cells) TRY(check_margin(m, text, error));
+    if (*has_cells && m->symbols) {
+        td_watch_edges(&m->edges, text);
+        TRY(take_exits(m, line.survey.characters, error));
+    }
+    if (!has_clear_commas)
+        return td_fail_at(r, error, "a comma could be within a number; write it like 0.5 or 1000");
     TRY(read_rows(m, m->symbols ? m->symbols->line.items : text, error));
     return m->width ? check_titles(m, error) : TD_OK;
 }
@@ -255,7 +290,7 @@ static td_status read_lines(reader *m, td_error *error) {
                           "this could be one row or several; give each row a line, with no gaps");
     }
     if (m->width) m->map->rows = m->text.items;
-    return m->width ? check_exits(m, error) : TD_OK;
+    return m->width ? check_numbers(m, error) : TD_OK;
 }
 
 td_status td_read_map(td_records *r, const char *legend, td_map *map, td_error *error) {
@@ -265,7 +300,7 @@ td_status td_read_map(td_records *r, const char *legend, td_map *map, td_error *
     if (legend) TRY(td_read_legend(r->arena, legend, &symbols, error));
     const td_status status = read_lines(&m, error);
     if (m.has_letters || !map->exits.count || symbols.legend.count)
-        return m.heading_line ? check_exits(&m, error) : status;
+        return m.heading_line ? check_numbers(&m, error) : status;
     map->rows = NULL; /* it has nothing but numbers */
     return TD_OK;
 }

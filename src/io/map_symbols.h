@@ -13,8 +13,10 @@ typedef struct {
 
 typedef struct {
     VECTOR(td_map_symbol) legend;
-    VECTOR(char) line;           /* the last that was translated */
-    VECTOR(td_map_symbol) exits; /* in that line; those typed as numbers keep their text */
+    bool has_digits;       /* among those symbols */
+    VECTOR(char) line;     /* the last that was translated */
+    VECTOR(double) exits;  /* in that line */
+    size_t unsigned_exits; /* those of them that were typed as a number with no sign */
 } td_map_symbols;
 
 /* Reads SYMBOL:LETTER,... where a number may stand for the letter. */

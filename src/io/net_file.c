@@ -10,9 +10,12 @@
 enum { MOST_LINES = 1000, LARGEST_POOL = 10000000 };
 
 /* The first five are the kinds of pool. */
-enum { PROJECT = TD_OUTPUT_POOL + 1, COPY, RANGE, DECAY, UPDATE };
-static const char *const KEYWORDS[] = {"input", "bias",  "context", "hidden", "output", "project",
-                                       "copy",  "range", "decay",   "update", NULL};
+enum { PROJECT = TD_OUTPUT_POOL + 1, COPY, RANGE, DECAY, UPDATE, OPTIMIZER };
+static const char *const KEYWORDS[] = {"input",  "bias",    "context",   "hidden",
+                                       "output", "project", "copy",      "range",
+                                       "decay",  "update",  "optimizer", NULL};
+const char *const td_activation_names[] = {"", "logistic", "relu", "linear", NULL};
+const char *const td_optimizer_names[] = {"", "sgd", "adam", NULL};
 
 typedef struct {
     td_records records;
@@ -101,8 +104,11 @@ static td_status read_pool(parser *p, td_pool_kind kind, td_error *error) {
     p->declared_on[shape->pool_count++] = p->records.line;
     TRY(take_size(p, pool, error));
     if (td_is_source(pool)) return TD_OK;
-    pool->logistic =
-        take_word(p, "logistic") || (!take_word(p, "linear") && kind == TD_HIDDEN_POOL);
+    for (td_activation a = TD_LOGISTIC; !pool->activation && td_activation_names[a]; a++)
+        if (take_word(p, td_activation_names[a])) pool->activation = a;
+    if (!pool->activation) pool->activation = kind == TD_HIDDEN_POOL ? TD_LOGISTIC : TD_IDENTITY;
+    REFUSE_IF(pool->activation == TD_RELU && kind == TD_OUTPUT_POOL,
+              "a relu output stops learning once it is below 0; make it linear");
     return take_options(p, &(option){"gamma", 1, &pool->gamma}, kind == TD_OUTPUT_POOL, error);
 }
 
@@ -155,6 +161,20 @@ static td_status read_copy(parser *p, td_error *error) {
     return take_options(p, &(option){"mu", 1, &context->mu}, 1, error);
 }
 
+static td_status read_optimizer(parser *p, td_error *error) {
+    td_shape *shape = p->shape;
+    size_t optimizer = 0;
+    TRY(td_look_up("optimizer", next_word(p), td_optimizer_names, &optimizer, error));
+    shape->optimizer = (td_optimizer)optimizer;
+    const option options[] = {{"beta1", 0.999999, &shape->beta1},
+                              {"beta2", 0.999999, &shape->beta2},
+                              {"epsilon", 1, &shape->epsilon}};
+    TRY(take_options(p, options, optimizer == TD_ADAM ? COUNT_OF(options) : 0, error));
+    REFUSE_IF(shape->epsilon < 1e-12,
+              "epsilon %g is too small for single precision; use 1e-12 to 1", shape->epsilon);
+    return TD_OK;
+}
+
 static td_status read_statement(parser *p, td_error *error) {
     size_t keyword = 0, update = 0;
     p->at = 0;
@@ -164,6 +184,7 @@ static td_status read_statement(parser *p, td_error *error) {
     case COPY: TRY(read_copy(p, error)); break;
     case RANGE: TRY(take_number(p, "range", 1e6, &p->shape->range, error)); break;
     case DECAY: TRY(take_number(p, "decay", 1, &p->shape->decay, error)); break;
+    case OPTIMIZER: TRY(read_optimizer(p, error)); break;
     case UPDATE:
         TRY(td_look_up("update", next_word(p), (const char *[]){"step", "episode", NULL}, &update,
                        error));
@@ -210,8 +231,12 @@ static td_status parse(td_arena *arena, td_arena *scratch, FILE *file, const cha
                        td_error *error) {
     td_shape *shape = p->shape;
     td_records *r = &p->records;
-    /* Few inputs learn faster from large weights; many would start the hidden units saturated. */
-    *shape = (td_shape){.text = "", .range = fmax(0.2, fmin(2, 26 / (double)p->inputs))};
+    *shape = (td_shape){.text = "",
+                        .range = NAN,
+                        .optimizer = TD_SGD,
+                        .beta1 = 0.9,
+                        .beta2 = 0.999,
+                        .epsilon = 1e-4};
     TRY(td_start_records(scratch, file, name, r, error));
     r->separator = TD_BLANKS;
     r->can_rewind = false;
@@ -263,13 +288,16 @@ td_status td_read_net_text(td_arena *arena, const char *text, size_t inputs, siz
     return parse(arena, &scratch, file, "the network", &p, error);
 }
 
-td_status td_describe_layers(td_arena *arena, td_numbers hidden, bool logistic, const char **text,
+td_status td_describe_layers(td_arena *arena, const td_options *o, bool logistic, const char **text,
                              td_error *error) {
-    *text = "input layer0 auto\nbias bias\n";
+    const td_numbers hidden = o->hidden;
+    const char *activation = o->activation > TD_LOGISTIC ? td_activation_names[o->activation] : "";
+    *text = o->optimizer == TD_ADAM ? "optimizer adam\ninput layer0 auto\nbias bias\n"
+                                    : "input layer0 auto\nbias bias\n";
     for (size_t i = 1; i <= hidden.count + 1; i++) {
         const char *pool =
             i <= hidden.count
-                ? td_format(arena, "hidden layer%zu %.15g", i, hidden.items[i - 1])
+                ? td_format(arena, "hidden layer%zu %.15g %s", i, hidden.items[i - 1], activation)
                 : td_format(arena, "output layer%zu auto %s", i, logistic ? "logistic" : "linear");
         NEED(pool);
         NEED(*text = td_format(arena, "%s%s\nproject layer%zu layer%zu\nproject bias layer%zu\n",

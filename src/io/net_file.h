@@ -16,8 +16,8 @@ td_status td_read_net(td_arena *arena, FILE *file, const char *name, size_t inpu
 td_status td_read_net_text(td_arena *arena, const char *text, size_t inputs, size_t outputs,
                            td_shape *shape, td_error *error);
 
-/* The text of the usual network: layers of these sizes in a row, each with a bias. */
-td_status td_describe_layers(td_arena *arena, td_numbers hidden, bool logistic, const char **text,
-                             td_error *error);
+/* The text of the usual network: the layers of --hidden in a row, each with a bias. */
+td_status td_describe_layers(td_arena *arena, const td_options *options, bool logistic,
+                             const char **text, td_error *error);
 
 #endif

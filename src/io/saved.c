@@ -44,15 +44,17 @@ enum {
     ACTIONS,
     AVERAGE,
     STATE_VISITS,
+    UPDATES,
     FIRST_LOG_LIST,
     CHECKSUM = FIRST_LOG_LIST + TD_SAVED_LOG_LISTS
 };
 static const char *const KEYWORDS[] = {
-    "problem",      "fingerprint", "set",  "values",        "gamma",   "trained", "by-steps",
-    "features",     "groups",      "net",  "weights",       "visits",  "vector",  "basis",
-    "matrix",       "names",       "sums", "named-actions", "states",  "actions", "average",
-    "state-visits", "ends",        "keys", "ranges",        "targets", "links",   "paths",
-    "outcomes",     "checksum",    NULL};
+    "problem",  "fingerprint", "set",     "values",       "gamma",   "trained",
+    "by-steps", "features",    "groups",  "net",          "weights", "visits",
+    "vector",   "basis",       "matrix",  "names",        "sums",    "named-actions",
+    "states",   "actions",     "average", "state-visits", "updates", "ends",
+    "keys",     "ranges",      "targets", "links",        "paths",   "outcomes",
+    "checksum", NULL};
 
 bool td_has_weight_count(const td_saved *saved, size_t count) {
     return saved->weights.count == count &&
@@ -188,6 +190,7 @@ static td_status read_entry(reader *r, size_t keyword, const char *text, td_save
     case MATRIX: return read_numbers(r, (size_t)number, &saved->matrix, error);
     case AVERAGE: return read_numbers(r, (size_t)number, &saved->average, error);
     case STATE_VISITS: return read_numbers(r, (size_t)number, &saved->state_visits, error);
+    case UPDATES: return read_numbers(r, (size_t)number, &saved->updates, error);
     case SUMS: return read_numbers(r, (size_t)number, &saved->sums, error);
     case NAMES: return read_names(r, (size_t)number, false, &saved->names, error);
     case STATES: return read_names(r, (size_t)number, true, &saved->states, error);
@@ -322,6 +325,7 @@ static void write_saved(FILE *file, void *data) {
     write_counted(&w, WEIGHTS, saved->weights);
     write_counted(&w, VISITS, saved->visits);
     write_counted(&w, SUMS, saved->sums);
+    write_counted(&w, UPDATES, saved->updates);
     write_counted(&w, AVERAGE, saved->average);
     write_counted(&w, STATE_VISITS, saved->state_visits);
     for (size_t i = 0; i < saved->vector_count; i++) {

@@ -47,6 +47,7 @@ typedef struct {
     const char *net; /* lines in the format of --net; empty for a table */
     td_doubles weights, visits, sums;
     td_doubles average;      /* the reward per step, where the values are differential */
+    td_doubles updates;      /* that Adam has made */
     td_doubles state_visits; /* where epsilon falls with them */
     td_named_vector vectors[TD_MOST_OWN_VECTORS];
     size_t vector_count;

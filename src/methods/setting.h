@@ -41,6 +41,7 @@ typedef struct {
     size_t count;
     bool shows[TD_LISTS]; /* in names and summaries */
     bool anneals_alpha;
+    bool has_own_steps;    /* a network that is given no alpha works out each step's */
     bool has_deadly_triad; /* features and off-policy steps, with which TD can diverge at any alpha
                             */
 } td_settings;

@@ -7,6 +7,7 @@
 #include "model/exact.h"
 #include "model/system.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -104,12 +105,19 @@ static td_status find_average(const averager *a, double *average, td_error *erro
     return TD_OK;
 }
 
-/* Each anchor's value is less its class's mean value so far, which is 0 at first. */
-static td_status solve_from_anchors(averager *a, double average, double *v, td_error *error) {
+static td_status mixes_too_slowly(td_error *error) {
+    return td_fail(error, "the problem mixes too slowly for its differential values to be found to "
+                          "9 digits; use a --gamma");
+}
+
+/* Each step pays its state's reward, if there are any, less `offset`. Each anchor's value is less
+ * its class's mean value so far, which is 0 at first. */
+static td_status solve_from_anchors(averager *a, const double *reward, double offset, double *v,
+                                    td_error *error) {
     td_system *system = &a->chain;
     size_t endless = SIZE_MAX;
     for (size_t state = 0; state < system->size; state++)
-        system->reward[state] = system->leak[state] > 0 ? 0 : a->reward[state] - average;
+        system->reward[state] = system->leak[state] > 0 ? 0 : (reward ? reward[state] : 0) - offset;
     for (size_t i = 0; i < a->classes.count; i++) {
         const recurrent_class *c = &a->classes.items[i];
         system->leak[c->anchor] = 1;
@@ -119,8 +127,13 @@ static td_status solve_from_anchors(averager *a, double average, double *v, td_e
         if (system->leak[system->links.items[k].from] > 0) system->links.items[k].weight = 0;
     const td_status status = td_solve_system(system, v, &endless, error);
     if (endless == SIZE_MAX) return status;
-    return td_fail(error, "the problem mixes too slowly for its average "
-                          "reward to be found; use a --gamma");
+    return mixes_too_slowly(error);
+}
+
+static double largest_of(const double *numbers, size_t count) {
+    double largest = 0;
+    for (size_t i = 0; i < count; i++) largest = fmax(largest, fabs(numbers[i]));
+    return largest;
 }
 
 td_status td_evaluate_average(const td_model *model, const double *policy, const bool *within,
@@ -134,11 +147,17 @@ td_status td_evaluate_average(const td_model *model, const double *policy, const
     TRY(td_count_visits(&a.chain, a.time, error));
     TRY(find_classes(&a, policy, within, error));
     TRY(find_average(&a, average, error));
-    TRY(solve_from_anchors(&a, *average, v, error));
+    TRY(solve_from_anchors(&a, NULL, -1, v, error));
+    const double longest_way = largest_of(v, model->states),
+                 scale = largest_of(a.reward, model->states);
+    TRY(solve_from_anchors(&a, a.reward, *average, v, error));
     for (size_t state = 0; state < model->states; state++)
         if (a.class_of[state])
             a.classes.items[a.class_of[state] - 1].value += a.time[state] * v[state];
-    TRY(solve_from_anchors(&a, *average, v, error));
+    TRY(solve_from_anchors(&a, a.reward, *average, v, error));
+    /* The average's rounding error is paid at every step on the way to an anchor. */
+    if (DBL_EPSILON * scale * longest_way > 1e-9 * fmax(largest_of(v, model->states), scale))
+        return mixes_too_slowly(error);
     for (size_t state = 0; state < model->states; state++)
         if (!within[state]) v[state] = NAN;
     return TD_OK;
@@ -168,6 +187,5 @@ td_status td_find_best_average(const td_model *model, const bool *within, double
         if (status == TD_OK && is_optimal(model, v, *average)) return TD_OK;
     }
     TRY(status);
-    return td_fail(error, "the problem mixes too slowly for its best average reward to be found; "
-                          "use a --gamma");
+    return mixes_too_slowly(error);
 }

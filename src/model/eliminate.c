@@ -178,6 +178,7 @@ static void enqueue(graph *g, uint32_t i) {
 static double normalise(row *r) {
     double total = r->leak;
     for (uint32_t k = 0; k < r->out_count; k++) total += r->out[k].weight;
+    total = td_sound_total(total);
     for (uint32_t k = 0; k < r->out_count; k++) r->out[k].weight /= total;
     r->leak /= total;
     r->reward /= total;

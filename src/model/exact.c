@@ -43,7 +43,7 @@ td_status td_check_finite(const td_model *model, const bool *needed, const doubl
             return td_fail(
                 error,
                 "from state '%s' rewards can go on for ever, so at gamma 1 it has no value; use "
-                "a --gamma below 1",
+                "a --gamma below 1, or --average if the task never ends",
                 td_state_label(model->env, state).text);
     }
     return TD_OK;

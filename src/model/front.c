@@ -2,8 +2,8 @@
  * weight on itself is dropped and its other weights are scaled up, so nothing is subtracted. */
 #include "model/front.h"
 
-#include "base/arena.h"
 #include "base/simd.h"
+#include "model/system.h"
 
 enum { PANEL = 32, BAND = 64, TILE_ROWS = 4, TILE_QUADS = 2, WIDTH_WORTH_TASKS = 256 };
 
@@ -23,6 +23,7 @@ static void take_in(const td_front *f, double *restrict row, size_t first, size_
 static void normalise(const td_front *f, size_t k) {
     double *row = td_front_row(f, k), total = 0;
     for (size_t j = k + 1; j <= f->size + TD_FRONT_LEAK; j++) total += row[j];
+    total = td_sound_total(total);
     for (size_t j = k + 1; j < td_front_width(f); j++) row[j] /= total;
 }
 

@@ -88,10 +88,14 @@ static td_status grow_tree(tree *t, bool *is_sparse, td_error *error) {
     size_t weights = 0;
     for (uint32_t number = 1; number < t->nodes.count; number++) {
         TRY(list_later_rows(t, number, noted_by, error));
-        const td_front *f = &t->nodes.items[number].dense;
+        const node *nodes = t->nodes.items;
+        const td_front *f = &nodes[number].dense;
+        size_t at_once = f->size * f->size; /* its children's blocks wait for it */
+        for (const node *child = &nodes[nodes[number].child]; child != nodes;
+             child = &nodes[child->sibling])
+            at_once += count_later(child) * count_later(child);
         weights += f->pivots * f->size;
-        if (td_most(weights, f->size * f->size) > MOST_WEIGHTS_PER_ROW * size + SPARE_WEIGHTS)
-            return TD_OK;
+        if (td_most(weights, at_once) > MOST_WEIGHTS_PER_ROW * size + SPARE_WEIGHTS) return TD_OK;
     }
     *is_sparse = true;
     return TD_OK;
@@ -222,5 +226,8 @@ td_status td_solve_in_fronts(const td_matrix *matrix, double *x, double *magnitu
     TRY(share_out_links(t, error));
     eliminate_subtree(t, 0);
     NEED(!t->lacks_memory);
-    return substitute_back(t, x, magnitude, error);
+    TRY(substitute_back(t, x, magnitude, error));
+    /* Another order of elimination may keep its numbers in range. */
+    for (size_t i = 0; i < matrix->size; i++) *is_solved &= isfinite(x[i]) != 0;
+    return TD_OK;
 }

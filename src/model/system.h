@@ -10,6 +10,8 @@
 
 #include "base/link_sums.h"
 
+#include <math.h>
+
 /* Adds `share` times the step's lambda-return to the row `from`. Row 0 must be an ending, worth 0,
  * and a step from it parts one episode from the next. */
 typedef struct {
@@ -55,6 +57,9 @@ td_status td_solve_for_each(const td_system *system, double *rewards, size_t cou
 td_status td_count_visits(const td_system *system, double *visits, td_error *error);
 /* The same by iteration, for where elimination cannot finish. */
 td_status td_iterate_visits(const td_system *system, double *visits, td_error *error);
+
+/* What a row is divided by. Near the smallest double that has lost its digits, and gives NaN. */
+static inline double td_sound_total(double total) { return total > 1e-290 ? total : NAN; }
 
 /* A leak that every row is given, so that all visits are finite. */
 #define TD_LEAST_LEAK 1e-60

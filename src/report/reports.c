@@ -139,6 +139,7 @@ static td_status put_alpha(td_table *table, const td_settings *lists, const td_s
                            td_error *error) {
     if (s->update == TD_BATCH || lists->anneals_alpha)
         return td_put_text(table, s->update == TD_BATCH ? "batch" : "annealed", error);
+    if (lists->has_own_steps) return td_put_text(table, "auto", error);
     return s->alpha.averages ? td_put_text(table, td_alpha_label(s->alpha).text, error)
                              : td_put_number(table, s->alpha.size, error);
 }

@@ -43,15 +43,16 @@ static void time_net(dense_net dense, size_t active, size_t steps) {
     const char *text = NULL;
     td_shape shape;
     td_net *net = NULL;
-    must(td_describe_layers(&arena, TD_NUMBERS((double)dense.hidden), true, &text, &error));
+    must(td_describe_layers(&arena, &(td_options){.hidden = TD_NUMBERS((double)dense.hidden)}, true,
+                            &text, &error));
     FILE *file = fmemopen(td_format(&arena, "%s", text), strlen(text), "r");
     must(td_read_net(&arena, file, "net", dense.inputs, dense.outputs, &shape, &error));
     fclose(file);
     must(td_net_create(&arena, &shape, 1, 0.7, false, &net, &error));
     dense.weights = zeros(dense_weight_count(&dense), sizeof(double));
     dense.traces = zeros(dense.outputs * dense_weight_count(&dense), sizeof(double));
-    td_net_draw_weights(&shape, &rng, dense.weights);
-    td_net_set_weights(net, dense.weights);
+    td_net_draw_weights(&shape, (td_net_start){.input_size = 1}, &rng, dense.weights);
+    td_net_reset(net, dense.weights);
 
     const double rewards[2][DENSE_MOST_OUTPUTS] = {{0}, {0.5, 0.5, 0.5, 0.5}}, began = seconds();
     for (size_t t = 1; t <= steps; t++)
@@ -68,7 +69,7 @@ static void time_net(dense_net dense, size_t active, size_t steps) {
         for (size_t k = 0; k < dense.outputs; k++)
             y[0][k] = (t % EPISODE ? y[1][k] : rewards[1][k]) - y[0][k];
         td_net_learn(net, y[0], 0.1);
-        if (t % EPISODE == 0) td_net_end_episode(net, true);
+        if (t % EPISODE == 0) td_net_end_episode(net, true, 0);
     }
     const double ours = seconds() - middle;
     printf("| %zu-%zu-%zu network, against the dense one | %.3f s | %.3f s | %.1fx |\n",

@@ -4,7 +4,7 @@
 # A linear network on one-hot inputs is a table, step for step.
 printf 'range 0\ninput i auto\noutput o 1\nproject i o\n' >linear.net
 for update in online episode; do
-    steps=(randomwalk --lambda 0.8 --gamma 0.95 --episodes 30 --update "$update" --report steps)
+    steps=(randomwalk --lambda 0.8 --gamma 0.95 --alpha 0.1 --episodes 30 --update "$update" --report steps)
     near "$(tdpredict "${steps[@]}" --net linear.net | column 7)" "$(tdpredict "${steps[@]}" --init 0 | column 7 | xargs)" 1e-5
 done
 near "$(tdpredict randomwalk --hidden 8 --alpha 0.02 --episodes 1000 --runs 10 | column 2 '$1 == 1000')" 0 0.1

@@ -109,3 +109,25 @@ near "$(tdpredict solve cliff --policy policy.csv --report summary | column 1)" 
 put log.csv 'state,action,reward,next_state,done 35,2,-1,47,1'
 put named.csv 'state,action,reward,next_state,done 35,down,-1,47,1'
 equal "$(tdpredict fit log.csv --method q-learning --alpha 1 --exact cliff)" "$(tdpredict fit named.csv --method q-learning --alpha 1 --exact cliff)"
+
+# Numbers as spreadsheets and NumPy write them, and numbers that are no cells.
+printf 'S;.;+0,5\n.;.;-1,5\n' >map.txt
+near "$(start_value)" 0.5
+refused 2 'no G' solve map.txt --set goal=5
+bad 'line 1: a comma could be within a number' 'S . +1,000\n. . -1,000'
+bad 'could label' 'S . . 1\n. # . 2\n. . G 3'
+bad 'could label' '0 S . .\n4 . # .\n8 . . G'
+bad 'line 3: the row has an empty cell' 'S,,\n,,\n,,G'
+bad 'line 1: the row has an empty cell' "[[' ','G'],\n['S',' ']]"
+bad 'line 1: the row has an empty cell' '["S  G",\n "#  #"]'
+digits=(--set legend=0:.,1:#,2:S,3:G)
+for text in '[[0. 0. 3.]\n [0. 1. 0.]\n [2. 0. 0.]]' '0.0,0.0,3.0\n0.0,1.0,0.0\n2.0,0.0,0.0'; do
+    printf '%b\n' "$text" >map.txt
+    near "$(start_value "${digits[@]}")" -4
+done
+for text in '0,1,2\n0,0,3\n0,1,0\n2,0,0' '0,0,0,3\n1,0,1,0\n2,2,0,0'; do
+    printf '%b\n' "$text" >map.txt
+    refused 1 'could label' solve map.txt "${digits[@]}"
+done
+printf '0 0 3\n0 1 4\n2 0 0\n' >map.txt
+refused 1 "line 2: '4' is not a map letter" solve map.txt "${digits[@]}"

@@ -50,3 +50,24 @@ refused 1 "state 'E'" solve t.csv --set start=E
 table t.csv A,a,T,1,1 B,a,T,1,1 B,b,C,1,-5 C,a,T,1,0 C,b,C,1,1 D,a,A,1,1
 equal "$(values --optimal --set start=A)" '1 nan nan 2'
 refused 1 "state 'B'" solve t.csv --optimal --set start=B
+
+# drift STATES FLIP: nine steps in ten lead away from the only exit, which pays 0.7.
+drift() {
+    awk -v n="$1" -v flip="$2" 'BEGIN { print "state,next_state,probability,reward"
+        for (s = 0; s < n; s++) { sign = flip ? -1 : 1
+            printf "%d,%d,0.1,%g\n%d,%d,0.9,0\n", sign * s, sign * (s - 1), s ? 0 : 0.7, sign * s, sign * (s + (s < n - 1)) } }' >t.csv
+}
+# Its chance is near the smallest double, and then a value is right or is refused.
+for size in '336 0' '336 1' '674 0' '674 1' '2000 0'; do
+    drift $size
+    holds grep -qx '0.7\|.*beyond double precision.*' <(tdpredict solve t.csv 2>&1 | grep -v '^"' | cut -d, -f2 | sort -u | xargs)
+done
+drift 674 0
+equal "$(tdpredict solve t.csv | column 2 | sort -u)" 0.7
+# Two wells, between which the chain moves once in 4^20 steps.
+awk 'BEGIN { print "state,next_state,probability,reward"
+    for (s = 0; s <= 40; s++) { p = s < 20 ? 0.8 : s > 20 ? 0.2 : 0.5; r = 1 + (s - 20) ^ 2 % 3
+        printf "%d,%d,%g,%d\n%d,%d,%g,%d\n", s, s ? s - 1 : 0, p, r, s, s + (s < 40), 1 - p, r } }' >t.csv
+refused 1 'mixes too slowly' solve t.csv --average
+table t.csv A,right,B,1,0 A,left,T,1,1 B,x,T,1,0 B,y,T,1,2
+equal "$(tdpredict solve t.csv --optimal --iterations 9 --report policy | grep '^1,A')" 1,A,2,right,right

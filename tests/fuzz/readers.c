@@ -79,7 +79,7 @@ static td_status read_net(FILE *file, td_error *error) {
     TRY(td_read_net(&arena, file, "file", 3, 2, &shape, error));
     if (td_net_weight_count(&shape) > 10000) return TD_OK;
     TRY(td_net_create(&arena, &shape, 1, 0.5, false, &net, error));
-    td_net_end_episode(net, false);
+    td_net_end_episode(net, false, 0);
     net->kernels->load(net, &(td_feature){2, 1}, &(size_t){1}, 1, false);
     net->kernels->propagate(net, 1, 0, outputs);
     net->kernels->trace(net, &(td_feature){2, 1}, 1, 0);

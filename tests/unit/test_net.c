@@ -17,9 +17,9 @@ static td_net *net_of(const td_shape *shape, double gamma, double lambda, double
     td_net *net = NULL;
     assert_ok(td_net_create(&test_arena, shape, gamma, lambda, false, &net, &test_error));
     *weights = new_zeros(td_net_weight_count(shape), sizeof **weights);
-    td_net_draw_weights(shape, &(td_rng){1}, *weights);
-    td_net_set_weights(net, *weights);
-    td_net_get_weights(net, *weights);
+    td_net_draw_weights(shape, (td_net_start){.input_size = 1}, &(td_rng){1}, *weights);
+    td_net_reset(net, *weights);
+    td_net_get(net, TD_NET_WEIGHTS, *weights);
     return net;
 }
 
@@ -48,7 +48,9 @@ static void plain_forward(const td_shape *shape, const double *weights, const do
                 for (size_t i = 0; i < shape->pools[link->from].size;
                      i++, w += shape->pools[link->to].size)
                     if (link->to == p) sum += w[j] * units[link->from][i];
-            units[p][j] = shape->pools[p].logistic ? 1 / (1 + exp(-sum)) : sum;
+            units[p][j] = shape->pools[p].activation == TD_LOGISTIC ? 1 / (1 + exp(-sum))
+                          : shape->pools[p].activation == TD_RELU   ? fmax(sum, 0)
+                                                                    : sum;
             if (shape->pools[p].kind == TD_OUTPUT_POOL) *y++ = units[p][j];
         }
 }
@@ -88,7 +90,7 @@ TEST(gradients_match_finite_differences_for_every_topology) {
         assert_near(y[k], up[k], 1e-6 * (1 + fabs(up[k])));
         errors[k] = 1;
         td_net_learn(net, errors, 1); /* so each weight moves by its gradient */
-        td_net_get_weights(net, moved);
+        td_net_get(net, TD_NET_WEIGHTS, moved);
         for (size_t i = 0; i < td_net_weight_count(shape); i++) {
             const double kept = w[i];
             w[i] = kept + 1e-6;
@@ -123,11 +125,11 @@ TEST(traces_match_a_dense_network_over_many_steps) {
             if (!ends) forward(net, next, false, next_y);
             for (size_t k = 0; k < OUTPUTS; k++) y[k] = reward[k] + 0.95 * next_y[k] - y[k];
             td_net_learn(net, y, 0.3);
-            if (ends) td_net_end_episode(net, true);
+            if (ends) td_net_end_episode(net, true, 0);
             memcpy(x, next, sizeof x);
         }
         double *weights = new_zeros(dense_weight_count(&dense), sizeof *weights);
-        td_net_get_weights(net, weights);
+        td_net_get(net, TD_NET_WEIGHTS, weights);
         for (size_t i = 0; i < dense_weight_count(&dense); i++)
             assert_near(weights[i], dense.weights[i], 2e-5);
     }

@@ -3,6 +3,7 @@
 #include "drive/log/features.h"
 #include "drive/log/leaders.h"
 #include "drive/log/model.h"
+#include "drive/log/network.h"
 
 static td_status find_table_key(td_fitting *r, const td_fitted *f, td_whereabouts at, uint32_t *key,
                                 td_error *error) {
@@ -34,8 +35,9 @@ td_status td_estimate_at(td_fitting *r, size_t setting, td_whereabouts at, td_es
     uint32_t key = TD_END;
     *estimate = (td_estimate){0, 0};
     if (td_is_terminal(r->log, at.state)) return TD_OK;
-    if (r->model) {
-        *estimate = td_model_estimate(r, td_node_at(r, at));
+    if (r->model || f->network) {
+        *estimate = r->model ? td_model_estimate(r, td_node_at(r, at))
+                             : (td_estimate){td_log_network_value(f->network, at), NAN};
         return TD_OK;
     }
     TRY(f->features ? find_feature_key(r, setting, at, &key, error)

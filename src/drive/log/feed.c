@@ -2,6 +2,7 @@
 #include "drive/log/features.h"
 #include "drive/log/leaders.h"
 #include "drive/log/model.h"
+#include "drive/log/network.h"
 #include "drive/log/stretches.h"
 #include "policy/choose.h"
 
@@ -65,7 +66,12 @@ static td_status learn_single_step(td_fitting *r, size_t setting, const td_logge
     if (!is_usable(r, row, lists_actions)) {
         r->unusable += !setting && !r->units;
         if (f->features) f->features->next_key = step->x = TD_END;
-        return td_cut_episode(&f->learners, error);
+        if (f->network) td_end_network_episode(r, f->network);
+        return f->network ? TD_OK : td_cut_episode(&f->learners, error);
+    }
+    if (f->network) {
+        td_learn_row_by_network(r, f->network, row, coin);
+        return TD_OK;
     }
     if (f->features)
         TRY(find_feature_keys(r, f->features, row, lists_actions, step, &actions, error));

@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     td_learners learners;
     struct td_log_features *features; /* NULL for a table */
+    struct td_log_network *network;   /* in place of the learners */
     struct td_leaders *leaders;       /* for a table whose method takes the best next action */
     struct td_errors *errors;         /* with --se */
 } td_fitted;
@@ -68,6 +69,7 @@ typedef struct {
     double weight;          /* of the steps at hand */
     uint64_t unit;          /* theirs, counted from 1 */
     struct td_units *units; /* while standard errors are summed */
+    double step_share;      /* of a network's step size; see td_settle_networks */
     td_rng rng;
     td_step_rows *rows; /* for the steps report */
 
@@ -131,6 +133,9 @@ td_status td_learn_stretches(td_fitting *r, bool is_cut, td_error *error);
 
 td_status td_start_learners(td_fitting *r, td_error *error);
 td_status td_learn_log(td_fitting *r, td_error *error);
+/* A network has no fixed point to solve for, so this reads the log again and again, with steps that
+ * shrink to nothing. */
+td_status td_settle_networks(td_fitting *r, td_error *error);
 /* Finds the batch fixed points, or says in the log's own names why one does not exist. */
 td_status td_solve_fitted(td_fitting *r, td_error *error);
 

@@ -25,7 +25,8 @@ typedef struct {
 
 static double mean_value(const td_fitting *r, size_t setting) {
     double visits = 0, sum = 0;
-    for (size_t key = 1; !r->fitted[setting].features && key < r->keys.count; key++) {
+    for (size_t key = 1; r->has_learners && !r->fitted[setting].features && key < r->keys.count;
+         key++) {
         visits += r->visits.items[key];
         sum += r->visits.items[key] * td_first_value(&r->fitted[setting].learners, key);
     }

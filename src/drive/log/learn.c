@@ -5,6 +5,8 @@
 
 enum { MOST_REPEATS = 10000000, REPEATS_PER_TICK = 256, MOST_CURVE_NUMBERS = 20000000 };
 
+enum { SETTLING_STEPS = 1000000, MOST_SETTLING_PASSES = 1000, FIRST_SETTLING_SHARE = 4 };
+
 /* A saved table has no entries for the keys that have come since. */
 static td_status pad(td_fitting *r, const double **saved, const double *rest, td_error *error) {
     double *longer = NULL;
@@ -45,8 +47,6 @@ static td_status start_learner(td_fitting *r, size_t setting, td_error *error) {
     TRY(td_create_learners(r->learners_arena, learning, &f->learners, error));
     TRY(find_start(r, f, &start, error));
     td_reset_learners(&f->learners, &start);
-    r->lists_actions |= td_lists_next_actions(r, setting);
-    r->by_single_steps |= r->lists_actions || r->rows || f->features;
     return td_lists_next_actions(r, setting) && !f->features
                ? td_start_leaders(r->arena, &f->learners, &f->leaders, error)
                : TD_OK;
@@ -61,9 +61,14 @@ td_status td_start_learners(td_fitting *r, td_error *error) {
     r->truth.count = r->measured.count;
     r->truth.tracked = r->every;
     r->weight = 1;
-    r->has_learners = !r->model;
-    for (size_t i = 0; r->has_learners && i < r->settings.count; i++)
-        TRY(start_learner(r, i, error));
+    r->step_share = 1;
+    r->has_learners = !r->model && !r->fitted->network;
+    for (size_t i = 0; !r->model && i < r->settings.count; i++) {
+        if (r->has_learners) TRY(start_learner(r, i, error));
+        r->lists_actions |= td_lists_next_actions(r, i);
+        r->by_single_steps |=
+            r->lists_actions || r->rows || r->fitted[i].features || r->fitted[i].network;
+    }
     return TD_OK;
 }
 
@@ -136,6 +141,7 @@ typedef struct {
     td_fitting *fitting;
     td_progress progress;
     bool is_batch;
+    double shrinking; /* of the step share, for each step */
     const uint64_t *time;
     uint64_t measured_at;
     td_place_in_log place;
@@ -153,6 +159,7 @@ static td_status learn_and_measure(learning *l, const td_logged *steps, size_t c
     }
     r->scale = scale;
     r->steps += count;
+    r->step_share = fmax(r->step_share - l->shrinking * (double)count, 0);
     return r->every && *l->time == l->measured_at + r->every
                ? measure(r, l->measured_at = *l->time, error)
                : TD_OK;
@@ -168,8 +175,8 @@ static td_status repeat(learning *l, const td_logged *step, double repeats, td_e
                        r->log->records.name, step->line, repeats, MOST_REPEATS);
     REFUSE_IF(
         step->point,
-        "%s has weights, which features take only in the batch fixed point; leave out --alpha",
-        r->log->records.name);
+        "%s has weights, which features take only in the batch fixed point; leave out --alpha%s",
+        r->log->records.name, r->fitted->network ? " and --hidden" : "");
     PUSH(r->arena, l->repeated, *step);
     if (step->ending == TD_RUNNING) return TD_OK;
     for (size_t i = 1; i <= (size_t)repeats; i++) {
@@ -203,15 +210,26 @@ static td_status learn_block(void *data, const td_logged *steps, size_t count, t
     return TD_OK;
 }
 
-td_status td_learn_log(td_fitting *r, td_error *error) {
-    learning l = {r, TD_PROGRESS(r->listener, 0), true,
+static td_status learn_pass(td_fitting *r, double shrinking, td_error *error) {
+    learning l = {r, TD_PROGRESS(r->listener, 0), true, shrinking,
                   .time = td_has_episodes(r->log) ? &r->episodes : &r->steps};
     for (size_t i = 0; i < r->settings.count; i++)
         l.is_batch &= r->settings.items[i].update == TD_BATCH;
-    r->steps = r->episodes = 0;
+    r->steps = r->episodes = r->unusable = 0;
     if (r->every) TRY(measure(r, 0, error));
     TRY(td_visit_blocks(r, learn_block, &l, error));
     TRY(td_learn_stretches(r, true, error));
     r->most_rows = 0;
     return r->every && *l.time > l.measured_at ? measure(r, *l.time, error) : TD_OK;
+}
+
+td_status td_learn_log(td_fitting *r, td_error *error) { return learn_pass(r, 0, error); }
+
+td_status td_settle_networks(td_fitting *r, td_error *error) {
+    const double steps = fmax((1 - r->holdout.share) * (double)r->steps, 1),
+                 passes = fmin(ceil(SETTLING_STEPS / steps), MOST_SETTLING_PASSES);
+    r->step_share = FIRST_SETTLING_SHARE;
+    for (size_t pass = 0; pass < (size_t)passes; pass++)
+        TRY(learn_pass(r, FIRST_SETTLING_SHARE / (passes * steps), error));
+    return TD_OK;
 }

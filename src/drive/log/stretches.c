@@ -47,7 +47,7 @@ static td_status learn_slice(td_fitting *r, const td_step *steps, size_t count, 
                              bool is_cut, td_error *error) {
     td_count_steps(r, steps, count, weight);
     if (r->model) return td_feed_model(r->model, steps, count, weight, error);
-    for (size_t i = 0; i < r->settings.count; i++) {
+    for (size_t i = 0; r->has_learners && i < r->settings.count; i++) {
         TRY(td_learn_steps(&r->fitted[i].learners, steps, NULL, count, is_cut, NULL, error));
         if (is_cut && r->fitted[i].features) r->fitted[i].features->next_key = TD_END;
     }

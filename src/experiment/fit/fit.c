@@ -4,7 +4,9 @@
 #include "drive/log/errors.h"
 #include "drive/log/features.h"
 #include "drive/log/model.h"
+#include "drive/log/network.h"
 #include "experiment/fit/request.h"
+#include "experiment/network.h"
 #include "experiment/options.h"
 #include "experiment/settings.h"
 #include "io/linear_files.h"
@@ -34,15 +36,36 @@ static td_status start_features(const td_fit_request *q, td_fitting *r, size_t i
     return TD_OK;
 }
 
+static td_status start_networks(const td_fit_request *q, td_fitting *r, td_error *error) {
+    const td_options *o = &q->options;
+    const size_t actions = !r->by_pair ? 0
+                           : r->saved  ? r->saved->actions.count
+                                       : td_name_count(&r->log->actions);
+    td_shape *shape = NULL;
+    bool is_misfit = false;
+    ALLOCATE(r->arena, shape, 1);
+    TRY(td_shape_net(r->arena, o, r->saved,
+                     (td_net_ends){r->log->feature_names.count + actions, .outputs = 1}, shape,
+                     &is_misfit, error));
+    if (r->saved) TRY(td_check_saved_shape(q, r, is_misfit ? NULL : shape, error));
+    r->settings.has_own_steps = !o->alpha_count && shape->optimizer == TD_SGD;
+    for (size_t i = 0; i < r->settings.count && !o->alpha_count && shape->optimizer == TD_ADAM; i++)
+        r->settings.items[i].alpha.size = TD_ADAM_ALPHA;
+    return td_start_log_networks(r, shape, error);
+}
+
 static td_status learn(const td_fit_request *q, td_fitting *r, td_error *error) {
-    for (size_t i = 0; i < r->settings.count; i++)
+    if (q->has_network) TRY(start_networks(q, r, error));
+    for (size_t i = 0; i < r->settings.count && !q->has_network; i++)
         if (td_has_features(r, i)) TRY(start_features(q, r, i, error));
     if (q->has_features) TRY(td_name_settings(r->arena, &r->settings, error));
-    if (r->saved) TRY(td_check_saved_shape(q, r, error));
+    if (r->saved && !q->has_network) TRY(td_check_saved_shape(q, r, NULL, error));
     if (q->options.save) TRY(td_save_fit(q, r, true, error));
     TRY(td_start_learners(r, error));
     if (r->saved) TRY(td_restore_sums(q, r, error));
-    return q->only_scores ? TD_OK : td_learn_log(r, error);
+    if (q->only_scores) return TD_OK;
+    return (q->has_network && !q->options.alpha_count ? td_settle_networks : td_learn_log)(r,
+                                                                                           error);
 }
 
 static void clear_arena(void *arena) { td_arena_clear(arena); }

@@ -1,6 +1,7 @@
 #include "experiment/fit/request.h"
 
 #include "base/number.h"
+#include "experiment/network.h"
 #include "experiment/settings.h"
 
 #include <strings.h>
@@ -16,6 +17,7 @@ static td_report choose_report(const td_fit_request *q, const td_log *log) {
     if (o->report) return o->report;
     if (o->best || o->score || o->holdout.count) return TD_REPORT_SUMMARY;
     return q->has_truth         ? TD_REPORT_CURVE
+           : q->has_network     ? TD_REPORT_ROWS
            : td_has_points(log) ? TD_REPORT_WEIGHTS
                                 : TD_REPORT_VALUES;
 }
@@ -67,6 +69,7 @@ static td_status check_model_alone(const td_fit_request *q, td_error *error) {
                   {o->n_step.count, "n-step"},
                   {o->is_online || (o->update && o->update != TD_BATCH), "update"},
                   {o->basis, "basis"},
+                  {o->hidden.count, "hidden"},
                   {o->holdout.count, "holdout"},
                   {q->has_truth, "exact"},
                   {o->save, "save"},
@@ -88,6 +91,24 @@ static td_status check_model_alone(const td_fit_request *q, td_error *error) {
     REFUSE_IF(
         o->init && !td_read_typed_number(o->init, &(double){0}),
         "with --policy, --init is the value of all that the log never shows; give one number");
+    return TD_OK;
+}
+
+static td_status check_network(const td_fit_request *q, const td_log *log, td_error *error) {
+    const td_options *o = &q->options;
+    REFUSE_IF(
+        !td_has_points(log),
+        "a network learns from numbers; name their columns with --column features=HEADING,...");
+    REFUSE_IF(o->basis, "a network makes its own features; leave out --basis");
+    REFUSE_IF(q->report != TD_REPORT_ROWS && q->report != TD_REPORT_SUMMARY,
+              "a network has no such report; use --report rows, or --holdout 0.2");
+    REFUSE_IF(o->se && !o->holdout.count,
+              "a network's values have no standard errors; leave out --se, or add --holdout 0.2");
+    REFUSE_IF(o->init && !td_read_typed_number(o->init, &(double){0}),
+              "a network starts level; give --init one number");
+    REFUSE_IF(o->load && !q->only_scores && !o->alpha_count,
+              "settling on this log would wipe what %s has learnt; give --alpha, for one pass",
+              o->load);
     return TD_OK;
 }
 
@@ -124,6 +145,7 @@ static td_status check_setting(const td_fit_request *q, const td_fitting *r, siz
               "%s learns the best policy's values, and held-out returns are the log's own; use "
               "--method sarsa",
               method->name);
+    if (q->has_network) return td_check_net_setting(s, error);
     REFUSE_IF(
         o->se && !o->holdout.count && s->update != TD_BATCH,
         "values that are learnt online depend on alpha and on where they began, so --se would "
@@ -134,12 +156,13 @@ static td_status check_setting(const td_fit_request *q, const td_fitting *r, siz
 static td_status list_settings(td_fit_request *q, td_fitting *r, td_error *error) {
     const td_options *o = &q->options;
     const td_report report = q->report;
-    const td_setting defaults = {.method = report == TD_REPORT_POLICY      ? TD_Q_LEARNING
-                                           : o->values == TD_ACTION_VALUES ? TD_SARSA
-                                                                           : TD_TD,
-                                 .alpha.size = TD_DEFAULT_ALPHA,
-                                 .update = o->alpha_count || o->update || o->is_online ? o->update
-                                                                                       : TD_BATCH};
+    const td_setting defaults = {
+        .method = report == TD_REPORT_POLICY      ? TD_Q_LEARNING
+                  : o->values == TD_ACTION_VALUES ? TD_SARSA
+                                                  : TD_TD,
+        .alpha.size = TD_DEFAULT_ALPHA,
+        .update =
+            o->alpha_count || o->update || o->is_online || q->has_network ? o->update : TD_BATCH};
     REFUSE_IF(defaults.update == TD_BATCH && report == TD_REPORT_STEPS,
               "without --alpha, fit finds the batch fixed point, which has no steps; add --alpha "
               "0.1, or use --report rows");
@@ -194,10 +217,13 @@ td_status td_plan_fit(td_fit_request *q, td_fitting *r, td_error *error) {
     td_log *log = r->log;
     q->has_truth = r->has_truth = o->exact_env || o->exact_file;
     q->values_policy = (o->policy || o->policy_file) && !o->exact_env;
+    q->has_network = td_asks_for_net(o, o->load ? &q->saved : NULL);
     q->report = choose_report(q, log);
     q->only_scores =
         o->load && !o->save &&
         (q->report == TD_REPORT_ROWS || (o->holdout.count && o->holdout.items[0] == 1));
+    TRY(td_check_layer_options(o, error));
+    if (q->has_network) TRY(check_network(q, log, error));
     TRY(check_report(q, log, error));
     TRY(td_read_gamma(o,
                       o->load                                    ? q->saved.gamma

@@ -3,11 +3,12 @@
 #define TD_EXPERIMENT_FIT_REQUEST_H
 
 #include "drive/log/fitting.h"
+#include "values/net/shape.h"
 
 typedef struct {
     td_options options; /* with a saved fit's as their defaults */
     td_report report;
-    bool has_truth, has_features;
+    bool has_truth, has_features, has_network;
     bool values_policy; /* --policy is a new one, and not that of --exact */
     bool uses_model;
     bool only_scores; /* a saved fit is applied to the log, and learns nothing */
@@ -39,8 +40,10 @@ td_status td_load_fit(td_arena *arena, td_fit_request *request, td_error *error)
 td_status td_restore_keys(const td_fit_request *request, td_fitting *r, td_error *error);
 /* Once the log is read: refuses one that shows the saved fit's endings to have been cuts. */
 td_status td_check_saved_endings(const td_fit_request *request, const td_log *log, td_error *error);
-/* Checks the saved weights against the features, before the learners start. */
-td_status td_check_saved_shape(const td_fit_request *request, const td_fitting *r, td_error *error);
+/* Checks the saved weights against the features or the network's shape, before the learners start.
+ */
+td_status td_check_saved_shape(const td_fit_request *request, const td_fitting *r,
+                               const td_shape *shape, td_error *error);
 /* Gives the batch or the model its sums, once the learners have started. */
 td_status td_restore_sums(const td_fit_request *request, td_fitting *r, td_error *error);
 /* With `is_trial`, it only finds out whether the fit could be saved there. */

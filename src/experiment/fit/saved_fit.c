@@ -6,7 +6,9 @@
 #include "base/number.h"
 #include "drive/log/features.h"
 #include "drive/log/model.h"
+#include "drive/log/network.h"
 #include "drive/log/stretches.h"
+#include "drive/net_saving.h"
 #include "experiment/fit/request.h"
 #include "io/replace.h"
 
@@ -194,29 +196,45 @@ td_status td_check_saved_endings(const td_fit_request *q, const td_log *log, td_
     return TD_OK;
 }
 
-td_status td_check_saved_shape(const td_fit_request *q, const td_fitting *r, td_error *error) {
+/* Of a network's inputs, or of features that have names. */
+static td_status list_input_names(td_arena *arena, const td_fit_request *q, const td_fitting *r,
+                                  td_texts *names, td_error *error) {
+    const td_features *f = r->fitted->features ? &r->fitted->features->slots.features : NULL;
+    for (size_t i = 0; q->has_network && i < r->log->feature_names.count; i++)
+        PUSH(arena, *names, r->log->feature_names.items[i]);
+    for (size_t i = 0; f && f->names && i < f->width; i++) PUSH(arena, *names, f->names[i]);
+    return TD_OK;
+}
+
+td_status td_check_saved_shape(const td_fit_request *q, const td_fitting *r, const td_shape *shape,
+                               td_error *error) {
     const td_saved *saved = &q->saved;
-    const td_log_features *f = r->model ? NULL : r->fitted->features;
+    const td_log_features *f = r->fitted->features;
+    td_texts names = {0};
+    TRY(list_input_names(r->arena, q, r, &names, error));
     const char *path = q->options.load, *basis = f && f->basis.evaluate ? td_basis_of(r, 0) : "";
-    bool is_same =
-        strcasecmp(basis, saved->basis ? saved->basis : "") == 0 &&
-        saved->names.count == (f && f->slots.features.names ? f->slots.features.width : 0);
-    REFUSE_IF(!is_same, "%s holds another kind of learner; leave out --basis", path);
-    for (size_t i = 0; i < saved->names.count; i++)
-        for (size_t k = 0; k < saved->names.count &&
-                           strcmp(saved->names.items[i], f->slots.features.names[i]) != 0;
+    REFUSE_IF(strcasecmp(basis, saved->basis ? saved->basis : "") != 0 ||
+                  saved->names.count != names.count,
+              "%s holds another kind of learner; leave out --basis", path);
+    for (size_t i = 0; i < names.count; i++)
+        for (size_t k = 0; k < names.count && strcmp(saved->names.items[i], names.items[i]) != 0;
              k++)
             REFUSE_IF(
-                strcmp(saved->names.items[i], f->slots.features.names[k]) == 0,
+                strcmp(saved->names.items[i], names.items[k]) == 0,
                 "%s has the feature '%.60s' in another place; give the features in the same order",
                 path, saved->names.items[i]);
-    if (f && r->by_pair && !q->only_scores &&
+    if ((f || q->has_network) && r->by_pair && !q->only_scores &&
         td_name_count(&r->log->actions) > saved->actions.count)
         return td_fail(
             error, "%s has no weights for the action '%.60s'; fit the logs joined, with no --load",
             path, td_name(&r->log->actions, saved->actions.count));
-    const size_t count = f ? td_weight_count(&f->slots.features)
-                           : 1 + saved->of_log[TD_SAVED_KEYS].count / WIDTHS[TD_SAVED_KEYS];
+    const td_doubles ranges = saved->of_log[TD_SAVED_RANGES];
+    if (q->has_network &&
+        !(shape && ranges.count == 2 * names.count + 2 && ranges.items[ranges.count - 1] > 0))
+        return damaged(q, error);
+    const size_t count = shape ? td_net_weight_count(shape)
+                         : f   ? td_weight_count(&f->slots.features)
+                               : 1 + saved->of_log[TD_SAVED_KEYS].count / WIDTHS[TD_SAVED_KEYS];
     return td_has_weight_count(saved, count) && (!f || !q->saved_batch || saved->sums.count)
                ? TD_OK
                : damaged(q, error);
@@ -269,6 +287,7 @@ static td_status restore_model(const td_fit_request *q, td_log_model *m, td_erro
 
 td_status td_restore_sums(const td_fit_request *q, td_fitting *r, td_error *error) {
     if (r->model) return restore_model(q, r->model, error);
+    if (q->has_network) return TD_OK;
     td_batch *batch = r->fitted->learners.methods.items->batch;
     return batch && !q->only_scores ? restore_batch(q, batch, error) : TD_OK;
 }
@@ -319,6 +338,14 @@ static td_status describe_learner(td_arena *arena, td_fitting *r, td_saved *save
     return TD_OK;
 }
 
+static td_status describe_network(td_arena *arena, const td_log_network *n, td_saved *saved,
+                                  td_error *error) {
+    for (size_t d = 0; d < n->dimensions; d++)
+        ADD_ROW(TD_SAVED_RANGES, n->ranges[d].low, n->ranges[d].high);
+    ADD_ROW(TD_SAVED_RANGES, 0, n->unit);
+    return td_save_net(arena, n->net, saved, error);
+}
+
 static td_status describe_model(td_arena *arena, const td_fitting *r, td_saved *saved,
                                 td_error *error) {
     const td_log_model *m = r->model;
@@ -365,7 +392,8 @@ static td_status describe_options(td_arena *arena, const td_fit_request *q, cons
 td_status td_save_fit(const td_fit_request *q, td_fitting *r, bool is_trial, td_error *error) {
     SCOPED_ARENA(arena);
     const td_options *o = &q->options;
-    const td_log_features *f = r->model ? NULL : r->fitted->features;
+    const td_log_features *f = r->fitted->features;
+    const td_log_network *network = r->fitted->network;
     const char *name = r->log->records.name, *slash = strrchr(name, '/');
     td_saved saved = {slash ? slash + 1 : name,
                       FINGERPRINT,
@@ -375,9 +403,8 @@ td_status td_save_fit(const td_fit_request *q, td_fitting *r, bool is_trial, td_
                       r->steps + q->saved.trained,
                       .by_steps = true,
                       .basis = f && f->basis.evaluate ? td_basis_of(r, 0) : NULL,
-                      .net = ""};
-    for (size_t i = 0; f && f->slots.features.names && i < f->slots.features.width; i++)
-        PUSH(&arena, saved.names, f->slots.features.names[i]);
+                      .net = network ? network->net->shape->text : ""};
+    TRY(list_input_names(&arena, q, r, &saved.names, error));
     /* A fit that goes on from its own file keeps the name of its first log. */
     bool resumes = false;
     if (o->load) TRY(td_same_file(o->load, o->save, &resumes, error));
@@ -386,10 +413,12 @@ td_status td_save_fit(const td_fit_request *q, td_fitting *r, bool is_trial, td_
     if (is_trial) return td_check_save_path(o->save, &saved, error);
 
     TRY(describe_keys(&arena, r, &saved, error));
-    TRY(r->model ? describe_model(&arena, r, &saved, error)
-                 : describe_learner(&arena, r, &saved, error));
+    TRY(r->model  ? describe_model(&arena, r, &saved, error)
+        : network ? describe_network(&arena, network, &saved, error)
+                  : describe_learner(&arena, r, &saved, error));
     for (size_t i = 0; i < saved.weights.count; i++)
-        if (!td_is_within_scale(saved.weights.items[i], r->scale) || (!i && !td_is_finite(&saved)))
+        if (!td_is_within_scale(saved.weights.items[i], network ? 1 : r->scale) ||
+            (!i && !td_is_finite(&saved)))
             return td_fail(
                 error, "the learner has diverged, so it was not saved to %s; use a smaller --alpha",
                 o->save);

@@ -8,6 +8,7 @@ typedef struct {
     td_inputs inputs;
     td_board first;
     bool is_opening;
+    td_escapes escapes; /* for the master's inputs */
 } game;
 
 static void roll(td_board *board, td_rng *rng) {
@@ -45,12 +46,31 @@ static td_ending move(void *data, void *state, td_rng *rng, double *reward) {
     return TD_RUNNING;
 }
 
+/* The 21 rolls, in the order 1-1, 2-1, 2-2, 3-1 ... */
+static td_ending nth_move(void *data, void *state, size_t which, double *probability,
+                          double *reward) {
+    size_t high = 1;
+    for (; which >= high; high++) which -= high;
+    *probability = high > 6 ? 0 : which + 1 == high ? 1.0 / 36 : 2.0 / 36;
+    if (high <= 6) td_set_dice(state, high, which + 1);
+    return TD_RUNNING;
+}
+
 static void encode(void *data, const void *state, td_list *features) {
     td_encode_board(((const game *)data)->inputs, state, features);
 }
 
 static void encode_change(void *data, const void *from, const void *to, td_list *features) {
     td_encode_change(((const game *)data)->inputs, from, to, features);
+}
+
+static void encode_change_as_master(void *data, const void *from, const void *to,
+                                    td_list *features) {
+    td_encode_as_master(&((const game *)data)->escapes, from, to, features);
+}
+
+static void encode_as_master(void *data, const void *state, td_list *features) {
+    encode_change_as_master(data, NULL, state, features);
 }
 
 static int player(void *data, const void *state) { return td_on_roll(state); }
@@ -90,8 +110,8 @@ static td_status open_backgammon(const td_argument *arguments, td_env *env, td_e
     const char *position = arguments[POSITION].text, *dice = arguments[DICE].text;
     size_t inputs = 0;
     TRY(td_in_context(td_look_up("inputs", arguments[INPUTS].text,
-                                 (const char *[]){"tesauro", "mirrored", "expert", NULL}, &inputs,
-                                 error),
+                                 (const char *[]){"tesauro", "mirrored", "expert", "master", NULL},
+                                 &inputs, error),
                       "--set inputs", error));
     game g = {.inputs = (td_inputs)inputs, .is_opening = !*position};
     TRY(td_in_context(td_read_position_id(*position ? position : "4HPwATDgc/ABMA", &g.first, error),
@@ -102,17 +122,20 @@ static td_status open_backgammon(const td_argument *arguments, td_env *env, td_e
                          dice);
     if (*dice) td_set_dice(&g.first, (size_t)(dice[0] - '0'), (size_t)(dice[1] - '0'));
     td_assess(&g.first);
+    const bool is_master = g.inputs == TD_MASTER_INPUTS;
+    if (is_master) td_list_escapes(&g.escapes);
 
     *env = (td_env){.feature_count = td_input_count(g.inputs),
                     .statistics = statistics,
                     .thread_safe = true,
+                    .nth_move = nth_move,
                     .world = {.state_size = sizeof(td_board),
                               .start = start,
                               .next_states = next_states,
                               .arrive = arrive,
                               .move = move,
-                              .encode = encode,
-                              .encode_change = encode_change,
+                              .encode = is_master ? encode_as_master : encode,
+                              .encode_change = is_master ? encode_change_as_master : encode_change,
                               .rewards = COUNT_OF(utility),
                               .utility = utility,
                               .logistic = true,
@@ -134,7 +157,7 @@ static td_status open_backgammon(const td_argument *arguments, td_env *env, td_e
 const td_env_type td_backgammon = {
     TD_INTERFACE, "backgammon", "cubeless backgammon, for TD-Gammon",
     (const td_parameter[]){
-        {"inputs", TD_TEXT, "tesauro", "tesauro, mirrored, or expert for hit and blockade features",
+        {"inputs", TD_TEXT, "tesauro", "tesauro, mirrored, or with more features expert or master",
          0, 0},
         {"position", TD_TEXT, NULL, "a GNU Backgammon position ID to start from", 0, 0},
         {"dice", TD_TEXT, NULL, "the first roll, such as 31", 0, 0},

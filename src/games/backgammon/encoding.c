@@ -10,7 +10,8 @@ enum {
     POINT_INPUTS = 4 * TD_POINTS,
     ON_ROLL_INPUT = 2 * POINT_INPUTS + 4,
     PLAIN_INPUTS = ON_ROLL_INPUT + 2,
-    EXPERT_INPUTS = PLAIN_INPUTS + 2 * (TD_CELLS - TD_SHOTS)
+    EXPERT_INPUTS = PLAIN_INPUTS + 2 * (TD_CELLS - TD_SHOTS),
+    PHASE_INPUTS = PLAIN_INPUTS + 2 * TD_TRAITS
 };
 
 /* A point's inputs for each number of checkers, and a fifth that is read but not used. */
@@ -41,59 +42,9 @@ static const struct {
                    {PLAIN_INPUTS + 4, 1.0 / 50}, {PLAIN_INPUTS + 6, 0.5}};
 
 size_t td_input_count(td_inputs inputs) {
-    return inputs == TD_EXPERT_INPUTS ? EXPERT_INPUTS : PLAIN_INPUTS;
-}
-
-/* Of 36 rolls, those with which `shooter` can land on a target. All is as the shooter counts. */
-static unsigned rolls_that_hit(const td_side *shooter, uint32_t targets, uint32_t open) {
-    const unsigned on_bar = shooter->cells[TD_BAR];
-    const uint32_t standing = td_points_with(shooter, 1, false),
-                   movers = on_bar ? 1U << TD_BAR : standing;
-    uint32_t first[7], then[7]; /* where one die lands, and what may move after it */
-    unsigned rolls = 0;
-    for (unsigned die = 1; die <= 6; die++) {
-        first[die] = movers >> die & open;
-        then[die] = on_bar > 1 || (on_bar && !first[die]) ? 0 : standing | first[die];
-        uint32_t reached = first[die];
-        for (unsigned used = on_bar ? on_bar : 1; used < 4 && reached; used++)
-            reached |= (standing | reached) >> die & open;
-        rolls += (reached & targets) != 0;
-        for (unsigned other = 1; other < die; other++)
-            rolls += 2U * (((first[die] | first[other] | then[die] >> other | then[other] >> die) &
-                            targets) != 0);
-    }
-    return rolls;
-}
-
-/* Of 36 rolls, those that the last checker cannot run with both dice. */
-static unsigned rolls_blocked(uint32_t occupied, uint32_t closed) {
-    const uint32_t ahead =
-        (uint32_t)((uint64_t)closed << __builtin_clz(occupied)); /* the checker is at bit 31 */
-    unsigned rolls = 0;
-    for (unsigned die = 1; die <= 6; die++) {
-        const uint32_t by_die = ahead << die;
-        rolls += (by_die | by_die << die) >> 31;
-        for (unsigned other = 1; other < die; other++)
-            rolls += 2U * (((by_die & ahead << other) | by_die << other) >> 31);
-    }
-    return rolls;
-}
-
-void td_assess(td_board *board) {
-    const bool race = td_is_race(board);
-    for (int i = 0; i < 2; i++) {
-        td_side *side = &board->sides[i];
-        const td_side *other = &board->sides[!i];
-        const uint32_t closed = td_points_with(side, 2, true),
-                       blots = td_points_with(side, 1, true) & ~closed;
-        uint16_t pips = 0;
-        for (int cell = 0; cell < TD_POINTS; cell++)
-            pips += (uint16_t)((cell + 1) * side->cells[cell]);
-        side->cells[TD_SHOTS] = race || !blots ? 0 : (uint8_t)rolls_that_hit(other, blots, ~closed);
-        side->cells[TD_BLOCKED] = race ? 0 : (uint8_t)rolls_blocked(td_occupied(other), closed);
-        side->cells[TD_PIPS] = (uint8_t)((pips + (TD_BAR + 1) * side->cells[TD_BAR]) / 2);
-        side->cells[TD_RACING] = race;
-    }
+    return inputs == TD_MASTER_INPUTS   ? 2 * PHASE_INPUTS
+           : inputs == TD_EXPERT_INPUTS ? EXPERT_INPUTS
+                                        : PLAIN_INPUTS;
 }
 
 static size_t view_of(td_inputs inputs, const td_board *board, int side) {
@@ -173,4 +124,54 @@ void td_encode_change(td_inputs inputs, const td_board *from, const td_board *to
         *out++ = other_feature(at / 32 ^ first_view, at % 32, now[at] - before[at]);
     }
     features->count = (size_t)(out - (td_feature *)features->items);
+}
+
+typedef struct {
+    td_board board;
+    bool is_known, is_race;
+    float traits[2 * TD_TRAITS]; /* the side on roll comes first */
+} judgement;
+
+static void judge(const td_escapes *escapes, const td_board *board, judgement *j) {
+    const td_side *mover = &board->sides[td_on_roll(board)],
+                  *other = &board->sides[!td_on_roll(board)];
+    j->board = *board;
+    j->is_known = true;
+    j->is_race = td_is_race(board);
+    td_find_traits(escapes, mover, other, j->is_race, j->traits);
+    td_find_traits(escapes, other, mover, j->is_race, j->traits + TD_TRAITS);
+}
+
+/* Adds `sign` times the difference of two positions in one phase, or with no `from` all of `to`. */
+static void encode_phase(const judgement *from, const judgement *to, double sign,
+                         td_list *features) {
+    const size_t first = features->count;
+    if (from)
+        td_encode_change(TD_MIRRORED_INPUTS, &from->board, &to->board, features);
+    else
+        td_encode_board(TD_MIRRORED_INPUTS, &to->board, features);
+    td_feature *out = room_for(features, COUNT_OF(to->traits)), *items = features->items;
+    if (!out) return;
+    for (size_t i = 0; i < COUNT_OF(to->traits); i++) {
+        const float change = to->traits[i] - (from ? from->traits[i] : 0);
+        *out = (td_feature){PLAIN_INPUTS + i, change};
+        out += change != 0;
+    }
+    features->count = (size_t)(out - items);
+    for (td_feature *f = items + first; (to->is_race || sign < 0) && f < out; f++)
+        *f = (td_feature){f->index + (to->is_race ? PHASE_INPUTS : 0), sign * f->value};
+}
+
+void td_encode_as_master(const td_escapes *escapes, const td_board *from, const td_board *to,
+                         td_list *features) {
+    /* Each of a roll's plays is encoded from the one before, whose traits were just found. */
+    static _Thread_local judgement judgements[2];
+    static _Thread_local size_t last;
+    judgement *before = &judgements[last], *now = &judgements[last = !last];
+    if (from && !(before->is_known && memcmp(&before->board, from, sizeof *from) == 0))
+        judge(escapes, from, before);
+    judge(escapes, to, now);
+    const bool is_same_phase = from && before->is_race == now->is_race;
+    if (from && !is_same_phase) encode_phase(NULL, before, -1, features);
+    encode_phase(is_same_phase ? before : NULL, now, 1, features);
 }

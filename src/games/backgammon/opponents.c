@@ -2,7 +2,7 @@
 #include "games/backgammon/opponents.h"
 
 #include "base/arena.h"
-#include "games/backgammon/encoding.h"
+#include "games/backgammon/traits.h"
 
 #include <errno.h>
 #include <math.h>

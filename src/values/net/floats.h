@@ -30,6 +30,22 @@ INLINE float8 float8_logistic_divisor(float8 x) {
     return 1 + fraction * (float8)((bits8)rounded << 23);
 }
 
+INLINE float8 float8_kept_if(ints8 keeps, float8 x) { return (float8)((ints8)x & keeps); }
+
+/* Subnormal numbers are slow, so what is decaying toward them becomes 0. */
+INLINE float8 float8_flushed(float8 x) {
+    return float8_kept_if(~((x < 1e-30F) & (x > -1e-30F)), x);
+}
+
+INLINE float8 float8_root(float8 x) {
+#ifdef TD_AVX2_KERNEL
+    return _mm256_sqrt_ps(x);
+#else
+    for (int i = 0; i < 8; i++) x[i] = __builtin_sqrtf(x[i]);
+    return x;
+#endif
+}
+
 /* Zeroes all but the first `count`. */
 INLINE float8 float8_first(float8 x, int32_t count) {
     return (float8)((ints8)x & ((ints8){0, 1, 2, 3, 4, 5, 6, 7} < count));

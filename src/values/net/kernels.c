@@ -91,11 +91,12 @@ static void activate(const td_net *net, const td_layer *layer, size_t count) {
     const size_t length = layer->width / TD_NET_LANES, stride = net->units / TD_NET_LANES;
     float8 *units = as_vectors(net->activation + layer->first), *end = units + count * stride;
     const int32_t last_units = (int32_t)(layer->size - (length - 1) * TD_NET_LANES);
-    const bool logistic = layer->logistic;
+    const bool logistic = layer->activation == TD_LOGISTIC, relu = layer->activation == TD_RELU;
     for (float8 *x = units; logistic && x < end; x += stride)
         for (size_t i = 0; i < length; i++) x[i] = float8_logistic_divisor(x[i]);
     for (float8 *x = units; x < end; x += stride) {
         for (size_t i = 0; logistic && i < length; i++) x[i] = 1 / x[i];
+        for (size_t i = 0; relu && i < length; i++) x[i] = float8_kept_if(~(x[i] < 0), x[i]);
         x[length - 1] = float8_first(x[length - 1], last_units);
     }
 }
@@ -109,8 +110,7 @@ static void propagate(td_net *net, size_t count, size_t turn, double *outputs) {
     const td_shape *shape = net->shape;
     for (size_t p = 0; p < shape->pool_count; p++) {
         if (td_is_source(&shape->pools[p])) continue;
-        for (const td_connections *c = net->connections;
-             c < net->connections + shape->projection_count; c++)
+        EACH_CONNECTIONS (c, net)
             if (c->to == &net->layers[p] && !c->from_source) project(net, c, count);
         activate(net, &net->layers[p], count);
     }
@@ -135,8 +135,7 @@ static void back_propagate(const td_net *net, size_t turn) {
         const td_layer *layer = &net->layers[p];
         if (td_is_source(&shape->pools[p])) continue;
         const size_t length = layer->width / TD_NET_LANES;
-        for (const td_connections *c = net->connections;
-             c < net->connections + shape->projection_count; c++) {
+        EACH_CONNECTIONS (c, net) {
             if (c->from != layer) continue;
             const size_t rows = c->rows;
             for (float *delta = net->delta; delta < net->delta + outputs * units; delta += units) {
@@ -149,10 +148,12 @@ static void back_propagate(const td_net *net, size_t turn) {
                 }
             }
         }
-        for (size_t i = 0; layer->logistic && i < length; i++) {
+        for (size_t i = 0; layer->activation != TD_IDENTITY && i < length; i++) {
             const float8 a = as_vectors(net->activation + layer->first)[i];
+            float8 slope = a * (1 - a);
+            if (layer->activation == TD_RELU) slope = float8_kept_if(a > 0, 1 + (float8){0});
             float8 *here = as_vectors(net->delta + layer->first) + i;
-            for (size_t k = 0; k < outputs; k++) here[k * units / TD_NET_LANES] *= a * (1 - a);
+            for (size_t k = 0; k < outputs; k++) here[k * units / TD_NET_LANES] *= slope;
         }
     }
 }
@@ -162,8 +163,7 @@ static void trace(td_net *net, const td_feature *features, size_t count, size_t 
     back_propagate(net, turn);
     memcpy(net->visited, net->activation, net->units * sizeof(float));
     const uint64_t now = ++net->time;
-    for (td_connections *c = net->connections; c < net->connections + net->shape->projection_count;
-         c++) {
+    EACH_CONNECTIONS (c, net) {
         const td_connections local = *c;
         const bool standing = c->from->first >= net->shape->inputs;
         const td_feature *sources = standing ? net->standing : features;
@@ -272,13 +272,17 @@ static void fade_traces(td_connections *c, size_t outputs) {
     }
 }
 
+static double step_size_of(const td_connections *c, double alpha) {
+    return isnan(c->alpha) ? alpha : c->alpha;
+}
+
 static void learn(td_net *net, const double *errors, double alpha) {
     const size_t outputs = net->shape->outputs;
-    for (td_connections *c = net->connections; c < net->connections + net->shape->projection_count;
-         c++) {
+    EACH_CONNECTIONS (c, net) {
         float step[TD_MAX_REWARDS], unfade[TD_MAX_REWARDS];
+        const double size = *c->moments ? 1 : step_size_of(c, alpha); /* Adam's comes in `apply` */
         for (size_t k = 0; k < outputs; k++) {
-            step[k] = (float)((isnan(c->alpha) ? alpha : c->alpha) * errors[k]) * c->fade[k];
+            step[k] = (float)(size * errors[k]) * c->fade[k];
             unfade[k] = 1 / c->fade[k];
         }
         keep_rows(c, net->time > c->lifetime ? net->time - c->lifetime : 1, net->time - 1);
@@ -292,4 +296,34 @@ static void learn(td_net *net, const double *errors, double alpha) {
     }
 }
 
-const td_net_kernels VARIANT(td_net_kernels) = {load, propagate, trace, learn};
+/* Adam (Kingma and Ba, 2015) turns each change into its running mean over the root of its running
+ * mean square. Both start at 0, which `unbias` makes up for. */
+static void scale_by_adam(const td_net *net, const td_connections *c, double alpha) {
+    const td_shape *shape = net->shape;
+    const float beta1 = (float)shape->beta1, beta2 = (float)shape->beta2,
+                epsilon = (float)shape->epsilon,
+                step = (float)(step_size_of(c, alpha) / (1 - pow(beta1, net->updates))),
+                unbias = (float)(1 / (1 - pow(beta2, net->updates)));
+    float8 *change = as_vectors(c->changes), *mean = as_vectors(c->moments[TD_NET_MEANS]),
+           *square = as_vectors(c->moments[TD_NET_SQUARES]);
+    for (size_t i = 0, count = c->rows * c->width / TD_NET_LANES; i < count; i++) {
+        mean[i] = float8_flushed(beta1 * mean[i] + (1 - beta1) * change[i]);
+        square[i] = float8_flushed(beta2 * square[i] + (1 - beta2) * change[i] * change[i]);
+        change[i] = step * mean[i] / (float8_root(unbias * square[i]) + epsilon);
+    }
+}
+
+static void apply(td_net *net, double alpha) {
+    const float kept = (float)(1 - net->shape->decay);
+    net->updates++;
+    EACH_CONNECTIONS (c, net) {
+        if (*c->moments) scale_by_adam(net, c, alpha);
+        float8 *w = as_vectors(c->weights), *change = as_vectors(c->changes);
+        for (size_t i = 0, count = c->rows * c->width / TD_NET_LANES; i < count; i++) {
+            w[i] = float8_flushed(kept * w[i] + change[i]);
+            change[i] = (float8){0};
+        }
+    }
+}
+
+const td_net_kernels VARIANT(td_net_kernels) = {load, propagate, trace, learn, apply};

@@ -16,7 +16,7 @@ static size_t lay_out_pools(td_net *net, double gamma) {
         *layer = (td_layer){.size = pool->size,
                             .width = TD_NET_LANES * td_divide_up(pool->size, TD_NET_LANES),
                             .first_output = outputs,
-                            .logistic = pool->logistic,
+                            .activation = pool->activation,
                             .is_output = pool->kind == TD_OUTPUT_POOL};
         if (pool->kind == TD_INPUT_POOL) {
             layer->first = inputs;
@@ -37,7 +37,7 @@ static size_t lay_out_pools(td_net *net, double gamma) {
 }
 
 static td_status make_connections(td_arena *arena, td_net *net, size_t index, double lambda,
-                                  bool per_episode, td_error *error) {
+                                  td_error *error) {
     const td_projection *projection = &net->shape->projections[index];
     const size_t outputs = net->shape->outputs;
     td_connections *c = &net->connections[index];
@@ -57,7 +57,11 @@ static td_status make_connections(td_arena *arena, td_net *net, size_t index, do
         slowest < 1 ? (uint64_t)(log(NEGLIGIBLE_TRACE) / log((double)slowest)) : UINT64_MAX;
     ALLOCATE(arena, c->weights, c->rows * c->width);
     c->changes = c->weights;
-    if (per_episode) ALLOCATE(arena, c->changes, c->rows * c->width);
+    const bool has_moments = net->shape->optimizer == TD_ADAM;
+    if (net->waits || has_moments || net->shape->decay > 0)
+        ALLOCATE(arena, c->changes, c->rows * c->width);
+    for (size_t i = 0; has_moments && i < COUNT_OF(c->moments); i++)
+        ALLOCATE(arena, c->moments[i], c->rows * c->width);
     ALLOCATE(arena, c->traces, c->rows * outputs * c->width);
 
     ALLOCATE(arena, c->active, c->rows + 1);
@@ -72,10 +76,10 @@ td_status td_net_create(td_arena *arena, const td_shape *shape, double gamma, do
     ALLOCATE(arena, net, 1);
     net->shape = shape;
     net->kernels = FASTEST(&td_net_kernels);
+    net->waits = per_episode || shape->updates_per_episode;
     net->standing_count = lay_out_pools(net, gamma);
     for (size_t i = 0; i < shape->projection_count; i++)
-        TRY(make_connections(arena, net, i, lambda, per_episode || shape->updates_per_episode,
-                             error));
+        TRY(make_connections(arena, net, i, lambda, error));
     ALLOCATE(arena, net->visited, net->units);
     ALLOCATE(arena, net->standing, net->standing_count);
     for (td_pool_kind kind = TD_INPUT_POOL; kind < TD_HIDDEN_POOL; kind++) {
@@ -105,35 +109,36 @@ size_t td_net_weight_count(const td_shape *shape) {
     return count;
 }
 
-void td_net_draw_weights(const td_shape *shape, td_rng *rng, double *weights) {
-    for (const td_projection *p = shape->projections;
-         p < shape->projections + shape->projection_count; p++)
-        for (size_t i = 0; i < weights_in(shape, p); i++)
-            *weights++ = (isnan(p->range) ? shape->range : p->range) * (td_random_unit(rng) - 0.5);
-}
-
-static float *nth_weight(const td_connections *c, size_t n) {
+static float *nth_number(const td_connections *c, td_net_vector which, size_t n) {
     const size_t from = n / c->to->size, to = n % c->to->size;
-    return c->from_source ? &c->weights[from * c->width + to] : &c->weights[to * c->width + from];
+    return (which == TD_NET_WEIGHTS ? c->weights : c->moments[which]) +
+           (c->from_source ? from * c->width + to : to * c->width + from);
 }
 
-void td_net_get_weights(const td_net *net, double *weights) {
-    for (const td_connections *c = net->connections;
-         c < net->connections + net->shape->projection_count; c++)
-        for (size_t n = 0; n < c->from->size * c->to->size; n++) *weights++ = *nth_weight(c, n);
+void td_net_get(const td_net *net, td_net_vector which, double *numbers) {
+    EACH_CONNECTIONS (c, net)
+        for (size_t n = 0; n < c->from->size * c->to->size; n++)
+            *numbers++ = *nth_number(c, which, n);
 }
 
-void td_net_set_weights(td_net *net, const double *weights) {
-    for (td_connections *c = net->connections; c < net->connections + net->shape->projection_count;
-         c++) {
+void td_net_set(td_net *net, td_net_vector which, const double *numbers) {
+    EACH_CONNECTIONS (c, net)
+        for (size_t n = 0; n < c->from->size * c->to->size; n++)
+            *nth_number(c, which, n) = (float)*numbers++;
+}
+
+void td_net_reset(td_net *net, const double *weights) {
+    EACH_CONNECTIONS (c, net) {
         const size_t bytes = c->rows * c->width * sizeof(float);
         memset(c->traces, 0, bytes * net->shape->outputs);
         memset(c->changes, 0, bytes);
         memset(c->weights, 0, bytes);
-        for (size_t n = 0; n < c->from->size * c->to->size; n++)
-            *nth_weight(c, n) = (float)*weights++;
+        for (size_t i = 0; *c->moments && i < COUNT_OF(c->moments); i++)
+            memset(c->moments[i], 0, bytes);
     }
-    td_net_end_episode(net, false);
+    net->updates = 0;
+    td_net_set(net, TD_NET_WEIGHTS, weights);
+    td_net_end_episode(net, false, 0);
 }
 
 void td_net_remember(td_net *net) {
@@ -147,36 +152,21 @@ void td_net_remember(td_net *net) {
     }
 }
 
-/* Weight decay, and the changes that have waited, in the projections that do or do not wait. */
-static void finish_update(td_net *net, bool waiting) {
-    const float kept = (float)(1 - net->shape->decay);
-    for (td_connections *c = net->connections; c < net->connections + net->shape->projection_count;
-         c++) {
-        if (waiting != (c->changes != c->weights)) continue;
-        for (size_t i = 0; i < c->rows * c->width; i++) {
-            const float weight = kept * c->weights[i] + (waiting ? c->changes[i] : 0);
-            c->changes[i] = 0;
-            c->weights[i] = fabsf(weight) < 1e-30F ? 0 : weight; /* subnormals are slow */
-        }
-    }
-}
-
 void td_net_learn(td_net *net, const double *errors, double alpha) {
-    if (net->shape->decay > 0) finish_update(net, false);
     net->kernels->learn(net, errors, alpha);
+    if (!net->waits && net->connections->changes != net->connections->weights)
+        net->kernels->apply(net, alpha);
 }
 
 void td_net_clear_traces(td_net *net) {
-    for (td_connections *c = net->connections; c < net->connections + net->shape->projection_count;
-         c++) {
+    EACH_CONNECTIONS (c, net) {
         while (c->active_count) c->touched[c->active[--c->active_count]] = 0;
         for (size_t k = 0; k < net->shape->outputs; k++) c->fade[k] = 1;
     }
 }
 
-void td_net_end_episode(td_net *net, bool has_learned) {
-    if (has_learned && net->connections->changes != net->connections->weights)
-        finish_update(net, true);
+void td_net_end_episode(td_net *net, bool has_learned, double alpha) {
+    if (has_learned && net->waits) net->kernels->apply(net, alpha);
     td_net_clear_traces(net);
     for (size_t p = 0; p < net->shape->pool_count; p++) {
         const td_pool_kind kind = net->shape->pools[p].kind;

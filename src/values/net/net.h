@@ -15,7 +15,8 @@ typedef struct {
     size_t size, width;
     size_t first; /* among the sources, or else among the computed units */
     size_t first_output;
-    bool logistic, is_output;
+    td_activation activation;
+    bool is_output;
 } td_layer;
 
 /* A row whose gradient waits for the update. */
@@ -32,8 +33,9 @@ typedef struct {
     bool from_source;
     size_t rows, width;
     float *weights;
-    float *changes; /* where updates go: the weights, or what waits for the episode's end */
-    double alpha;   /* NaN for the run's */
+    float *changes;    /* where updates go: the weights, or what waits for `apply` */
+    float *moments[2]; /* Adam's running means of the changes, and of their squares */
+    double alpha;      /* NaN for the run's */
 
     /* The real trace is traces * fade, so that decay costs nothing for each weight. */
     float *traces; /* [rows][outputs][width] */
@@ -61,6 +63,8 @@ typedef struct {
     void (*trace)(td_net *net, const td_feature *features, size_t count, size_t turn);
     /* Adds it to the traces, moves each weight by alpha * error * trace, and decays the traces. */
     void (*learn)(td_net *net, const double *errors, double alpha);
+    /* Moves the weights by the changes that have waited. `alpha` is for Adam. */
+    void (*apply)(td_net *net, double alpha);
 } td_net_kernels;
 
 extern const td_net_kernels td_net_kernels_portable, td_net_kernels_avx2;
@@ -82,24 +86,45 @@ struct td_net {
 
     float *activation; /* [TD_NET_BATCH][units] */
     uint64_t time;
+    bool waits;     /* for the episode's end */
+    double updates; /* that have been applied, for Adam */
     float *visited; /* [units], the activations that the gradient is of */
     float *delta;   /* [outputs][units], the gradient with respect to the net input */
 };
+
+#define EACH_CONNECTIONS(c, net)                                                                   \
+    for (__typeof__ (&*(net)->connections)(c) = (net)->connections;                                \
+         (c) < (net)->connections + (net)->shape->projection_count; (c)++)
 
 td_status td_net_create(td_arena *arena, const td_shape *shape, double gamma, double lambda,
                         bool per_episode, td_net **net, td_error *error);
 
 size_t td_net_weight_count(const td_shape *shape);
-/* Weights come and go by projection, then sending unit, then receiving unit. */
-void td_net_draw_weights(const td_shape *shape, td_rng *rng, double *weights);
-void td_net_get_weights(const td_net *net, double *weights);
-/* Also forgets all traces and context. */
-void td_net_set_weights(td_net *net, const double *weights);
+/* The weights, or one of Adam's moments. They come and go by projection, then sending unit, then
+ * receiving unit. */
+typedef enum { TD_NET_MEANS, TD_NET_SQUARES, TD_NET_WEIGHTS } td_net_vector;
+void td_net_get(const td_net *net, td_net_vector which, double *numbers);
+void td_net_set(td_net *net, td_net_vector which, const double *numbers);
+/* Sets the weights, and forgets all traces, context and moments. */
+void td_net_reset(td_net *net, const double *weights);
+
+/* What a network's first weights should suit. */
+typedef struct {
+    double input_size; /* the x . x of a typical state's inputs */
+    size_t actions;    /* the last inputs, of which one is on at a time */
+    double level;      /* of the first values */
+} td_net_start;
+
+/* These two are in start.c. */
+void td_net_draw_weights(const td_shape *shape, td_net_start start, td_rng *rng, double *weights);
+/* The step size for the gradient at hand, where none is given. It also damps the gradient of
+ * the bias's and the actions' inputs, which are on at every step. */
+double td_net_own_step(td_net *net, td_net_start start);
 
 /* Copies slot 0 back into the context pools. */
 void td_net_remember(td_net *net);
 void td_net_learn(td_net *net, const double *errors, double alpha);
 void td_net_clear_traces(td_net *net);
-void td_net_end_episode(td_net *net, bool has_learned);
+void td_net_end_episode(td_net *net, bool has_learned, double alpha);
 
 #endif

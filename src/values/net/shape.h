@@ -4,6 +4,8 @@
 
 #include "base/arena.h"
 
+#include <tdpredict/experiment.h>
+
 enum { TD_MAX_POOLS = 32, TD_MAX_PROJECTIONS = 128, TD_MAX_WEIGHTS = 20000000 };
 
 /* The first three are sources: their units are set, not computed. */
@@ -20,7 +22,7 @@ typedef struct {
     char name[32];
     td_pool_kind kind;
     size_t size;
-    bool logistic;
+    td_activation activation;
     double gamma;
     bool copies;
     size_t copied; /* the pool that a context pool copies */
@@ -38,10 +40,15 @@ typedef struct {
     td_projection projections[TD_MAX_PROJECTIONS];
     size_t pool_count, projection_count;
     size_t inputs, outputs;
-    double range; /* weights start within plus or minus half of this */
+    double range; /* weights start within plus or minus half of this; NaN for values/net/start.c */
     double decay;
     bool updates_per_episode;
+    td_optimizer optimizer;
+    double beta1, beta2, epsilon; /* Adam's */
 } td_shape;
+
+/* Indexed by their enums, and ended by NULL. */
+extern const char *const td_activation_names[], *const td_optimizer_names[];
 
 static inline bool td_is_source(const td_pool *pool) { return pool->kind < TD_HIDDEN_POOL; }
 

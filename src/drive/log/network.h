@@ -1,0 +1,29 @@
+/* A network on a log's features columns, for one setting. */
+#ifndef TD_DRIVE_LOG_NETWORK_H
+#define TD_DRIVE_LOG_NETWORK_H
+
+#include "drive/log/fitting.h"
+#include "values/net/net.h"
+
+typedef struct td_log_network {
+    td_net *net;
+    td_net_start start;
+    const td_setting *setting;
+    double gamma;
+    size_t dimensions;
+    const td_range *ranges; /* [dimensions], which the inputs take to -1 .. 1 */
+    double unit;            /* the value of an output of 1, so that the log's units do not matter */
+    td_list inputs;
+    double *next_values; /* [actions] */
+} td_log_network;
+
+/* After td_survey_log. The shape's last inputs are the actions. */
+td_status td_start_log_networks(td_fitting *r, const td_shape *shape, td_error *error);
+
+/* As td_estimate_at. */
+double td_log_network_value(td_log_network *network, td_whereabouts at);
+void td_learn_row_by_network(const td_fitting *r, td_log_network *network, const td_logged *row,
+                             bool coin);
+void td_end_network_episode(const td_fitting *r, td_log_network *network);
+
+#endif

@@ -1,0 +1,12 @@
+/* A network's part of a saved learner: its weights, and Adam's moments. */
+#ifndef TD_DRIVE_NET_SAVING_H
+#define TD_DRIVE_NET_SAVING_H
+
+#include "io/saved.h"
+#include "values/net/net.h"
+
+td_status td_save_net(td_arena *arena, td_net *net, td_saved *saved, td_error *error);
+/* After td_net_reset with the saved weights. */
+void td_restore_moments(td_net *net, const td_saved *saved);
+
+#endif

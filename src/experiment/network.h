@@ -1,0 +1,29 @@
+/* What every command reads alike from the options about a network. */
+#ifndef TD_EXPERIMENT_NETWORK_H
+#define TD_EXPERIMENT_NETWORK_H
+
+#include "io/saved.h"
+#include "values/net/shape.h"
+
+#define TD_ADAM_ALPHA 0.001
+#define TD_COORDINATES "coordinates" /* the one --basis that a network takes */
+
+/* Here and below, `saved` is NULL without --load. */
+static inline bool td_asks_for_net(const td_options *o, const td_saved *saved) {
+    return o->net || o->hidden.count || (saved && *saved->net);
+}
+
+/* Refuses the options of a network's layers where there are none to describe. */
+td_status td_check_layer_options(const td_options *options, td_error *error);
+td_status td_check_net_setting(const td_setting *setting, td_error *error);
+
+typedef struct {
+    size_t inputs, outputs;
+    bool logistic; /* the outputs of --hidden */
+} td_net_ends;
+
+/* `is_misfit` is set, with no error, if the saved network cannot have these ends. */
+td_status td_shape_net(td_arena *arena, const td_options *options, const td_saved *saved,
+                       td_net_ends ends, td_shape *shape, bool *is_misfit, td_error *error);
+
+#endif
