@@ -169,7 +169,8 @@ td_status td_net_estimator(td_estimator base, td_estimator **estimator, td_error
                    .parameters = {.lambda = setting->lambda}, .alpha = setting->alpha.size};
     n->base.type = &type;
     n->start = (td_net_start){setup->input_size, shape->inputs - setup->state_inputs,
-                              base.job->plan->task.env->initial_value};
+                              base.job->plan->task.env->initial_value,
+                              base.job->plan->settings.has_own_steps};
     TRY(td_net_create(base.arena, shape, setup->gamma, setting->lambda,
                       setting->update == TD_PER_EPISODE, &n->net, error));
     memcpy(n->base.gamma, n->net->gamma, sizeof n->base.gamma);

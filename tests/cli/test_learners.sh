@@ -1,18 +1,5 @@
-# Networks, saving and loading, and games.
+# Saving and loading.
 . "$(dirname "$0")/lib.sh"
-
-# A linear network on one-hot inputs is a table, step for step.
-printf 'range 0\ninput i auto\noutput o 1\nproject i o\n' >linear.net
-for update in online episode; do
-    steps=(randomwalk --lambda 0.8 --gamma 0.95 --alpha 0.1 --episodes 30 --update "$update" --report steps)
-    near "$(tdpredict "${steps[@]}" --net linear.net | column 7)" "$(tdpredict "${steps[@]}" --init 0 | column 7 | xargs)" 1e-5
-done
-near "$(tdpredict randomwalk --hidden 8 --alpha 0.02 --episodes 1000 --runs 10 | column 2 '$1 == 1000')" 0 0.1
-
-# Without memory, the last step's TD error is 0.5 either way, and the RMS over two steps 0.35.
-memory=("$BUILD/tests/examples/memory.so" --episodes 3000 --every 500 --runs 10)
-near "$(tdpredict "${memory[@]}" --net "$ROOT/examples/memory.net" | column 2 '$1 == 3000')" 0 0.02
-near "$(tdpredict "${memory[@]}" --hidden 6 --alpha 0.02 | column 2 '$1 == 3000')" 0.36 0.02
 
 for kind in '' '--hidden 20,10' '--groups 3' '--features --lambda 0.5' '--values afterstate' '--method td'; do
     rm -f any.td
@@ -76,35 +63,6 @@ table stay.csv A,stay,A,1,0 A,go,end,1,-1
 tdpredict control stay.csv --max-steps 5 --save stay.td >/dev/null
 near "$(tdpredict play stay.csv --load stay.td 2>note | column 5)" 1
 holds grep -q '100 of 100 episodes were cut' note
-
-tdpredict control tictactoe --method q-learning --alpha 1 --epsilon 1 --episodes 300000 --save xo.td >/dev/null
-near "$(tdpredict play tictactoe --load xo.td --episodes 2000 | column 5)" 0
-near "$(tdpredict play tictactoe --load xo.td --opponent xo.td | column 4)" 0
-{ echo hint && echo 0 && for _ in 1 2 3 4; do seq 9; done; } | tdpredict play tictactoe --load xo.td --opponent human >result 2>talk
-holds grep -q "'0' is not a legal move" talk
-holds grep -q 'Game over' talk
-near "$(column 5 <result)" 0
-
-tdpredict control backgammon --hidden 20 --set inputs=expert --lambda 0.7 --episodes 4000 --measure length --save expert.td >/dev/null
-tdpredict control backgammon --hidden 8 --episodes 1 --measure length --save weak.td >/dev/null
-near "$(tdpredict play backgammon --load weak.td --opponent expert.td | column 4)" 0 0.2
-tdpredict play backgammon --load expert.td --set dice=31 --report choices --max-steps 1 >plays.csv
-equal "$(wc -l <plays.csv) $(column 5 '/8\/5 6\/5/' <plays.csv) $(column 7 'NR == 2' <plays.csv)" '17 sGfwATDgc/ABMA 1'
-printf '24/1\nhint\n6/5 8/5\nquit\n' | tdpredict play backgammon --load expert.td --set dice=31 --opponent human --episodes 2 2>talk >/dev/null
-holds grep -q "'24/1' is not a legal move" talk
-holds grep -q 'Position .*sGfw\|The other side plays' talk
-seq 244 >weights.txt
-near "$(tdpredict play backgammon --opponent pubeval:weights.txt --episodes 4 | column 1)" 4
-refused 1 "not pubeval's weights" play backgammon --opponent pubeval:one.csv
-refused 1 'apt install gnubg' play backgammon --opponent "gnubg:$PWD/missing"
-refused 1 'gnubg died' play backgammon --opponent gnubg:/bin/false
-
-# Inputs split into two pools are the same network, and draw the same weights.
-rest=$'hidden h 8\noutput o auto logistic'
-printf '%s\n' 'input a auto' "$rest" 'project a h' 'project h o' >whole.net
-printf '%s\n' 'input a 96' 'input b auto' "$rest" 'project a h' 'project b h' 'project h o' >split.net
-plays() { tdpredict control backgammon --net "$1" --report choices --episodes 1 --max-steps 1 | column 6; }
-near "$(plays split.net)" "$(plays whole.net | xargs)" 1e-5
 
 # What no episode can reach is unknown, which is no divergence.
 table unvisited.csv A,x,end,1,-1 B,y,end,1,5

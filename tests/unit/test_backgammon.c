@@ -2,7 +2,7 @@
 #include "games/backgammon/encoding.h"
 #include "unit/support.h"
 
-enum { ROOM = 4096, MOST_INPUTS = 210 };
+enum { ROOM = 4096, MOST_INPUTS = 500 };
 
 static td_board plays[ROOM];
 
@@ -80,17 +80,29 @@ static void add_up(const td_list *list, double *inputs) {
         inputs[((td_feature *)list->items)[i].index] += ((td_feature *)list->items)[i].value;
 }
 
+static td_escapes escapes;
+
+static void encode(td_inputs kind, const td_board *from, const td_board *to, td_list *list) {
+    if (kind == TD_MASTER_INPUTS)
+        td_encode_as_master(&escapes, from, to, list);
+    else if (from)
+        td_encode_change(kind, from, to, list);
+    else
+        td_encode_board(kind, to, list);
+}
+
 static void assert_encoded(td_inputs kind, const td_board *from, const td_board *to) {
-    td_feature features[256];
+    td_feature features[512];
     td_list list = {features, 0, COUNT_OF(features)};
     double by_change[MOST_INPUTS] = {0}, direct[MOST_INPUTS] = {0};
-    td_encode_board(kind, from, &list);
-    td_encode_change(kind, from, to, &list);
+    encode(kind, NULL, from, &list);
+    encode(kind, from, to, &list);
     add_up(&list, by_change);
     list.count = 0;
-    td_encode_board(kind, to, &list);
+    encode(kind, NULL, to, &list);
     add_up(&list, direct);
-    for (size_t i = 0; i < MOST_INPUTS; i++) assert_near(by_change[i], direct[i], 1e-12);
+    for (size_t i = 0; i < MOST_INPUTS; i++)
+        assert_near(by_change[i], direct[i], kind == TD_MASTER_INPUTS ? 1e-6 : 1e-12);
     for (size_t i = 0; kind == TD_TESAURO_INPUTS && i < 192; i++) {
         const int n = to->sides[i / 96].cells[i % 96 / 4];
         assert_near(direct[i], i % 4 < 3 ? n > (int)(i % 4) : fmax(0, n - 3) / 2, 0);
@@ -104,7 +116,8 @@ static void assert_encoded(td_inputs kind, const td_board *from, const td_board 
 
 TEST(names_and_inputs_agree_throughout_random_games) {
     td_rng rng = {0};
-    for (int game = 0; game < 30; game++) {
+    td_list_escapes(&escapes);
+    for (int game = 0; game < 32; game++) {
         td_board board, read;
         assert_ok(td_read_position_id("4HPwATDgc/ABMA", &board, &test_error));
         td_set_dice(&board, 3, 1);
@@ -123,7 +136,7 @@ TEST(names_and_inputs_agree_throughout_random_games) {
                 assert_int_equal(td_play_means(&board, &plays[i], text), i == chosen);
             td_assess(&plays[0]);
             td_assess(&plays[chosen]);
-            assert_encoded((td_inputs)(game % 3), &plays[0], &plays[chosen]);
+            assert_encoded((td_inputs)(game % 4), &plays[0], &plays[chosen]);
             board = plays[chosen];
         }
     }

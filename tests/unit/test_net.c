@@ -66,6 +66,8 @@ static const char *const TOPOLOGIES[] = {
     "o p",
     "input i 5\ncontext c 4\nhidden h 4\noutput o 3 logistic\nproject i h\nproject c h\nproject c "
     "o\nproject h o\ncopy h c mu 0.5",
+    "input i 5\nbias b\nhidden g 19 relu\nhidden h 9 relu\noutput o 3\nproject i g\nproject b "
+    "g\nproject g h\nproject h o\nrange 1",
 };
 
 TEST(gradients_match_finite_differences_for_every_topology) {
@@ -132,6 +134,40 @@ TEST(traces_match_a_dense_network_over_many_steps) {
         td_net_get(net, TD_NET_WEIGHTS, weights);
         for (size_t i = 0; i < dense_weight_count(&dense); i++)
             assert_near(weights[i], dense.weights[i], 2e-5);
+    }
+}
+
+/* The gradient is that of a network without Adam, which the first test has checked. */
+TEST(adam_follows_its_published_rule) {
+    char text[400];
+    snprintf(text, sizeof text, "%s\noptimizer adam beta1 0.8 beta2 0.95 epsilon 0.01",
+             TOPOLOGIES[5]);
+    const td_shape *shape = shape_of(text, INPUTS, OUTPUTS);
+    const size_t count = td_net_weight_count(shape);
+    double *w = NULL, *moved = NULL, *mean = new_zeros(count, sizeof *mean),
+           *square = new_zeros(count, sizeof *square);
+    td_net *adam = net_of(shape, 1, 0, &w),
+           *plain = net_of(shape_of(TOPOLOGIES[5], INPUTS, OUTPUTS), 1, 0, &moved);
+    td_rng rng = {0};
+    for (int step = 1; step <= 30; step++) {
+        double x[INPUTS], y[OUTPUTS], errors[OUTPUTS];
+        for (size_t i = 0; i < INPUTS; i++)
+            x[i] = td_random_below(&rng, 2) ? 0 : td_random_unit(&rng);
+        for (size_t k = 0; k < OUTPUTS; k++) errors[k] = td_random_unit(&rng) - 0.5;
+        td_net_reset(plain, w);
+        forward(plain, x, true, y);
+        td_net_learn(plain, errors, 1);
+        td_net_get(plain, TD_NET_WEIGHTS, moved);
+        for (size_t i = 0; i < count; i++) {
+            mean[i] = 0.8 * mean[i] + 0.2 * (moved[i] - w[i]);
+            square[i] = 0.95 * square[i] + 0.05 * pow(moved[i] - w[i], 2);
+            w[i] += 0.01 * mean[i] / (1 - pow(0.8, step)) /
+                    (sqrt(square[i] / (1 - pow(0.95, step))) + 0.01);
+        }
+        forward(adam, x, true, y);
+        td_net_learn(adam, errors, 0.01);
+        td_net_get(adam, TD_NET_WEIGHTS, moved);
+        for (size_t i = 0; i < count; i++) assert_near(moved[i], w[i], 1e-5);
     }
 }
 
@@ -208,5 +244,6 @@ TEST(networks_that_make_no_sense_are_refused_with_their_line) {
 
 RUN_TESTS(cmocka_unit_test(gradients_match_finite_differences_for_every_topology),
           cmocka_unit_test(traces_match_a_dense_network_over_many_steps),
+          cmocka_unit_test(adam_follows_its_published_rule),
           cmocka_unit_test(a_networks_options_do_what_they_say),
           cmocka_unit_test(networks_that_make_no_sense_are_refused_with_their_line))

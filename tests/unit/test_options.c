@@ -45,8 +45,7 @@ TEST(saving_spares_an_opponent) {
 
 TEST(fit_refuses_options_with_no_effect) {
     expect_misuse(fit_a_log, (td_options){.runs = 2}, "--runs has no effect on fit");
-    expect_misuse(fit_a_log, (td_options){.hidden = TD_NUMBERS(3)},
-                  "--hidden has no effect on fit");
+    expect_misuse(fit_a_log, (td_options){.ply = 1}, "--ply has no effect on fit");
 }
 
 TEST(solve_refuses_options_with_no_effect) {

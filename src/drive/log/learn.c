@@ -5,7 +5,7 @@
 
 enum { MOST_REPEATS = 10000000, REPEATS_PER_TICK = 256, MOST_CURVE_NUMBERS = 20000000 };
 
-enum { SETTLING_STEPS = 1000000, MOST_SETTLING_PASSES = 1000, FIRST_SETTLING_SHARE = 4 };
+enum { SETTLING_STEPS = 1000000, MOST_SETTLING_PASSES = 20000, FIRST_SETTLING_SHARE = 4 };
 
 /* A saved table has no entries for the keys that have come since. */
 static td_status pad(td_fitting *r, const double **saved, const double *rest, td_error *error) {

@@ -47,8 +47,8 @@ static td_status start_network(td_fitting *r, const td_shape *shape, size_t sett
         n->unit = before->unit;
     else
         TRY(find_scales(r, n, error));
-    n->start =
-        (td_net_start){td_size_of_coordinates(dimensions), actions, r->initial_value / n->unit};
+    n->start = (td_net_start){td_size_of_coordinates(dimensions), actions,
+                              r->initial_value / n->unit, r->settings.has_own_steps};
     ALLOCATE(r->arena, n->next_values, actions);
     td_feature *inputs = NULL;
     ALLOCATE(r->arena, inputs, dimensions + 1);

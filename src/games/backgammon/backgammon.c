@@ -1,11 +1,16 @@
 /* Backgammon as a world. A state is a position with its dice, and an after-state one without.
- * The rewards are a plain win and a gammon for side 0, and then for side 1. */
+ * The rewards are a plain win and a gammon for side 0, and then for side 1. Tesauro left out the
+ * rare backgammon, but a player that does not fear one loses it in one game of 17; so the master
+ * has a third reward for each side. */
 #include "env/builtin.h"
 #include "games/backgammon/encoding.h"
 #include "games/backgammon/opponents.h"
 
+#include <stdlib.h>
+
 typedef struct {
     td_inputs inputs;
+    int dearest; /* the most points that the rewards tell apart */
     td_board first;
     bool is_opening;
     td_escapes escapes; /* for the master's inputs */
@@ -36,8 +41,8 @@ static void next_states(void *data, const void *state, td_list *list) {
 static td_ending arrive(void *data, const void *after, double *reward) {
     const td_board *board = after;
     if (!td_has_won(&board->sides[!td_on_roll(board)])) return TD_RUNNING;
-    const int result = td_result(board);
-    reward[2 * (result < 0) + (result * result > 1)] = 1;
+    const int result = td_result(board), dearest = ((const game *)data)->dearest;
+    reward[dearest * (result < 0) + (abs(result) < dearest ? abs(result) : dearest) - 1] = 1;
     return TD_TERMINATED;
 }
 
@@ -105,7 +110,7 @@ static td_status open_opponent(void *data, size_t which, const char *argument, t
 
 static td_status open_backgammon(const td_argument *arguments, td_env *env, td_error *error) {
     enum { INPUTS, POSITION, DICE };
-    static const double utility[] = {1, 2, -1, -2};
+    static const double utility[] = {1, 2, -1, -2}, master_utility[] = {1, 2, 3, -1, -2, -3};
     static const char *const statistics[] = {"gammon_rate", "gammon_loss_rate", NULL};
     const char *position = arguments[POSITION].text, *dice = arguments[DICE].text;
     size_t inputs = 0;
@@ -123,6 +128,7 @@ static td_status open_backgammon(const td_argument *arguments, td_env *env, td_e
     if (*dice) td_set_dice(&g.first, (size_t)(dice[0] - '0'), (size_t)(dice[1] - '0'));
     td_assess(&g.first);
     const bool is_master = g.inputs == TD_MASTER_INPUTS;
+    g.dearest = is_master ? 3 : 2;
     if (is_master) td_list_escapes(&g.escapes);
 
     *env = (td_env){.feature_count = td_input_count(g.inputs),
@@ -136,8 +142,8 @@ static td_status open_backgammon(const td_argument *arguments, td_env *env, td_e
                               .move = move,
                               .encode = is_master ? encode_as_master : encode,
                               .encode_change = is_master ? encode_change_as_master : encode_change,
-                              .rewards = COUNT_OF(utility),
-                              .utility = utility,
+                              .rewards = 2 * (size_t)g.dearest,
+                              .utility = is_master ? master_utility : utility,
                               .logistic = true,
                               .greedy = true,
                               .moves_unseen = true,

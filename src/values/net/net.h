@@ -113,6 +113,7 @@ typedef struct {
     double input_size; /* the x . x of a typical state's inputs */
     size_t actions;    /* the last inputs, of which one is on at a time */
     double level;      /* of the first values */
+    bool has_own_steps;
 } td_net_start;
 
 /* These two are in start.c. */

@@ -9,9 +9,6 @@
 
 #include <math.h>
 
-/* The standard deviations of a hidden unit's net input, and of the weights into an output. */
-static const double HIDDEN_SPREAD = 1, OUTPUT_SPREAD = 4;
-
 /* A step moves a value this share of the way to its target, as a table's does. */
 static const double SHARE = 0.12, LARGEST_ALPHA = 0.1;
 
@@ -21,60 +18,60 @@ static bool has_logistic_output(const td_shape *shape) {
     return false;
 }
 
-/* With few inputs for its units, each logistic unit must be steep to have a part of its own (Nguyen
- * and Widrow, 1990). */
-static double steepness_of(const td_shape *shape, const td_pool *hidden, td_net_start start) {
-    if (hidden->activation != TD_LOGISTIC) return 1;
-    return fmax(1, 0.7 * pow((double)hidden->size, 1 / (double)(shape->inputs - start.actions)));
-}
-
-/* A bias has half the spread, and the square of a hidden unit is about a third. */
-static double spread_into_hidden(const td_shape *shape, const td_pool *from, const td_pool *to,
-                                 td_net_start start) {
-    const double steepness = steepness_of(shape, to, start);
-    return HIDDEN_SPREAD * (from->kind == TD_INPUT_POOL  ? steepness / sqrt(start.input_size)
-                            : from->kind == TD_BIAS_POOL ? steepness / 2
-                                                         : sqrt(3 / (double)from->size));
-}
-
-/* A logistic unit's slope is a quarter at most, and the others' is 1. Steep units tell states apart
- * as they are, and so need to learn less. */
-static double spread_into_output(const td_shape *shape, const td_pool *from, td_net_start start) {
-    if (from->kind != TD_HIDDEN_POOL) return 0;
-    return OUTPUT_SPREAD / (from->activation == TD_LOGISTIC ? 1 : 3) / sqrt(start.input_size) /
-           steepness_of(shape, from, start);
-}
-
-/* Adam's steps are as long for a small gradient as for a large one, so the layers below need no
- * help, and large weights would only make them overshoot (He and others, 2015). */
-static double spread_of(const td_shape *shape, const td_pool *from, const td_pool *to,
-                        td_net_start start) {
-    if (shape->optimizer == TD_ADAM && from->kind == TD_HIDDEN_POOL)
-        return sqrt(2 / (double)from->size);
-    if (shape->optimizer == TD_ADAM) start.input_size = (double)shape->inputs / 2;
-    return to->kind == TD_HIDDEN_POOL ? spread_into_hidden(shape, from, to, start)
-                                      : spread_into_output(shape, from, start);
-}
-
-static bool feeds_output(const td_shape *shape, size_t pool) {
+static bool takes_inputs(const td_shape *shape, size_t pool) {
     for (size_t i = 0; i < shape->projection_count; i++)
-        if (shape->projections[i].from == pool &&
-            shape->pools[shape->projections[i].to].kind == TD_OUTPUT_POOL)
-            return shape->pools[pool].kind == TD_HIDDEN_POOL;
+        if (shape->projections[i].to == pool &&
+            shape->pools[shape->projections[i].from].kind == TD_INPUT_POOL)
+            return true;
     return false;
 }
 
+/* With few inputs for its units, each logistic unit must be steep to have a part of its own (Nguyen
+ * and Widrow, 1990). */
+static double steepness_of(const td_shape *shape, const td_pool *hidden, td_net_start start) {
+    if (hidden->activation != TD_LOGISTIC || !takes_inputs(shape, (size_t)(hidden - shape->pools)))
+        return 1;
+    return fmax(1, 0.7 * pow((double)hidden->size, 1 / (double)(shape->inputs - start.actions)));
+}
+
+/* This makes up for a unit's slope, which for the logistic is a quarter at most. */
+static double gain_of(const td_pool *pool) {
+    return pool->kind == TD_OUTPUT_POOL ? 1 : pool->activation == TD_LOGISTIC ? 4 : 4.0 / 3;
+}
+
+/* The first hidden layer sends the sizeable weights, as only its own weights belong to one state.
+ * Steep units tell states apart already, and so need to learn less. */
+static double spread_from_hidden(const td_shape *shape, const td_projection *p,
+                                 td_net_start start) {
+    const td_pool *from = &shape->pools[p->from];
+    if (!takes_inputs(shape, p->from)) return 1 / sqrt((double)from->size);
+    return gain_of(from) * gain_of(&shape->pools[p->to]) / sqrt(start.input_size) /
+           steepness_of(shape, from, start);
+}
+
+/* The standard deviation of a projection's weights. Adam's steps are as long for a small gradient
+ * as for a large one, so the layers below need no help, and it starts as He and others (2015) do.
+ */
+static double spread_of(const td_shape *shape, const td_projection *p, td_net_start start) {
+    const td_pool *from = &shape->pools[p->from], *to = &shape->pools[p->to];
+    const bool is_adam = shape->optimizer == TD_ADAM;
+    if (from->kind == TD_HIDDEN_POOL)
+        return is_adam ? sqrt(2 / (double)from->size) : spread_from_hidden(shape, p, start);
+    if (to->kind == TD_OUTPUT_POOL) return 0;
+    if (from->kind == TD_CONTEXT_POOL) return sqrt(3 / (double)from->size);
+    if (from->kind == TD_BIAS_POOL) return steepness_of(shape, to, start) / 2;
+    return steepness_of(shape, to, start) /
+           sqrt(is_adam ? (double)shape->inputs / 2 : start.input_size);
+}
+
 /* Weight [i][j] is from unit i to unit j. Twins are neighbours, and an odd one out is silent. */
-static void pair_twins(const td_shape *shape, const td_projection *p, double *weights) {
-    const size_t senders = shape->pools[p->from].size, receivers = shape->pools[p->to].size;
-    const bool has_twins_above = feeds_output(shape, p->to),
-               is_last = shape->pools[p->to].kind == TD_OUTPUT_POOL;
-    for (size_t i = 0; i < senders; i++)
-        for (size_t j = 0; j < receivers; j++) {
-            double *w = &weights[i * receivers + j];
-            if (has_twins_above && j % 2) *w = w[-1];
-            if (is_last && i % 2) *w = -*(w - receivers);
-            if (is_last && i % 2 == 0 && i + 1 == senders) *w = 0;
+static void pair_twins(const td_pool *from, const td_pool *to, double *weights) {
+    for (size_t i = 0; i < from->size; i++)
+        for (size_t j = 0; j < to->size; j++) {
+            double *w = &weights[i * to->size + j];
+            if (to->kind == TD_HIDDEN_POOL && j % 2) *w = w[-1];
+            if (from->kind == TD_HIDDEN_POOL && i % 2) *w = -*(w - to->size);
+            if (from->kind == TD_HIDDEN_POOL && i % 2 == 0 && i + 1 == from->size) *w = 0;
         }
 }
 
@@ -99,20 +96,23 @@ static void share_out_actions(const td_shape *shape, const td_projection *p, td_
 }
 
 void td_net_draw_weights(const td_shape *shape, td_net_start start, td_rng *rng, double *weights) {
-    /* Large weights would saturate a logistic output, and small ones start it near a half. */
-    const double usual = isnan(shape->range) && has_logistic_output(shape)
-                             ? fmax(0.2, fmin(2, 26 / (double)shape->inputs))
-                             : shape->range;
+    /* Sizeable weights would saturate a logistic output, and make a given step overshoot. */
+    const double modest = fmax(0.2, fmin(2, 26 / (double)shape->inputs)),
+                 usual = isnan(shape->range) && has_logistic_output(shape) ? modest : shape->range;
+    const bool is_modest = shape->optimizer == TD_SGD && !start.has_own_steps;
     bool has_level[TD_MAX_POOLS] = {0};
     for (const td_projection *p = shape->projections;
          p < shape->projections + shape->projection_count; p++) {
         const td_pool *from = &shape->pools[p->from], *to = &shape->pools[p->to];
         const size_t count = from->size * to->size;
         const double given = isnan(p->range) ? usual : p->range,
-                     range = isnan(given) ? sqrt(12) * spread_of(shape, from, to, start) : given;
+                     spread = spread_of(shape, p, start),
+                     range = !isnan(given)             ? given
+                             : is_modest && spread > 0 ? modest
+                                                       : sqrt(12) * spread;
         for (size_t i = 0; i < count; i++) weights[i] = range * (td_random_unit(rng) - 0.5);
-        if (isnan(given)) share_out_actions(shape, p, start, range, weights);
-        if (isnan(given)) pair_twins(shape, p, weights);
+        if (isnan(given) && !is_modest) share_out_actions(shape, p, start, range, weights);
+        if (isnan(given)) pair_twins(from, to, weights);
         if (isnan(given) && from->kind == TD_BIAS_POOL && to->kind == TD_OUTPUT_POOL &&
             !has_level[p->to]) {
             for (size_t i = 0; i < count; i++) weights[i] = start.level;
