@@ -41,8 +41,8 @@ static td_two_numbers combine_blocks(size_t count, td_block_work *work, const vo
     if (blocks < 2) return work(data, 0, count);
     td_two_numbers parts[MOST_BLOCKS];
 #pragma omp taskloop shared(parts) grainsize(1) if (team_size > 1)
-    for (size_t i = 0; i < blocks; i++)
-        parts[i] = work(data, count * i / blocks, count * (i + 1) / blocks);
+    for (int i = 0; i < (int)blocks; i++)
+        parts[i] = work(data, count * (size_t)i / blocks, count * (size_t)(i + 1) / blocks);
     td_two_numbers all = *parts;
     for (const td_two_numbers *part = parts + 1; part < parts + blocks; part++)
         all = adds ? (td_two_numbers){all.first + part->first, all.second + part->second}

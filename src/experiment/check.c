@@ -234,7 +234,10 @@ static td_status check_ply(const td_plan *plan, td_error *error) {
     const td_shape *shape = plan->setup_of[0]->shape;
     REFUSE_IF(!td_is_world(env), "--ply is for games, and %s is not one; use solve", env->name);
     REFUSE_IF(!plan->task.saved || td_records_values(plan) || plan->policy == TD_UNIFORM,
-              "--ply improves the moves of a learner; give --load, and play it");
+              "--ply improves the moves of a learner; %s",
+              !plan->task.saved         ? "give --load"
+              : td_records_values(plan) ? "use --report summary or choices"
+                                        : "leave out --policy uniform");
     REFUSE_IF(env->world.move && !env->nth_move,
               "%s does not list the outcomes of its chance, so it cannot look ahead; give it an "
               "nth_move callback",

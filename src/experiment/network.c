@@ -44,7 +44,9 @@ td_status td_shape_net(td_arena *arena, const td_options *o, const td_saved *sav
     if (o->net || o->hidden.count) {
         TRY(read_asked_net(arena, o, ends, shape, error));
         REFUSE_IF(saved && strcmp(shape->text, saved->net) != 0,
-                  "%s holds another kind of learner; leave out --hidden and --net", o->load);
+                  "%s holds another kind of learner; leave out --hidden and --net, as it has its "
+                  "own layers and optimizer",
+                  o->load);
         return TD_OK;
     }
     const td_status status =

@@ -93,7 +93,7 @@ const td_option td_option_table[] = {
      TAKES(NUMBERS, hidden), WITHIN(1, 1e6)},
     {"activation", "KIND", P | C | F, "of those layers; default logistic",
      TAKES(CHOICE, activation), .names = td_activation_names},
-    {"optimizer", "KIND", P | C | F, "how they follow the gradient; default sgd",
+    {"optimizer", "KIND", P | C | F, "their steps; default sgd, and adam in fit",
      TAKES(CHOICE, optimizer), .names = td_optimizer_names},
     {"net", "FILE", P | C, "a network described in a file", TAKES(INPUT, net)},
     {"policy", "POLICY", ACTORS | S | F,

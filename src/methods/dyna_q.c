@@ -2,6 +2,8 @@
  * all the steps so far. Section 8.2. The model is in drive/dyna.c. */
 #include "methods/rule.h"
 
+// NOLINTNEXTLINE(clang-diagnostic-undefined-internal): it is defined wherever this file is
+// included.
 RULE q_learning(values *q, step s, real alpha, td_parameters p);
 
 RULE dyna_q(values *q, step s, real alpha, td_parameters p) { return q_learning(q, s, alpha, p); }

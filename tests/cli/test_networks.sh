@@ -56,13 +56,23 @@ awk 'BEGIN { print "episode,x,action,reward"
 turns=(fit turns.csv --column features=x --hidden 60)
 near "$(tdpredict "${turns[@]}" --save turns.td | column 5 '$1 == 0 || $1 == 10')" '750 750 250 250' 60
 equal "$(tdpredict fit turns.csv --load turns.td)" "$(tdpredict "${turns[@]}")"
-near "$(tdpredict "${turns[@]}" --method q-learning --gamma 0.5 --activation relu --optimizer adam |
+near "$(tdpredict "${turns[@]}" --method q-learning --gamma 0.5 --activation relu |
     column 5 '$1 < 2 || $1 == 10')" '500 1000 500 500 250 0' 60
 near "$(tdpredict "${turns[@]}" --init 300 --alpha 0 | column 5 '$1 == 0')" '300 300' 1e-3
-holds grep -qx 'td,auto,[0-9.]*' <(tdpredict "${turns[@]}" --holdout 0.2)
+holds grep -qx 'td,auto,[0-9.]*' <(tdpredict "${turns[@]}" --optimizer sgd --holdout 0.2)
 refused 2 'give --alpha' fit turns.csv --load turns.td --save turns.td
 refused 2 'name their columns' fit "$ROOT/examples/plays.csv" --column state=down --column reward=points \
     --column episode=game,drive --column ignore=others --hidden 8
 refused 2 'no standard errors' "${turns[@]}" --se
 refused 2 'no such report' "${turns[@]}" --report weights
 refused 2 'cannot learn by mc' "${turns[@]}" --method mc
+
+# The order of a log does not matter, nor the length of its episodes.
+awk 'BEGIN { print "x,reward,done"; for (i = 0; i < 40000; i++) print "1," (i >= 20000) ",1" }' >sorted.csv
+near "$(tdpredict fit sorted.csv --column features=x --hidden 8 | column 4 'NR == 2')" 0.5 0.05
+{ echo x,reward,done && seq 200 -1 2 | sed 's/$/,1,0/' && echo 1,1,1; } >countdown.csv
+countdown=(fit countdown.csv --column features=x --hidden 40 --lambda 1)
+for update in online episode; do
+    near "$(tdpredict "${countdown[@]}" --update $update | column 4 '$1 % 50 == 0')" '200 150 100 50' 10
+done
+holds grep -q diverged <(tdpredict "${countdown[@]}" --optimizer sgd --alpha 100 2>&1)

@@ -66,10 +66,11 @@ typedef struct {
     /* feed.c. Steps go to the learners in stretches, unless something is needed between them. */
     bool by_single_steps, lists_actions, is_in_episode;
     struct td_stretch *filling, *handed;
-    double weight;          /* of the steps at hand */
-    uint64_t unit;          /* theirs, counted from 1 */
-    struct td_units *units; /* while standard errors are summed */
-    double step_share;      /* of a network's step size; see td_settle_networks */
+    double weight;            /* of the steps at hand */
+    uint64_t unit;            /* theirs, counted from 1 */
+    struct td_units *units;   /* while standard errors are summed */
+    struct td_replay *replay; /* if the rows are kept, to be learnt later */
+    double step_share;        /* of a network's step size, which a replay shrinks */
     td_rng rng;
     td_step_rows *rows; /* for the steps report */
 
@@ -133,9 +134,6 @@ td_status td_learn_stretches(td_fitting *r, bool is_cut, td_error *error);
 
 td_status td_start_learners(td_fitting *r, td_error *error);
 td_status td_learn_log(td_fitting *r, td_error *error);
-/* A network has no fixed point to solve for, so this reads the log again and again, with steps that
- * shrink to nothing. */
-td_status td_settle_networks(td_fitting *r, td_error *error);
 /* Finds the batch fixed points, or says in the log's own names why one does not exist. */
 td_status td_solve_fitted(td_fitting *r, td_error *error);
 

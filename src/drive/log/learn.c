@@ -1,11 +1,10 @@
 /* The pass that learns, and measures the error as it goes. */
 #include "drive/log/features.h"
 #include "drive/log/leaders.h"
+#include "drive/log/replay.h"
 #include "drive/log/stretches.h"
 
 enum { MOST_REPEATS = 10000000, REPEATS_PER_TICK = 256, MOST_CURVE_NUMBERS = 20000000 };
-
-enum { SETTLING_STEPS = 1000000, MOST_SETTLING_PASSES = 20000, FIRST_SETTLING_SHARE = 4 };
 
 /* A saved table has no entries for the keys that have come since. */
 static td_status pad(td_fitting *r, const double **saved, const double *rest, td_error *error) {
@@ -141,7 +140,6 @@ typedef struct {
     td_fitting *fitting;
     td_progress progress;
     bool is_batch;
-    double shrinking; /* of the step share, for each step */
     const uint64_t *time;
     uint64_t measured_at;
     td_place_in_log place;
@@ -152,14 +150,14 @@ static td_status learn_and_measure(learning *l, const td_logged *steps, size_t c
                                    td_error *error) {
     td_fitting *r = l->fitting;
     double scale = r->scale;
-    TRY(td_feed_rows(r, steps, count, weight, 0, error));
+    TRY(r->replay ? td_keep_rows(r, steps, count, error)
+                  : td_feed_rows(r, steps, count, weight, 0, error));
     for (const td_logged *step = steps; step < steps + count; step++) {
         scale = fabs(step->reward) > scale ? fabs(step->reward) : scale;
         r->episodes += step->ending != TD_RUNNING;
     }
     r->scale = scale;
     r->steps += count;
-    r->step_share = fmax(r->step_share - l->shrinking * (double)count, 0);
     return r->every && *l->time == l->measured_at + r->every
                ? measure(r, l->measured_at = *l->time, error)
                : TD_OK;
@@ -210,26 +208,15 @@ static td_status learn_block(void *data, const td_logged *steps, size_t count, t
     return TD_OK;
 }
 
-static td_status learn_pass(td_fitting *r, double shrinking, td_error *error) {
-    learning l = {r, TD_PROGRESS(r->listener, 0), true, shrinking,
+td_status td_learn_log(td_fitting *r, td_error *error) {
+    learning l = {r, TD_PROGRESS(r->listener, 0), true,
                   .time = td_has_episodes(r->log) ? &r->episodes : &r->steps};
     for (size_t i = 0; i < r->settings.count; i++)
         l.is_batch &= r->settings.items[i].update == TD_BATCH;
-    r->steps = r->episodes = r->unusable = 0;
+    r->steps = r->episodes = 0;
     if (r->every) TRY(measure(r, 0, error));
     TRY(td_visit_blocks(r, learn_block, &l, error));
     TRY(td_learn_stretches(r, true, error));
     r->most_rows = 0;
     return r->every && *l.time > l.measured_at ? measure(r, *l.time, error) : TD_OK;
-}
-
-td_status td_learn_log(td_fitting *r, td_error *error) { return learn_pass(r, 0, error); }
-
-td_status td_settle_networks(td_fitting *r, td_error *error) {
-    const double steps = fmax((1 - r->holdout.share) * (double)r->steps, 1),
-                 passes = fmin(ceil(SETTLING_STEPS / steps), MOST_SETTLING_PASSES);
-    r->step_share = FIRST_SETTLING_SHARE;
-    for (size_t pass = 0; pass < (size_t)passes; pass++)
-        TRY(learn_pass(r, FIRST_SETTLING_SHARE / (passes * steps), error));
-    return TD_OK;
 }

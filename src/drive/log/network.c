@@ -4,10 +4,12 @@
 #include "drive/kernel.h"
 #include "drive/net_saving.h"
 
+static const double DIVERGED = 1e6; /* a TD error of this many units */
+
 /* The discounted sums of past rewards are of the size of the returns, and need no row held. */
 typedef struct {
     double gamma, sum, largest; /* in the episode at hand */
-    double squares, episodes;   /* of each episode's largest */
+    double length, episodes;    /* of the vector of each episode's largest */
 } return_sizes;
 
 static td_status add_reward(void *data, const td_logged *step, td_error *error) {
@@ -16,7 +18,7 @@ static td_status add_reward(void *data, const td_logged *step, td_error *error) 
     s->sum = s->gamma * s->sum + step->reward;
     s->largest = fmax(s->largest, fabs(s->sum));
     if (step->ending == TD_RUNNING) return TD_OK;
-    s->squares += s->largest * s->largest;
+    s->length = hypot(s->length, s->largest);
     s->episodes++;
     s->sum = s->largest = 0;
     return TD_OK;
@@ -29,9 +31,9 @@ static td_status find_scales(td_fitting *r, td_log_network *n, td_error *error) 
     for (size_t d = 0; saved && d < n->dimensions; d++)
         r->ranges[d] = (td_range){saved[2 * d], saved[2 * d + 1]};
     if (!saved) TRY(td_visit_steps(r, add_reward, &sizes, error));
-    n->unit = saved               ? saved[2 * n->dimensions + 1]
-              : sizes.squares > 0 ? sqrt(sizes.squares / sizes.episodes)
-                                  : 1;
+    n->unit = saved              ? saved[2 * n->dimensions + 1]
+              : sizes.length > 0 ? sizes.length / sqrt(sizes.episodes)
+                                 : 1;
     return TD_OK;
 }
 
@@ -90,6 +92,7 @@ static bool lists_actions(const td_log_network *n) {
 }
 
 double td_log_network_value(td_log_network *n, td_whereabouts at) {
+    if (n->has_diverged) return INFINITY;
     if (!n->start.actions || at.action < n->start.actions)
         return n->unit * output_at(n, at.point, at.action);
     double best = NAN;
@@ -116,6 +119,7 @@ void td_learn_row_by_network(const td_fitting *r, td_log_network *n, const td_lo
     const double delta = td_output_kernels[td_method_of(n->setting)->number](
         here, next, row->reward / n->unit, n->gamma, &actions,
         &(td_parameters){.lambda = n->setting->lambda});
+    n->has_diverged |= !(fabs(delta) < DIVERGED);
     td_net_learn(n->net, &delta, step_size(r, n));
     if (row->ending != TD_RUNNING) td_end_network_episode(r, n);
 }

@@ -13,6 +13,7 @@ typedef struct td_log_network {
     size_t dimensions;
     const td_range *ranges; /* [dimensions], which the inputs take to -1 .. 1 */
     double unit;            /* the value of an output of 1, so that the log's units do not matter */
+    bool has_diverged;
     td_list inputs;
     double *next_values; /* [actions] */
 } td_log_network;
@@ -20,7 +21,7 @@ typedef struct td_log_network {
 /* After td_survey_log. The shape's last inputs are the actions. */
 td_status td_start_log_networks(td_fitting *r, const td_shape *shape, td_error *error);
 
-/* As td_estimate_at. */
+/* As td_estimate_at, and infinite if the network has diverged. */
 double td_log_network_value(td_log_network *network, td_whereabouts at);
 void td_learn_row_by_network(const td_fitting *r, td_log_network *network, const td_logged *row,
                              bool coin);

@@ -5,6 +5,7 @@
 #include "drive/log/features.h"
 #include "drive/log/model.h"
 #include "drive/log/network.h"
+#include "drive/log/replay.h"
 #include "experiment/fit/request.h"
 #include "experiment/network.h"
 #include "experiment/options.h"
@@ -41,10 +42,16 @@ static td_status start_networks(const td_fit_request *q, td_fitting *r, td_error
     const size_t actions = !r->by_pair ? 0
                            : r->saved  ? r->saved->actions.count
                                        : td_name_count(&r->log->actions);
+    REFUSE_IF(o->update == TD_PER_EPISODE && td_is_stream(r),
+              "%s is a stream, with no endings to update at; leave out --update",
+              r->log->records.name);
     td_shape *shape = NULL;
     bool is_misfit = false;
     ALLOCATE(r->arena, shape, 1);
-    TRY(td_shape_net(r->arena, o, r->saved,
+    /* On a few columns of numbers Adam settles much sooner, and costs little more. */
+    td_options layers = *o;
+    if (!layers.optimizer) layers.optimizer = TD_ADAM;
+    TRY(td_shape_net(r->arena, &layers, r->saved,
                      (td_net_ends){r->log->feature_names.count + actions, .outputs = 1}, shape,
                      &is_misfit, error));
     if (r->saved) TRY(td_check_saved_shape(q, r, is_misfit ? NULL : shape, error));
@@ -116,6 +123,11 @@ static td_status solve(const td_fit_request *q, td_fitting *r, td_error *error) 
         return td_fail(error,
                        "%s has too few episodes to hold out %g of them; use a smaller --holdout",
                        r->log->records.name, r->holdout.share);
+    if (q->has_features && !r->saved && r->unusable == r->steps)
+        return td_fail(error,
+                       "no row of %s shows what came next, so there is nothing to learn; check its "
+                       "episodes and endings",
+                       r->log->records.name);
     if (!r->model) return td_solve_fitted(r, error);
     if (q->report == TD_REPORT_MODEL) return TD_OK;
     return td_value_in_model(

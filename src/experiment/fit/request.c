@@ -219,9 +219,9 @@ td_status td_plan_fit(td_fit_request *q, td_fitting *r, td_error *error) {
     q->values_policy = (o->policy || o->policy_file) && !o->exact_env;
     q->has_network = td_asks_for_net(o, o->load ? &q->saved : NULL);
     q->report = choose_report(q, log);
-    q->only_scores =
-        o->load && !o->save &&
-        (q->report == TD_REPORT_ROWS || (o->holdout.count && o->holdout.items[0] == 1));
+    q->only_scores = o->load && !o->save &&
+                     ((q->report == TD_REPORT_ROWS && (o->report || !o->alpha_count)) ||
+                      (o->holdout.count && o->holdout.items[0] == 1));
     TRY(td_check_layer_options(o, error));
     if (q->has_network) TRY(check_network(q, log, error));
     TRY(check_report(q, log, error));

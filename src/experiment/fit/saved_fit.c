@@ -418,7 +418,7 @@ td_status td_save_fit(const td_fit_request *q, td_fitting *r, bool is_trial, td_
                   : describe_learner(&arena, r, &saved, error));
     for (size_t i = 0; i < saved.weights.count; i++)
         if (!td_is_within_scale(saved.weights.items[i], network ? 1 : r->scale) ||
-            (!i && !td_is_finite(&saved)))
+            (!i && (!td_is_finite(&saved) || (network && network->has_diverged))))
             return td_fail(
                 error, "the learner has diverged, so it was not saved to %s; use a smaller --alpha",
                 o->save);

@@ -139,6 +139,7 @@ void td_net_reset(td_net *net, const double *weights) {
     net->updates = 0;
     td_net_set(net, TD_NET_WEIGHTS, weights);
     td_net_end_episode(net, false, 0);
+    net->recent_steps = net->recent_square = 0;
 }
 
 void td_net_remember(td_net *net) {
@@ -167,6 +168,9 @@ void td_net_clear_traces(td_net *net) {
 
 void td_net_end_episode(td_net *net, bool has_learned, double alpha) {
     if (has_learned && net->waits) net->kernels->apply(net, alpha);
+    net->episode_steps = 0;
+    net->recent_steps *= 0.9;
+    net->recent_square *= 0.9;
     td_net_clear_traces(net);
     for (size_t p = 0; p < net->shape->pool_count; p++) {
         const td_pool_kind kind = net->shape->pools[p].kind;

@@ -86,6 +86,9 @@ struct td_net {
 
     float *activation; /* [TD_NET_BATCH][units] */
     uint64_t time;
+    /* For td_net_own_step. The recent figures are the largest of late, and fade with each episode.
+     */
+    double episode_steps, recent_steps, recent_square;
     bool waits;     /* for the episode's end */
     double updates; /* that have been applied, for Adam */
     float *visited; /* [units], the activations that the gradient is of */

@@ -81,7 +81,8 @@ static void pair_twins(const td_pool *from, const td_pool *to, double *weights) 
 static void share_out_actions(const td_shape *shape, const td_projection *p, td_net_start start,
                               double range, double *weights) {
     const td_pool *from = &shape->pools[p->from], *to = &shape->pools[p->to];
-    if (from->kind != TD_INPUT_POOL || to->kind != TD_HIDDEN_POOL || to->activation != TD_LOGISTIC)
+    if (from->kind != TD_INPUT_POOL || to->kind != TD_HIDDEN_POOL ||
+        to->activation != TD_LOGISTIC || !start.actions)
         return;
     size_t input = 0;
     for (const td_pool *pool = shape->pools; pool < from; pool++)
@@ -130,11 +131,13 @@ static float sum_of_squares(const float *numbers, size_t count) {
 }
 
 /* A step of alpha moves an output by alpha times its error and its squared gradient. A trace adds
- * up the gradients of the steps within its reach. */
+ * up the gradients of the steps within its reach, and an episode's update those of all its steps.
+ */
 double td_net_own_step(td_net *net, td_net_start start) {
     const size_t state_inputs = net->shape->inputs - start.actions;
     const float damping = (float)fmin(start.input_size / (double)state_inputs, 1);
     double squares[TD_MAX_REWARDS] = {0}, largest = 0;
+    net->recent_steps = fmax(net->recent_steps, ++net->episode_steps);
     EACH_CONNECTIONS (c, net) {
         float sent =
             c->from_source ? 0 : sum_of_squares(net->visited + c->from->first, c->from->width);
@@ -147,8 +150,10 @@ double td_net_own_step(td_net *net, td_net_start start) {
         for (size_t k = 0; k < net->shape->outputs; k++)
             squares[k] += sent *
                           sum_of_squares(net->delta + k * net->units + c->to->first, c->to->width) /
-                          (net->waits ? 0.1 : fmax(1 - c->decay[k], 0.1));
+                          fmax(net->waits ? 0 : 1 - c->decay[k], 1 / fmax(net->recent_steps, 10));
     }
     for (size_t k = 0; k < net->shape->outputs; k++) largest = fmax(largest, squares[k]);
-    return fmin(SHARE / largest, LARGEST_ALPHA);
+    /* The TD errors along a trace add up to a return only if their steps are alike. */
+    net->recent_square = net->connections->lifetime ? fmax(net->recent_square, largest) : largest;
+    return fmin(SHARE / net->recent_square, LARGEST_ALPHA);
 }
