@@ -256,9 +256,11 @@ const preset PRESETS[] = {
      COMMANDS(
          {"TD-Gammon",
           .command = "control backgammon --hidden 40 --lambda 0.7 --alpha 0.1 --episodes 200000"})},
-    {"td-gammon-best", "Our strongest backgammon recipe (under ten minutes)", "this project",
-     COMMANDS({"TD-Gammon with expert features",
-               .command = "control backgammon --set inputs=expert --hidden 80 --lambda 0.5 "
-                          "--anneal alpha=0:0.2,500000:0.07,1200000:0.005 --episodes 1200000"})},
+    {"td-gammon-best", "Our strongest backgammon recipe (under half an hour)", "this project",
+     COMMANDS(
+         {"TD-Gammon with a master's inputs",
+          .command =
+              "control backgammon --set inputs=master --hidden 160 --activation relu --lambda 0.6 "
+              "--anneal alpha=0:0.02,900000:0.007,1800000:0.0005 --episodes 1800000"})},
     {0},
 };
