@@ -119,10 +119,10 @@ typedef struct {
     bool has_own_steps;
 } td_net_start;
 
-/* These two are in start.c. */
+/* start.c */
 void td_net_draw_weights(const td_shape *shape, td_net_start start, td_rng *rng, double *weights);
-/* The step size for the gradient at hand, where none is given. It also damps the gradient of
- * the bias's and the actions' inputs, which are on at every step. */
+/* own_step.c. The step size for the gradient at hand, where none is given. It also damps the
+ * gradient of the bias's and the actions' inputs, which are on at every step. */
 double td_net_own_step(td_net *net, td_net_start start);
 
 /* Copies slot 0 back into the context pools. */

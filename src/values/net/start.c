@@ -1,4 +1,4 @@
-/* The first weights and the step size of a network that is not told them.
+/* The first weights of a network that is not told their range.
  *
  * A network learns like a table when a step changes the value here, and little else. That takes
  * sizeable weights into the output, as the layers below learn through them. So that the output
@@ -8,9 +8,6 @@
 #include "values/net/net.h"
 
 #include <math.h>
-
-/* A step moves a value this share of the way to its target, as a table's does. */
-static const double SHARE = 0.12, LARGEST_ALPHA = 0.1;
 
 static bool has_logistic_output(const td_shape *shape) {
     for (const td_pool *pool = shape->pools; pool < shape->pools + shape->pool_count; pool++)
@@ -121,39 +118,4 @@ void td_net_draw_weights(const td_shape *shape, td_net_start start, td_rng *rng,
         }
         weights += count;
     }
-}
-
-static float sum_of_squares(const float *numbers, size_t count) {
-    float sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (size_t i = 0; i < count; i++) sum += numbers[i] * numbers[i];
-    return sum;
-}
-
-/* A step of alpha moves an output by alpha times its error and its squared gradient. A trace adds
- * up the gradients of the steps within its reach, and an episode's update those of all its steps.
- */
-double td_net_own_step(td_net *net, td_net_start start) {
-    const size_t state_inputs = net->shape->inputs - start.actions;
-    const float damping = (float)fmin(start.input_size / (double)state_inputs, 1);
-    double squares[TD_MAX_REWARDS] = {0}, largest = 0;
-    net->recent_steps = fmax(net->recent_steps, ++net->episode_steps);
-    EACH_CONNECTIONS (c, net) {
-        float sent =
-            c->from_source ? 0 : sum_of_squares(net->visited + c->from->first, c->from->width);
-        for (size_t i = 0; c->from_source && i < c->fresh_count; i++) {
-            td_fresh_row *f = &c->fresh[i];
-            const float input = f->input;
-            if (c->from->first + f->row >= state_inputs && !c->to->is_output) f->input *= damping;
-            sent += input * f->input;
-        }
-        for (size_t k = 0; k < net->shape->outputs; k++)
-            squares[k] += sent *
-                          sum_of_squares(net->delta + k * net->units + c->to->first, c->to->width) /
-                          fmax(net->waits ? 0 : 1 - c->decay[k], 1 / fmax(net->recent_steps, 10));
-    }
-    for (size_t k = 0; k < net->shape->outputs; k++) largest = fmax(largest, squares[k]);
-    /* The TD errors along a trace add up to a return only if their steps are alike. */
-    net->recent_square = net->connections->lifetime ? fmax(net->recent_square, largest) : largest;
-    return fmin(SHARE / net->recent_square, LARGEST_ALPHA);
 }
