@@ -40,9 +40,10 @@ static td_two_numbers combine_blocks(size_t count, td_block_work *work, const vo
     const size_t blocks = td_least(count / SMALLEST_BLOCK, MOST_BLOCKS);
     if (blocks < 2) return work(data, 0, count);
     td_two_numbers parts[MOST_BLOCKS];
-#pragma omp taskloop shared(parts) grainsize(1) if (team_size > 1)
-    for (int i = 0; i < (int)blocks; i++)
-        parts[i] = work(data, count * (size_t)i / blocks, count * (size_t)(i + 1) / blocks);
+#pragma omp taskgroup
+    for (size_t i = 0; i < blocks; i++)
+#pragma omp task shared(parts) if (team_size > 1)
+        parts[i] = work(data, count * i / blocks, count * (i + 1) / blocks);
     td_two_numbers all = *parts;
     for (const td_two_numbers *part = parts + 1; part < parts + blocks; part++)
         all = adds ? (td_two_numbers){all.first + part->first, all.second + part->second}

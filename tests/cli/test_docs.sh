@@ -24,7 +24,7 @@ check_shortened() {
     *figure-10.5*) check "$1 --steps 1000" '' ;;
     *figure-10.* | *figure-12.1?\ *) check "$1 --episodes 5 --runs 2" '' ;;
     *gammon* | *figure-9.*) check "$1 --episodes 20" '' ;;
-    *figure-6.3* | *pdp*) check "$1 --episodes 20 --runs 2" '' ;;
+    *figure-6.3* | *pdp* | *alberta*) check "$1 --episodes 20 --runs 2" '' ;;
     *) check "$1" '' ;;
     esac
 }
