@@ -2,8 +2,8 @@
  * all the steps so far. Section 8.2. The model is in drive/dyna.c. */
 #include "methods/rule.h"
 
-// NOLINTNEXTLINE(clang-diagnostic-undefined-internal): it is defined wherever this file is
-// included.
+/* Every file that includes this one has q_learning.c too. */
+// NOLINTNEXTLINE(clang-diagnostic-undefined-internal)
 RULE q_learning(values *q, step s, real alpha, td_parameters p);
 
 RULE dyna_q(values *q, step s, real alpha, td_parameters p) { return q_learning(q, s, alpha, p); }

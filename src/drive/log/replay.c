@@ -10,10 +10,10 @@ typedef struct {
 td_status td_keep_rows(const td_fitting *r, const td_logged *rows, size_t count, td_error *error) {
     for (const td_logged *row = rows; row < rows + count; row++) {
         PUSH(r->arena, r->replay->rows, *row);
-        for (size_t dimensions = r->log->feature_names.count, i = 0; i < 2 * dimensions; i++) {
-            const double *point = i < dimensions ? row->point : row->next_point;
-            PUSH(r->arena, r->replay->points, point ? point[i % dimensions] : NAN);
-        }
+        const double *const points[] = {row->point, row->next_point};
+        for (size_t i = 0; i < COUNT_OF(points); i++)
+            for (size_t d = 0; d < r->log->feature_names.count; d++)
+                PUSH(r->arena, r->replay->points, points[i] ? points[i][d] : NAN);
     }
     return TD_OK;
 }
