@@ -21,7 +21,7 @@ foreach(source ${unit_tests})
   target_link_libraries(${name} test_support)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
-target_link_options(test_memory PRIVATE LINKER:--wrap=posix_memalign,--wrap=vasprintf,--wrap=reallocarray)
+target_link_options(test_memory PRIVATE LINKER:--wrap=posix_memalign,--wrap=vasprintf,--wrap=realloc)
 
 add_test(NAME make_german_locale COMMAND localedef -i de_DE -f ISO-8859-1 ./de_DE)
 set_tests_properties(make_german_locale PROPERTIES FIXTURES_SETUP german)

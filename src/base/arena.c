@@ -14,15 +14,19 @@ typedef struct td_block {
     struct td_block *newer;
     void (*close)(void *);
     void *object;
-    char *memory; /* as the C library gave it, which may not be aligned */
+    size_t padding; /* the bytes before the block, where realloc gave memory that is not aligned */
 } td_block;
 
 /* Large tables are read at random, and with small pages most of that time goes on finding them. */
 static void ask_for_huge_pages(char *memory, size_t bytes) {
+#ifdef MADV_HUGEPAGE /* POSIX has no such advice, and only speed depends on it */
     if (bytes < HUGE_PAGE) return;
     const size_t into_page = (uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
     madvise(memory - into_page, into_page + bytes, MADV_HUGEPAGE);
+#endif
 }
+
+static void *memory_of(td_block *block) { return (char *)block - block->padding; }
 
 void *td_allocate(td_arena *arena, size_t count, size_t size) {
     if (size && count > (PTRDIFF_MAX - sizeof(td_block)) / size) return NULL;
@@ -32,7 +36,7 @@ void *td_allocate(td_arena *arena, size_t count, size_t size) {
     if (posix_memalign(&memory, alignment, bytes) != 0) return NULL;
     ask_for_huge_pages(memory, bytes);
     td_block *block = memory;
-    *block = (td_block){.older = arena->newest, .memory = memory};
+    *block = (td_block){.older = arena->newest};
     if (block->older) block->older->newer = block;
     arena->newest = block;
     return memset(block + 1, 0, count * size);
@@ -48,14 +52,15 @@ void *td_enlarge(td_arena *arena, void *items, size_t *room, size_t needed, size
     }
     if (new_room > (PTRDIFF_MAX - sizeof(td_block) - ALIGNMENT) / size) return items;
     td_block *block = (td_block *)items - 1;
-    const size_t offset = (size_t)((char *)block - block->memory),
+    const size_t old_padding = block->padding,
                  bytes = ALIGNMENT + sizeof(td_block) + new_room * size;
-    char *memory = reallocarray(block->memory, 1, bytes);
+    char *memory = realloc(memory_of(block), bytes);
     if (!memory) return items;
     ask_for_huge_pages(memory, bytes);
-    block = (td_block *)(memory + -(uintptr_t)memory % ALIGNMENT);
-    if ((char *)block != memory + offset) memmove(block, memory + offset, sizeof *block + used);
-    block->memory = memory;
+    const size_t padding = -(uintptr_t)memory % ALIGNMENT;
+    block = (td_block *)(memory + padding);
+    if (padding != old_padding) memmove(block, memory + old_padding, sizeof *block + used);
+    block->padding = padding;
     if (block->older) block->older->newer = block;
     *(block->newer ? &block->newer->older : &arena->newest) = block;
     memset((char *)(block + 1) + used, 0, new_room * size - used);
@@ -68,7 +73,7 @@ void td_release(td_arena *arena, void *items) {
     td_block *block = (td_block *)items - 1;
     if (block->older) block->older->newer = block->newer;
     *(block->newer ? &block->newer->older : &arena->newest) = block->older;
-    free(block->memory);
+    free(memory_of(block));
 }
 
 td_status td_on_clear(td_arena *arena, void (*close)(void *), void *object, td_error *error) {
@@ -88,7 +93,7 @@ void td_arena_clear(td_arena *arena) {
     while (block) {
         td_block *older = block->older;
         if (block->close) block->close(block->object);
-        free(block->memory);
+        free(memory_of(block));
         block = older;
     }
 }

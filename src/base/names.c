@@ -1,7 +1,7 @@
 #include "base/names.h"
 
-#include "base/group.h"
 #include "base/number.h"
+#include "base/sort.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -99,7 +99,7 @@ static td_status sort_by_value(double *values, uint32_t count, uint32_t *order, 
     TRY(td_group_by_key(&scratch, buckets, sizeof *buckets, count, count, &first, order, error));
     for (size_t i = 0; i < count; i++)
         if (first[i + 1] - first[i] > 1)
-            qsort_r(order + first[i], first[i + 1] - first[i], sizeof *order, by_value, values);
+            td_sort(order + first[i], first[i + 1] - first[i], sizeof *order, by_value, values);
     return TD_OK;
 }
 

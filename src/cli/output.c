@@ -11,6 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+extern char **environ; // NOLINT(readability-redundant-declaration): only glibc declares it
+
 enum { NARROWEST_PLOT = 20, WIDEST_PLOT = 1000 };
 
 static size_t terminal_width(void) {

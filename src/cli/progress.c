@@ -21,7 +21,7 @@ static struct {
 
 static double now(void) {
     struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
+    clock_gettime(CLOCK_MONOTONIC, &time);
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
@@ -40,7 +40,7 @@ static bool keep_going(void *data, double done) {
     if (time - bar.looked >= SECONDS_PER_LOOK) {
         bar.looked = time;
         struct pollfd out = {.fd = STDOUT_FILENO};
-        if (poll(&out, 1, 0) > 0 && out.revents & POLLERR) stop_signal = SIGPIPE;
+        if (poll(&out, 1, 0) > 0 && out.revents & (POLLERR | POLLHUP)) stop_signal = SIGPIPE;
         if (bar.wanted && time - bar.began >= QUIET_SECONDS) draw_bar(done, time - bar.began);
     }
     return !stop_signal;

@@ -51,11 +51,11 @@ static td_status hold(td_returns *r, const td_step *steps, const td_ratio *ratio
     }
     if (r->count + count >= r->room) {
         const size_t room = r->count + r->count / 8 + count + STEPS_PER_BATCH;
-        td_step *larger = reallocarray(r->waiting, room, sizeof *larger);
+        td_step *larger = realloc(r->waiting, room * sizeof *larger);
         NEED(larger);
         r->waiting = larger;
         if (r->has_ratios) {
-            td_ratio *more = reallocarray(r->ratios, room, sizeof *more);
+            td_ratio *more = realloc(r->ratios, room * sizeof *more);
             NEED(more);
             r->ratios = more;
         }

@@ -1,7 +1,7 @@
 #include "env/listed.h"
 
-#include "base/group.h"
 #include "base/number.h"
+#include "base/sort.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,5 +1,7 @@
 #include "games/rows.h"
 
+#include "base/sort.h"
+
 #include <stdlib.h>
 
 td_status td_present_worth(void *agent, const void *learned, double *value, td_error *error) {
@@ -51,7 +53,7 @@ td_status td_show_choices(td_world_agent *a, const void *state, size_t chosen, t
     ALLOCATE(&scratch, order, a->list.count);
     for (size_t i = 0; i < a->list.count; i++) order[i] = i;
     if (td_is_world(agent->plan->task.env))
-        qsort_r(order, a->list.count, sizeof *order, best_first, a->values.items);
+        td_sort(order, a->list.count, sizeof *order, best_first, a->values.items);
     for (const size_t *i = order; i < order + a->list.count; i++) {
         const td_choice_row row = {agent->episode,
                                    agent->length + 1,

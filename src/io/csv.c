@@ -34,7 +34,7 @@ static void write_rows(const td_table *table, size_t from, size_t to, FILE *out)
     USE_C_LOCALE;
     const size_t columns = td_table_columns(table);
     flockfile(out);
-    for (size_t row = from; row < to && !ferror_unlocked(out); row++)
+    for (size_t row = from; row < to && !ferror(out); row++)
         for (size_t column = 0; column < columns; column++) {
             const char *text = td_table_text(table, row, column);
             /* A line that starts with a bare e would end gnuplot's inline data. */

@@ -15,6 +15,19 @@ static const char *const LOCAL_DATES[][TD_DATE_ORDERS] = {{"%m %d %Y", "%d %m %Y
 
 enum { LONGEST_TIME = 64, FIRST_YEAR = 1000 };
 
+/* The seconds ahead of UTC, from Z, +01, +0130 or +01:30. Each system's %z takes other forms. */
+static double read_zone(const char *text) {
+    static const char *const FORMS[] = {"%H:%M", "%H%M", "%H"};
+    if (strcmp(text, "Z") == 0) return 0;
+    for (size_t i = 0; i < COUNT_OF(FORMS) && (*text == '+' || *text == '-'); i++) {
+        struct tm zone = {0};
+        const char *rest = strptime(text + 1, FORMS[i], &zone);
+        if (rest && !*rest)
+            return (*text == '-' ? -60.0 : 60.0) * (60 * zone.tm_hour + zone.tm_min);
+    }
+    return NAN;
+}
+
 /* Reads the rest of the text as a time of day with its zone, which may be nothing at all. */
 static double read_clock(const char *text, struct tm date) {
     const char *rest = strptime(text + (*text == 'T'), " %H:%M", &date);
@@ -27,14 +40,10 @@ static double read_clock(const char *text, struct tm date) {
     text = rest ? rest + (*rest == ' ') : text;
     if (rest && text[0] && strchr("AaPp", text[0]) && (text[1] | ' ') == 'm') {
         date.tm_hour = date.tm_hour % 12 + ((text[0] | ' ') == 'p' ? 12 : 0);
-        text += 2;
+        text += 2 + (text[2] == ' ');
     }
-    struct tm zone = {0};
-    if (*text && strcmp(text, "UTC") != 0)
-        text = rest ? strptime(text, " %z", &zone) : NULL;
-    else
-        text = "";
-    return text && !*text ? (double)(timegm(&date) - zone.tm_gmtoff) + seconds : NAN;
+    const double zone = !*text || strcmp(text, "UTC") == 0 ? 0 : rest ? read_zone(text) : NAN;
+    return (double)timegm(&date) - zone + seconds;
 }
 
 /* strptime would take the 3 of 3/1/26 for a year, and the start of 20260 for one. */

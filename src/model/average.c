@@ -4,6 +4,7 @@
 #include "model/average.h"
 
 #include "base/number.h"
+#include "base/sort.h"
 #include "model/exact.h"
 #include "model/system.h"
 
@@ -59,7 +60,7 @@ static td_status find_classes(averager *a, const double *policy, const bool *wit
     ALLOCATE(a->arena, found, model->states);
     ALLOCATE(a->arena, is_seen, model->states);
     for (uint32_t state = 0; state < model->states; state++) order[state] = state;
-    qsort_r(order, model->states, sizeof *order, most_visited_first, a->time);
+    td_sort(order, model->states, sizeof *order, most_visited_first, a->time);
     for (const uint32_t *anchor = order; anchor < order + model->states; anchor++) {
         if (!within[*anchor] || is_seen[*anchor]) continue;
         const uint32_t number = (uint32_t)a->classes.count + 1;

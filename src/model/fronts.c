@@ -1,8 +1,8 @@
 /* Multifrontal elimination (Duff and Reid, 1983), for the grids that are too large to eliminate a
  * row at a time. What a front leaves of its later rows is added to the front of the first of them,
  * its parent. Here a row goes by its place in the order of elimination. */
-#include "base/group.h"
 #include "base/simd.h"
+#include "base/sort.h"
 #include "model/dissect.h"
 #include "model/front.h"
 

@@ -122,7 +122,7 @@ static void keep_step(td_batch *batch, td_path_step step) {
     td_paths *paths = &batch->paths;
     if (paths->count == batch->path_room) {
         const size_t room = paths->count + paths->count / 8 + 256;
-        td_path_step *larger = reallocarray(paths->steps, room, sizeof *larger);
+        td_path_step *larger = realloc(paths->steps, room * sizeof *larger);
         batch->out_of_memory |= !larger;
         if (!larger) return;
         paths->steps = larger;

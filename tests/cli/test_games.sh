@@ -22,6 +22,12 @@ near "$(tdpredict play backgammon --opponent pubeval:weights.txt --episodes 4 | 
 refused 1 "not pubeval's weights" play backgammon --opponent pubeval:plays.csv
 refused 1 'apt install gnubg' play backgammon --opponent "gnubg:$PWD/missing"
 refused 1 'gnubg died' play backgammon --opponent gnubg:/bin/false
+# An opponent that never ends by itself dies with us, even when we are killed.
+printf '#!/bin/sh\nexec >"%s/alive"\npwd\nexec sleep 60\n' "$PWD" >endless
+chmod +x endless && mkfifo alive
+tdpredict play backgammon --opponent "gnubg:$PWD/endless" --threads 1 &
+{ read -r folder && kill -KILL $! && holds timeout 10 cat && rm "$folder/commands" && rmdir "$folder"; } <alive
+wait $! 2>/dev/null
 
 # Looking to the end of the game is perfect play, whatever has been learnt.
 tdpredict control tictactoe --episodes 1 --save blank.td >/dev/null

@@ -13,8 +13,8 @@ int __real_posix_memalign(void **memory, size_t alignment, size_t size);
 int __wrap_posix_memalign(void **memory, size_t alignment, size_t size);
 int __real_vasprintf(char **text, const char *format, va_list arguments);
 int __wrap_vasprintf(char **text, const char *format, va_list arguments);
-void *__real_reallocarray(void *old, size_t count, size_t size);
-void *__wrap_reallocarray(void *old, size_t count, size_t size);
+void *__real_realloc(void *old, size_t size);
+void *__wrap_realloc(void *old, size_t size);
 
 int __wrap_posix_memalign(void **memory, size_t alignment, size_t size) {
     return fails() ? ENOMEM : __real_posix_memalign(memory, alignment, size);
@@ -22,9 +22,7 @@ int __wrap_posix_memalign(void **memory, size_t alignment, size_t size) {
 int __wrap_vasprintf(char **text, const char *format, va_list arguments) {
     return fails() ? -1 : __real_vasprintf(text, format, arguments);
 }
-void *__wrap_reallocarray(void *old, size_t count, size_t size) {
-    return fails() ? NULL : __real_reallocarray(old, count, size);
-}
+void *__wrap_realloc(void *old, size_t size) { return fails() ? NULL : __real_realloc(old, size); }
 // NOLINTEND(bugprone-reserved-identifier)
 
 /* Returns whether an allocation failed, and if so checks the status. */

@@ -1,4 +1,5 @@
 /* The keys of a log's states or pairs, which are added as they come. */
+#include "base/sort.h"
 #include "drive/log/fitting.h"
 
 #include <stdlib.h>
@@ -123,7 +124,7 @@ td_status td_rank_states(td_arena *arena, const td_fitting *r, uint32_t **order,
     td_names *names = &r->log->states;
     TRY(td_rank_names(arena, names, order, rank, error));
     if (!(r->log->columns.shared & TD_BIT(TD_STATE_COLUMN))) return TD_OK;
-    qsort_r(*order, td_name_count(names), sizeof **order, by_parts, names);
+    td_sort(*order, td_name_count(names), sizeof **order, by_parts, names);
     for (uint32_t i = 0; i < td_name_count(names); i++) (*rank)[(*order)[i]] = i;
     return TD_OK;
 }

@@ -1,6 +1,8 @@
 /* Counting a log's transitions. model_values.c values policies by them. */
 #include "drive/log/model.h"
 
+#include "base/sort.h"
+
 #include <stdlib.h>
 
 static double error_into(const td_log_model *m, size_t node, double reward, double discount,
@@ -78,7 +80,7 @@ td_status td_list_model(td_arena *arena, const td_fitting *r, td_listing *listin
     }
     TRY(td_rank_states(arena, r, &order, &state_rank, error));
     TRY(td_rank_names(arena, &r->log->actions, &order, &action_rank, error));
-    qsort_r(listing->rows.items, listing->rows.count, sizeof(td_listed), in_natural_order,
+    td_sort(listing->rows.items, listing->rows.count, sizeof(td_listed), in_natural_order,
             &(ranks){state_rank, action_rank});
     return TD_OK;
 }

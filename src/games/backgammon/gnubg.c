@@ -9,7 +9,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <sys/wait.h>
@@ -28,28 +27,51 @@ static const char SET_UP[] = "set threads 1\n"
 typedef struct {
     pid_t child;
     int socket;
+    int lifeline; /* a pipe's writing end, which closes when we stop or die */
 } gnubg;
 
 static void stop(void *data) {
     gnubg *g = data;
     if (g->socket >= 0) close(g->socket);
+    if (g->lifeline >= 0) close(g->lifeline);
     if (g->child > 0 && kill(g->child, SIGKILL) == 0)
         while (waitpid(g->child, NULL, 0) < 0 && errno == EINTR) continue;
     free(g);
 }
 
-/* It listens for ever, so it must die with us even if we are killed. Ctrl-C is ours alone. */
-static _Noreturn void become_gnubg(const char *program, const char *folder) {
+/* gnubg listens for ever, so it must die with us even if we are killed. A shell beside it waits for
+ * the lifeline to close, and then kills their process group. Ctrl-C is ours alone. */
+static _Noreturn void become_gnubg(const char *program, const char *folder, int lifeline) {
     const int nowhere = open("/dev/null", O_RDWR);
-    for (int descriptor = 0; descriptor < 3; descriptor++) dup2(nowhere, descriptor);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    setsid();
+    dup2(lifeline, STDIN_FILENO);
+    dup2(nowhere, STDOUT_FILENO);
+    dup2(nowhere, STDERR_FILENO);
+    if (setsid() < 0) _exit(EXIT_FAILURE);
+    if (fork() == 0) {
+        execl("/bin/sh", "sh", "-c", "read line; kill -s KILL 0", NULL);
+        _exit(EXIT_FAILURE);
+    }
+    dup2(nowhere, STDIN_FILENO);
     const char *const places[] = {*program ? program : "gnubg",
                                   *program ? program : "/usr/games/gnubg"};
     if (chdir(folder) == 0)
         for (size_t i = 0; i < COUNT_OF(places); i++)
             execlp(places[i], "gnubg", "-t", "-q", "-r", "-s", ".", "-c", "commands", NULL);
     _exit(NOT_FOUND);
+}
+
+/* Whether gnubg was started. No program that we run may inherit the socket or the lifeline. */
+static bool spawn(gnubg *g, const char *program, const char *folder) {
+    int ends[2];
+    g->socket = socket(AF_UNIX, SOCK_STREAM, 0);
+    if (g->socket < 0 || pipe(ends) != 0) return false;
+    g->lifeline = ends[1];
+    fcntl(g->socket, F_SETFD, FD_CLOEXEC);
+    fcntl(g->lifeline, F_SETFD, FD_CLOEXEC);
+    g->child = fork();
+    if (g->child == 0) become_gnubg(program, folder, ends[0]);
+    close(ends[0]);
+    return g->child > 0;
 }
 
 static td_status start(gnubg *g, const char *program, const char *folder, td_error *error) {
@@ -61,10 +83,10 @@ static td_status start(gnubg *g, const char *program, const char *folder, td_err
         return td_fail(error, "cannot write in %s to start gnubg: %s", folder, strerror(errno));
     snprintf(address.sun_path, sizeof address.sun_path, "%s/socket", folder);
 
-    g->socket = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    g->child = g->socket < 0 ? -1 : fork();
-    if (g->child == 0) become_gnubg(program, folder);
-    if (g->child < 0) return td_fail(error, "cannot start gnubg: %s", strerror(errno));
+    bool is_started = false;
+#pragma omp critical /* so that no other thread forks before FD_CLOEXEC is set */
+    is_started = spawn(g, program, folder);
+    if (!is_started) return td_fail(error, "cannot start gnubg: %s", strerror(errno));
     for (int waited = 0; waited < PATIENCE_MS; waited += RETRY_MS) {
         int status = 0;
         if (connect(g->socket, (const struct sockaddr *)&address, sizeof address) == 0)
@@ -144,7 +166,7 @@ td_status td_open_gnubg(const char *program, td_player *player, td_error *error)
             error, "'%.100s' is not a full path; write --opponent gnubg:/path/to/gnubg", program);
     gnubg *g = malloc(sizeof *g);
     NEED(g);
-    *g = (gnubg){.socket = -1};
+    *g = (gnubg){.socket = -1, .lifeline = -1};
     char folder[] = P_tmpdir "/tdpredict-XXXXXX"; /* short, as a socket's path must be */
     td_status status = TD_FAILED;
     if (mkdtemp(folder))

@@ -1,4 +1,20 @@
-#include "base/group.h"
+#include "base/sort.h"
+
+#include <stdlib.h>
+
+static _Thread_local td_comparison *current_comparison;
+static _Thread_local void *current_context;
+
+static int compare_in_context(const void *left, const void *right) {
+    return current_comparison(left, right, current_context);
+}
+
+void td_sort(void *items, size_t count, size_t size, td_comparison *compare, void *context) {
+    current_comparison = compare;
+    current_context = context;
+    qsort(items, count, size, compare_in_context);
+    current_context = NULL;
+}
 
 static size_t key_of(const uint32_t *keys, size_t stride, size_t item) {
     return keys[item * (stride / sizeof *keys)];
