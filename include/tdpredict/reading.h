@@ -10,12 +10,20 @@ typedef enum {
     TD_LAYOUT_MATRIX,   /* a state's chances of each next state on each line */
 } td_file_layout;
 
+/* What it means in a log when an episode's rows stop, and no flag says why. */
+typedef enum {
+    TD_DEFAULT_STOPS,
+    TD_STOPS_END, /* the episode is over, and nothing more is paid */
+    TD_STOPS_CUT, /* the episode goes on, unseen */
+} td_stops;
+
 /* All zero leaves everything to the file. */
 typedef struct {
     const char *const *columns; /* NULL-ended, each "ROLE=HEADING[,HEADING]" as for --column */
     td_file_layout layout;
     const char *reward;   /* for a file that has none, as for --reward */
     const char *terminal; /* with `reward`: STATE,... in which episodes end */
+    td_stops stops;
 } td_reading;
 
 #endif

@@ -44,6 +44,8 @@ const td_option td_option_table[] = {
     {"terminal", "STATE,...", ACTORS | S | F,
      "with --reward: states that end an episode, even if it goes on",
      TAKES(TEXT, reading.terminal)},
+    {"stops", "KIND", F, "whether an episode whose rows just stop has ended, or goes on unseen",
+     TAKES(CHOICE, reading.stops), .names = (const char *const[]){"", "end", "cut", NULL}},
     {"gamma", "LIST", P | S | F | C, "the discount; the default is the problem's",
      TAKES(NUMBERS, gamma), WITHIN(0, 1)},
     {"average", NULL, P | S | C, "no discount: the reward per step, and values relative to it",

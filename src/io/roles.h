@@ -93,7 +93,7 @@ td_status td_read_naming(td_arena *arena, td_reading reading, unsigned allowed, 
                          td_naming *naming, td_error *error);
 
 static inline bool td_says_anything(td_reading reading) {
-    return reading.layout || reading.reward || reading.terminal ||
+    return reading.layout || reading.reward || reading.terminal || reading.stops ||
            (reading.columns && *reading.columns);
 }
 
