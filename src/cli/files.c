@@ -5,22 +5,14 @@
 #include "io/table.h"
 
 #include <errno.h>
-#include <strings.h>
 #include <sys/stat.h>
-
-/* NULL where the word is a built-in problem, which comes before a file of that name. */
-static const char *problem_file(const char *word) {
-    for (size_t i = 0; td_builtin(i); i++)
-        if (strcasecmp(word, td_builtin(i)->name) == 0) return NULL;
-    return word;
-}
 
 static td_status spare_inputs(const request *r, const char *writer, const char *path,
                               td_error *error) {
     if (r->command == FIT)
         TRY(td_spare_file(r->operand, "the log", writer, path, error));
-    else if (r->command != REPRODUCE)
-        TRY(td_spare_file(problem_file(r->operand), "the problem", writer, path, error));
+    else if (r->command != REPRODUCE && !builtin_named(r->operand))
+        TRY(td_spare_file(r->operand, "the problem", writer, path, error));
     for (const char *const *setting = r->settings; setting && *setting; setting++) {
         const char *equals = strchr(*setting, '=');
         if (equals && strpbrk(equals, "./")) /* and not a number or a state's name */

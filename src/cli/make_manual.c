@@ -39,7 +39,11 @@ int main(void) {
         printf(".TP\n\\fB%s\\fR \\fI%s\\fR\n%s\n", COMMANDS[c].name, COMMANDS[c].operand,
                COMMANDS[c].summary);
     puts(".SH OPTIONS");
-    for (size_t i = 0; option_at(i); i++) print_option(option_at(i));
+    for (td_topic topic = 0; topic < TD_TOPIC_COUNT; topic++) {
+        printf(".SS %s\n", TOPICS[topic]);
+        for (size_t i = 0; option_at(i); i++)
+            if (option_at(i)->topic == topic) print_option(option_at(i));
+    }
     puts(".SH EXIT STATUS\n0 when done; 1 for bad data, or a failed run or write; 2 for bad "
          "usage.\n.SH EXAMPLES\n.nf");
     for (command c = 0; c < COMMAND_COUNT; c++) print_escaped(COMMANDS[c].examples);

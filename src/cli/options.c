@@ -294,19 +294,24 @@ enum { R = 1 << REPRODUCE, TABLES = (1 << LIST) - 1, ALL = (1 << COMMAND_COUNT) 
 #define TAKES(what, field) .kind = TD_TAKES_##what, .offset = offsetof(request, field)
 
 static const td_option OWN_OPTIONS[] = {
-    {"set", "NAME=VALUE", ALL & ~R, "a parameter of the problem; repeatable",
+    {"set", "NAME=VALUE", ALL & ~R, TD_ON_BASICS,
+     "a parameter of the problem, as 'tdpredict list' shows; repeat it for each",
      TAKES(TEXTS, settings)},
-    {"explain", NULL, R, "print the plain commands, and run nothing", TAKES(NOTHING, explain)},
-    {"part", "N", R, "only the Nth table", TAKES(COUNT, part), .least = 1, .most = 100},
-    {"format", "KIND", TABLES, "default csv", TAKES(CHOICE, format),
+    {"explain", NULL, R, TD_ON_BASICS, "print the plain commands, and run nothing",
+     TAKES(NOTHING, explain)},
+    {"part", "N", R, TD_ON_BASICS, "only the Nth table", TAKES(COUNT, part), .least = 1,
+     .most = 100},
+    {"format", "KIND", TABLES, TD_ON_RESULTS,
+     "of the output; default csv, and gnuplot is a whole script", TAKES(CHOICE, format),
      .names = (const char *const[]){"", "csv", "gnuplot", "text", NULL}},
-    {"plot", "[=FILE]", TABLES, "run gnuplot: in the terminal, or to a .png, .svg or .pdf",
-     TAKES(TEXT, picture)},
-    {"yrange", "LOW:HIGH", TABLES, "the plot's vertical range", TAKES(NUMBERS, y_range)},
-    {"logscale", "AXES", TABLES, "the plot's logarithmic axes", TAKES(CHOICE, logscale),
-     .names = (const char *const[]){"", "x", "y", "xy", NULL}},
-    {"help", NULL, ALL, "show this help", TAKES(NOTHING, help)},
-    {"version", NULL, ALL, "show the version", TAKES(NOTHING, version)},
+    {"plot", "[=FILE]", TABLES, TD_ON_PLOTS,
+     "draw with gnuplot, in the terminal or to a .png, .svg or .pdf", TAKES(TEXT, picture)},
+    {"yrange", "LOW:HIGH", TABLES, TD_ON_PLOTS, "the plot's vertical range",
+     TAKES(NUMBERS, y_range)},
+    {"logscale", "AXES", TABLES, TD_ON_PLOTS, "the plot's logarithmic axes",
+     TAKES(CHOICE, logscale), .names = (const char *const[]){"", "x", "y", "xy", NULL}},
+    {"help", NULL, ALL, TD_ON_RUNNING, "show this help", TAKES(NOTHING, help)},
+    {"version", NULL, ALL, TD_ON_RUNNING, "show the version", TAKES(NOTHING, version)},
 };
 
 const td_option *option_at(size_t index) {
@@ -339,6 +344,9 @@ static reader *reader_of(const td_option *option) {
 td_status apply_option(request *r, given_option given, td_error *error) {
     PUSH(r->arena, r->given, given);
     const td_status status = reader_of(given.option)(given.option, given.text, r, error);
-    if (status != TD_OK) td_set_message(error, "--%s: %s", given.option->name, error->message);
+    const char *hint = given.option->hint;
+    if (status != TD_OK)
+        td_set_message(error, "--%s: %s%s%s", given.option->name, error->message, hint ? "; " : "",
+                       hint ? hint : "");
     return status;
 }

@@ -24,6 +24,7 @@ typedef struct {
 } command_facts;
 
 extern const command_facts COMMANDS[COMMAND_COUNT];
+extern const char *const TOPICS[TD_TOPIC_COUNT];
 
 typedef enum { DEFAULT_FORMAT, CSV, GNUPLOT, TEXT } format;
 
@@ -56,6 +57,9 @@ typedef struct {
 const td_option *option_at(size_t index);
 /* Reads an option's text into its field, and adds it to those given. */
 td_status apply_option(request *request, given_option given, td_error *error);
+
+/* The built-in problem of that name, which comes before a file of that name; or NULL. */
+const td_env_type *builtin_named(const char *word);
 
 /* The kind of picture that a file's name asks for, or TD_WINDOW if none. */
 td_picture picture_named(const char *path);

@@ -24,6 +24,21 @@ typedef enum {
     TD_TAKES_PLAYER,   /* td_player */
 } td_option_kind;
 
+/* The groups that help shows, in its order. */
+typedef enum {
+    TD_ON_BASICS,
+    TD_ON_RESULTS,
+    TD_ON_PLOTS,
+    TD_ON_FILES,
+    TD_ON_METHODS,
+    TD_ON_POLICIES,
+    TD_ON_FEATURES,
+    TD_ON_STAGES,
+    TD_ON_GAMES,
+    TD_ON_RUNNING,
+    TD_TOPIC_COUNT
+} td_topic;
+
 /* A choice that some commands refuse. */
 typedef struct {
     unsigned choice, commands;
@@ -35,14 +50,16 @@ typedef struct {
     const char *name;
     const char *argument; /* as help shows it; NULL for a flag, and in brackets if optional */
     unsigned commands;    /* a bit for each that it has an effect on */
-    const char *help;     /* NULL for a field that only C can set */
+    td_topic topic;
+    const char *help; /* NULL for a field that only C can set */
     td_option_kind kind;
     size_t offset;                  /* of its field */
     double least, most;             /* no limits when both are 0 */
     bool is_whole;                  /* its numbers; a range that multiplies is rounded */
     const char *const *names;       /* of its choices, ended by NULL; "" is the default */
     const td_exclusion *exclusions; /* ended by an entry with no commands */
-    const char *why; /* other commands refuse it with this message, if not the usual one */
+    const char *why;  /* other commands refuse it with this message, if not the usual one */
+    const char *hint; /* follows the message about a value that cannot be read */
 } td_option;
 
 /* Ends with an entry that has no name. */

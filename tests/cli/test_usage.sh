@@ -75,13 +75,23 @@ refused 2 'write --plot=out.svg' solve --plot out.svg
 refused 2 'with --plot=FILE' --plot out.jpg randomwalk
 refused 2 'one of: curve, values, policy, routes' solve cliff --report summary --plot
 refused 2 'one of: values, summary, policy, routes' play cliff --report steps --plot
-refused 2 'ambiguous; write one of: --epsilon, --episodes' randomwalk --ep 5
-refused 2 '--epsilon, --episodes' randomwalk --ep=5
+refused 2 'ambiguous; write --epsilon or --episodes' randomwalk --ep 5
+refused 2 '--epsilon or --episodes' randomwalk --ep=5
+for slip in --lamda --lmabda --lambdaa --lambde -lambda; do refused 2 'write --lambda' randomwalk $slip 0.9; done
+refused 2 'write --update batch' randomwalk --batch
+refused 2 'write --set states=' randomwalk --states 19
+refused 2 'see --gamma' randomwalk --discount 0.9
+refused 2 'two hyphens' randomwalk alpha=0.1
+refused 2 'two hyphens' randomwalk —alpha 0.1
+refused 2 '--set before each' randomwalk --set states=19 left=-1
+refused 2 '--method td,mc' randomwalk --method td --method mc
+refused 2 'list them in --at' randomwalk --episodes 0,1,10
+refused 2 'give --lambda' randomwalk --method td-lambda
 refused 2 'one of: curve, values, summary, steps' --report all fit -
 refused 2 '--hidden: size:' randomwalk --hidden 2.5
 refused 2 '--seed has no effect on solve' solve cliff --seed 0
 
-offered() { tdpredict "$1" --help | sed -z 's/,\n */, /g' | sed -n "s/^  --$2 [A-Z]*  *\([a-z0-9-]*\(, [a-z0-9-]*\)\+\)$/\1/p" | tr -d ,; }
+offered() { tdpredict "$1" --help | tr -s ' \n' ' ' | sed -n "s/.* --$2 [A-Z]* \([a-z0-9, -]*\);.*/\1/p" | tr -d ,; }
 equal "$(offered fit report)" 'curve values summary steps policy weights rows model'
 equal "$(offered fit method)" 'td mc first-visit-mc lambda-return sarsa q-learning double-q lstd tdc gtd2 proximal-gtd2 tdrc htd emphatic vtrace'
 equal "$(offered fit values)" 'state action'
@@ -89,3 +99,10 @@ equal "$(offered solve policy)" 'uniform optimal greedy egreedy'
 equal "$(offered control update)" 'online episode'
 equal "$(offered play report)" 'values summary steps choices policy routes weights'
 equal "$(tdpredict control --help | grep -c 'human\|--policy FILE') $(tdpredict play --help | grep -c 'human\|--policy FILE')" '0 2'
+
+# The first help fits a screen, and no help is wider than one, but for its examples.
+holds awk 'length > 80 || NR > 23 { exit 1 } END { if (!NR) exit 1 }' <(tdpredict --help)
+for command in predict solve fit control play reproduce list; do
+    holds awk '/^Examples:/ { exit 0 } length > 80 { exit 1 }' <(tdpredict $command --help)
+done
+equal "$(tdpredict help control)" "$(tdpredict control cliff --help)"
