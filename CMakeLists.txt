@@ -17,21 +17,28 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 include(GNUInstallDirs)
 
 # Callbacks often ignore a parameter. Vectors are only passed to functions that are inlined.
+# Whole-number constants are enums.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes
                     -Wmissing-prototypes -Wcast-qual -Wformat=2 -Wundef -Wvla
-                    $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>
+                    "$<$<C_COMPILER_ID:Clang,AppleClang>:-Wno-pass-failed;-Wno-enum-float-conversion>"
                     -Wno-unused-parameter -Wno-psabi $<$<BOOL:${TDPREDICT_WERROR}>:-Werror>)
 
 add_subdirectory(src)
 
-set(CPACK_GENERATOR TGZ DEB)
-set(CPACK_PACKAGE_CONTACT "The tdpredict maintainers")
+set(CPACK_GENERATOR TGZ)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  list(APPEND CPACK_GENERATOR DEB)
+endif()
+set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
+set(CPACK_PACKAGE_CONTACT "The tdpredict authors")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON) # and have the package run ldconfig
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS gnuplot)
 include(CPack)
 
 install(DIRECTORY include/tdpredict TYPE INCLUDE)
 install(FILES README.md CHANGELOG.md TYPE DOC)
+install(FILES LICENSE TYPE DOC RENAME copyright) # where Debian looks for it
 install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS)
 
 enable_testing()

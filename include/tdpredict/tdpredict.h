@@ -11,6 +11,6 @@
 #include <tdpredict/problem.h>
 #include <tdpredict/table.h>
 
-#define TD_VERSION "1.0.0"
+#define TD_VERSION "1.1.0"
 
 #endif
