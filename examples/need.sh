@@ -1,6 +1,10 @@
 # shellcheck shell=bash
-# Sourced by the set-up scripts. `need PACKAGE TEST ...` installs each Debian or Ubuntu package
-# whose test fails, and says what it does.
+# Sourced by the set-up scripts.
+
+CORES=$(getconf _NPROCESSORS_ONLN)
+
+# `need PACKAGE TEST ...` installs each Debian or Ubuntu package whose test fails, and says what it
+# does. On other systems it names what is missing, and fails.
 need() {
     local missing=() as_root=()
     while (($#)); do
@@ -10,6 +14,11 @@ need() {
     if ((${#missing[@]} == 0)); then
         echo "Nothing to install."
         return
+    fi
+    if ! command -v apt-get >/dev/null; then
+        echo "Install what Debian calls ${missing[*]}, and run this again." \
+            "On macOS, start with: xcode-select --install; brew install cmake gnuplot" >&2
+        return 1
     fi
     echo "Installing what is missing: ${missing[*]}"
     ((EUID == 0)) || as_root=(sudo)

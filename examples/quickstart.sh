@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 need "${TO_BUILD_AND_PLOT[@]}"
 
 cmake -B build >/dev/null
-cmake --build build --parallel "$(nproc)" --target tdpredict >/dev/null
+cmake --build build --parallel "$CORES" --target tdpredict >/dev/null
 build/tdpredict randomwalk --alpha 0.1 --episodes 100 | sed -n '1,4p;$p'
 build/tdpredict randomwalk --alpha 0.1 --episodes 100 --plot
 echo "The program is $PWD/build/tdpredict."

@@ -4,7 +4,7 @@ add_compile_definitions(_GNU_SOURCE)
 include_directories(. ../include)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden) # see TD_BEGIN_PUBLIC
-add_compile_options(-fno-semantic-interposition)
+add_compile_options($<$<C_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.c model/*.c env/*.c policy/*.c values/*.c io/*.c
      drive/*.c games/*.c report/*.c experiment/*.c)
@@ -38,7 +38,10 @@ add_library(portable OBJECT ${sources} ${about_methods})
 target_compile_options(portable PRIVATE ${openmp_flags})
 add_library(library STATIC $<TARGET_OBJECTS:portable>)
 add_library(shared SHARED $<TARGET_OBJECTS:portable>)
-if(TDPREDICT_AVX2 AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+include(CheckCSourceCompiles)
+check_c_source_compiles("#include <cpuid.h>
+                         int main(void) { return __builtin_cpu_supports(\"avx2\"); }" can_ask_for_avx2)
+if(TDPREDICT_AVX2 AND can_ask_for_avx2)
   # See base/simd.h.
   add_library(avx2_kernels OBJECT drive/kernels/runs.c drive/kernels/step_sizes.c
                                   drive/lanes/control_rounds.c drive/lanes/predict.c
@@ -67,11 +70,16 @@ target_link_libraries(shared PRIVATE ${system_libraries})
 add_library(command_line OBJECT cli/options.c cli/request.c)
 add_executable(tdpredict cli/execute.c cli/files.c cli/help.c cli/human.c cli/main.c cli/output.c
                          cli/presets.c cli/progress.c cli/reproduce.c)
-add_executable(make_manual cli/make_manual.c)
 target_link_libraries(tdpredict PRIVATE command_line library)
-target_link_libraries(make_manual PRIVATE command_line library)
-add_custom_command(OUTPUT tdpredict.1 COMMAND make_manual > tdpredict.1 DEPENDS make_manual)
-add_custom_target(manual ALL DEPENDS tdpredict.1)
+
+# The manual page is written by a program, which a cross build can run only under an emulator.
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+  add_executable(make_manual cli/make_manual.c)
+  target_link_libraries(make_manual PRIVATE command_line library)
+  add_custom_command(OUTPUT tdpredict.1 COMMAND make_manual > tdpredict.1 DEPENDS make_manual)
+  add_custom_target(manual ALL DEPENDS tdpredict.1)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/tdpredict.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+endif()
 
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(tdpredictConfigVersion.cmake COMPATIBILITY SameMajorVersion)
@@ -87,6 +95,5 @@ install(TARGETS library shared EXPORT tdpredictConfig)
 install(EXPORT tdpredictConfig NAMESPACE tdpredict:: DESTINATION ${package_folder})
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/tdpredictConfigVersion.cmake DESTINATION ${package_folder})
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/tdpredict.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/tdpredict.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES cli/completion.bash RENAME tdpredict
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)

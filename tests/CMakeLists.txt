@@ -15,12 +15,19 @@ add_library(test_support STATIC unit/support.c unit/textbook.c unit/textbook_age
                                 fuzz/readers.c bench/dense_net.c)
 target_link_libraries(test_support PUBLIC library ${CMOCKA})
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
+if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux) # these two need the GNU linker and localedef
+  list(FILTER unit_tests EXCLUDE REGEX "test_(memory|locale)")
+endif()
 foreach(source ${unit_tests})
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
   target_link_libraries(${name} test_support)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux) # and the shell tests need the GNU tools
+  return()
+endif()
+
 target_link_options(test_memory PRIVATE LINKER:--wrap=posix_memalign,--wrap=vasprintf,--wrap=realloc)
 
 add_test(NAME make_german_locale COMMAND localedef -i de_DE -f ISO-8859-1 ./de_DE)
