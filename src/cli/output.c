@@ -108,6 +108,15 @@ static td_status plot(const char *path, const td_table *const *tables, size_t co
     return write_picture(files[1], path, error);
 }
 
+/* The headings name the settings, so a person at a terminal is told what the numbers are. */
+static void tell_what_was_measured(const td_chart *chart) {
+    if ((chart->kind != TD_CURVE_CHART && chart->kind != TD_SWEEP_CHART) || !chart->title ||
+        !chart->y_label || !isatty(STDOUT_FILENO))
+        return;
+    fflush(stdout);
+    fprintf(stderr, "(%s: %s)\n", chart->y_label, chart->title);
+}
+
 td_status write_output(const request *r, const td_table *const *tables, const char *const *titles,
                        size_t count, td_error *error) {
     if (r->plots)
@@ -120,6 +129,7 @@ td_status write_output(const request *r, const td_table *const *tables, const ch
         if (count > 1) printf("%s# %s\n", i ? "\n\n" : "", titles[i]);
         TRY((r->format == TEXT ? td_write_text : td_write_csv)(tables[i], stdout, error));
     }
+    if (count == 1 && !draws(r)) tell_what_was_measured(&tables[0]->chart);
     for (size_t i = 0; i < count; i++)
         if (td_table_note(tables[i])) {
             fprintf(stderr, "tdpredict: %s\n", td_table_note(tables[i]));

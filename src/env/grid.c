@@ -6,10 +6,10 @@
 
 enum { MOST_SPOTS = 64 };
 
-static const int MOVES[8][2] = {{-1, 0},  {1, 0},  {0, -1}, {0, 1},
-                                {-1, -1}, {-1, 1}, {1, -1}, {1, 1}};
-static const char *const MOVE_NAMES[] = {"up",      "down",     "left",      "right",
-                                         "up-left", "up-right", "down-left", "down-right"};
+static const int MOVES[][2] = {{-1, 0}, {1, 0},  {0, -1}, {0, 1}, {-1, -1},
+                               {-1, 1}, {1, -1}, {1, 1},  {0, 0}};
+static const char *const MOVE_NAMES[] = {"up",       "down",      "left",       "right", "up-left",
+                                         "up-right", "down-left", "down-right", "stay"};
 
 typedef struct {
     td_arena arena;
@@ -26,14 +26,14 @@ typedef struct {
 typedef struct {
     size_t cell, age;
     uint64_t trash;
-} place;
+} situation;
 
-static place place_of(const grid *g, size_t state) {
-    return (place){state % g->cells, state / g->cells / g->layers.count,
-                   g->layers.items[state / g->cells % g->layers.count]};
+static situation situation_of(const grid *g, size_t state) {
+    return (situation){state % g->cells, state / g->cells / g->layers.count,
+                       g->layers.items[state / g->cells % g->layers.count]};
 }
 
-static size_t state_of(const grid *g, place p) {
+static size_t state_of(const grid *g, situation p) {
     const uint64_t *layer =
         bsearch(&p.trash, g->layers.items, g->layers.count, sizeof p.trash, td_compare_words);
     return (p.age * g->layers.count + (size_t)(layer - g->layers.items)) * g->cells + p.cell;
@@ -45,7 +45,7 @@ static uint64_t spot_at(const grid *g, size_t cell) {
     return 0;
 }
 
-static size_t collected(const grid *g, place p) {
+static size_t collected(const grid *g, situation p) {
     return g->pieces - (size_t)__builtin_popcountll(p.trash);
 }
 
@@ -54,7 +54,7 @@ static size_t shift(size_t position, int by, size_t size) {
                   : td_least(position + (size_t)by, size - 1);
 }
 
-static td_outcome land(const grid *g, place p, int down, int right, double probability) {
+static td_outcome land(const grid *g, situation p, int down, int right, double probability) {
     const td_grid_rules *rules = &g->rules;
     const size_t cell = shift(p.cell / g->columns, down, g->rows) * g->columns +
                         shift(p.cell % g->columns, right, g->columns);
@@ -74,7 +74,7 @@ static td_outcome land(const grid *g, place p, int down, int right, double proba
 
 static void outcomes(void *data, size_t state, size_t action, td_list *list) {
     const grid *g = data;
-    const place p = place_of(g, state);
+    const situation p = situation_of(g, state);
     if (!strchr("S.T", g->marks[p.cell]) || p.trash & spot_at(g, p.cell)) return;
     const int down = MOVES[action][0], right = MOVES[action][1];
     const int wind = g->rules.wind ? g->rules.wind[p.cell % g->columns] - '0' : 0;
@@ -89,14 +89,14 @@ static void outcomes(void *data, size_t state, size_t action, td_list *list) {
 
 static double start_weight(void *data, size_t state) {
     const grid *g = data;
-    const place p = place_of(g, state);
+    const situation p = situation_of(g, state);
     return (g->marks[p.cell] == 'S' || g->first_start == SIZE_MAX) && !p.age && !collected(g, p);
 }
 
 /* An input for each cell: 1 where the robot is, and 0.5 where there is trash. */
 static void features(void *data, size_t state, td_list *list) {
     const grid *g = data;
-    const place p = place_of(g, state);
+    const situation p = situation_of(g, state);
     td_add_feature(list, p.cell, 1);
     for (uint64_t left = p.trash; left; left &= left - 1)
         td_add_feature(list, g->spots[__builtin_ctzll(left)], 0.5);
@@ -105,7 +105,7 @@ static void features(void *data, size_t state, td_list *list) {
 /* Such as 4, or 4@6 with trash in cell 6, or 4@6m2 after two moves. */
 static void state_name(void *data, size_t state, char *text) {
     const grid *g = data;
-    const place p = place_of(g, state);
+    const situation p = situation_of(g, state);
     char *end = text + sprintf(text, "%zu", p.cell);
     for (uint64_t left = p.trash; left; left &= left - 1)
         end += sprintf(end, "@%zu", g->spots[__builtin_ctzll(left)]);
@@ -118,7 +118,7 @@ static void action_name(void *data, size_t state, size_t action, char *text) {
 
 static char mark_of(void *data, size_t state) {
     const grid *g = data;
-    const place p = place_of(g, state);
+    const situation p = situation_of(g, state);
     if (p.trash & spot_at(g, p.cell)) return 'T';
     if (g->marks[p.cell] == TD_EXIT) return g->exit_rewards[p.cell] < 0 ? '-' : '+';
     return (char)(g->marks[p.cell] == 'T' ? '.' : g->marks[p.cell]);
@@ -126,7 +126,7 @@ static char mark_of(void *data, size_t state) {
 
 static void tally(void *data, size_t last_state, double *statistics) {
     const grid *g = data;
-    const place p = place_of(g, last_state);
+    const situation p = situation_of(g, last_state);
     statistics[0] = g->marks[p.cell] == 'G' || (g->exit_rewards && g->exit_rewards[p.cell] > 0);
     if (g->pieces) statistics[1] = (double)collected(g, p) / (double)g->pieces;
 }
@@ -189,9 +189,8 @@ static td_status count_states(grid *g, td_error *error) {
 }
 
 td_status td_open_grid(td_grid_rules rules, td_env *env, td_error *error) {
-    static const char *const with_trash[] = {"goal_rate", "trash_rate", NULL}, *const without[] = {
-                                                                                   "goal_rate",
-                                                                                   NULL};
+    static const char *const with_trash[] = {"goal_rate", "trash_rate", NULL};
+    static const char *const without[] = {"goal_rate", NULL};
     td_arena arena = {0};
     grid *g = NULL;
     ALLOCATE(&arena, g, 1);
@@ -204,7 +203,7 @@ td_status td_open_grid(td_grid_rules rules, td_env *env, td_error *error) {
     }
     *env = (td_env){.data = g,
                     .states = g->ages * g->layers.count * g->cells,
-                    .actions = rules.kings ? 8 : 4,
+                    .actions = 4 + rules.more_moves,
                     .gamma = rules.gamma,
                     .outcomes = outcomes,
                     .start_weight = start_weight,

@@ -73,19 +73,21 @@ static td_status open_windy(const td_argument *arguments, td_env *env, td_error 
                               "..........\n"
                               "..........\n"
                               "..........\n";
-    return td_open_grid((td_grid_rules){.map.rows = map,
-                                        .step = -1,
-                                        .wind = "0001112210",
-                                        .kings = arguments[0].number > 0,
-                                        .gusts = arguments[1].number > 0},
-                        env, error);
+    return td_open_grid(
+        (td_grid_rules){.map.rows = map,
+                        .step = -1,
+                        .wind = "0001112210",
+                        .more_moves = (size_t[]){0, 4, 5}[(size_t)arguments[0].number],
+                        .gusts = arguments[1].number > 0},
+        env, error);
 }
 
 const td_env_type td_windy = {
     TD_INTERFACE, "windy", "the windy gridworld (Example 6.5)",
-    (const td_parameter[]){{"kings", TD_WHOLE, "0", "1 for king's moves (Exercise 6.9)", 0, 1},
-                           {"gusts", TD_WHOLE, "0", "1 for random wind (Exercise 6.10)", 0, 1},
-                           {0}},
+    (const td_parameter[]){
+        {"kings", TD_WHOLE, "0", "1 for king's moves, 2 to allow no move too (Exercise 6.9)", 0, 2},
+        {"gusts", TD_WHOLE, "0", "1 for random wind (Exercise 6.10)", 0, 1},
+        {0}},
     open_windy};
 
 const td_env_type td_map_type = {

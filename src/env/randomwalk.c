@@ -49,7 +49,8 @@ static td_status open_walk(const td_argument *arguments, td_env *env, td_error *
 const td_env_type td_randomwalk = {
     TD_INTERFACE, "randomwalk", "a walk along a line until it falls off either end (Example 6.2)",
     (const td_parameter[]){
-        [STATES] = {"states", TD_WHOLE, "5", "non-terminal states", 1, 2000000},
+        [STATES] = {"states", TD_WHOLE, "5",
+                    "non-terminal states, named from 2: the book's A to E are 2 to 6", 1, 2000000},
         [LEFT] = {"left", TD_REAL, "0", "reward at the left end", -1e100, 1e100},
         [RIGHT] = {"right", TD_REAL, "1", "reward at the right end", -1e100, 1e100},
         [JUMP] = {"jump", TD_WHOLE, "1", "longest jump; all lengths are equally likely", 1, 1e6},

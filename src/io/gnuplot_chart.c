@@ -233,6 +233,18 @@ static void write_log_range(double low, double high, FILE *out) {
                 5 * pow(10, power));
 }
 
+/* How low the plot need go to show all but the first tenth of the rows, with room to spare. */
+static double floor_after_start(const chart *c) {
+    enum { FEWEST_ROWS = 100 };
+    double low = NAN, high = NAN;
+    for (size_t s = 0; s < c->series.count && c->rows >= FEWEST_ROWS; s++)
+        for (size_t row = c->rows / 10; row < c->rows; row++) {
+            low = fmin(low, td_table_number(c->table, row, c->series.items[s].column));
+            high = fmax(high, td_table_number(c->table, row, c->series.items[s].column));
+        }
+    return low < 0 ? low - fmax(high - low, -low) : -INFINITY;
+}
+
 static void write_value_axis(const chart *c, bool bars, FILE *out) {
     const td_chart *hints = &c->table->chart;
     double low = INFINITY, high = -INFINITY;
@@ -253,6 +265,7 @@ static void write_value_axis(const chart *c, bool bars, FILE *out) {
     snprintf(label, sizeof label, "%s%s", hints->y_label ? hints->y_label : "",
              has_intervals ? ", with 95% intervals" : "");
     if (low > high) low = high = 0;
+    if (hints->starts_far_below) low = fmax(low, floor_after_start(c));
     if (bars) {
         low = fmin(low, 0);
         high = fmax(high, 0);
@@ -363,9 +376,14 @@ td_status td_gnuplot_chart(const td_script *script, const td_table *table, td_er
           out);
     if (c.shade_name) write_colour_bar(&c, out);
     if (!c.shade_name && c.series.count > 3 * (size_t)MOST_KEYED_SERIES) fputs("unset key\n", out);
-    if (!script->in_characters) fputs("set grid linecolor '#dddddd' linetype 1\n", out);
+    fputs("if (GPVAL_TERM ne 'dumb') { set grid linecolor '#dddddd' linetype 1 }\n", out);
+    /* The last tic's label is centred on the plot's edge, and gnuplot leaves no room for a wide
+     * one. */
+    const bool needs_margin = !c.shade_name && x_of(&c, c.rows - 1) >= 1e4;
+    if (needs_margin) fputs("set rmargin 5\n", out);
     fputs("plot ", out);
     for (size_t s = 0; s < c.series.count; s++) (bars ? write_bars : write_series)(script, &c, s);
     if (table->chart.log_x || table->chart.log_y) fputs("unset logscale\n", out);
+    if (needs_margin) fputs("unset rmargin\n", out);
     return TD_OK;
 }

@@ -106,6 +106,7 @@ td_status td_report_curve(td_table *table, const td_results *r, const double *ti
     }
     start_chart(table, r, TD_CURVE_CHART, highest, 4 * lowest);
     table->chart.label_columns = 1;
+    table->chart.starts_far_below = r->measure == TD_MEASURE_RETURN && settings > 1;
     return td_note_divergence(table, r->settings, diverged, error);
 }
 

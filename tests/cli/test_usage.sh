@@ -14,6 +14,8 @@ near "$(tdpredict solve randomwalk --values action | column 3 '$1 == 6')" '0.666
 near "$(tdpredict solve randomwalk --set states=1 --policy optimal --epsilon 0.2 | column 2)" 0.9
 near "$(tdpredict solve windy --optimal --report routes | column 2)" 15
 near "$(tdpredict solve windy --set kings=1 --optimal --report routes | column 2)" 7
+# Below the goal the wind does the work, so staying put is worth one move.
+near "$(tdpredict solve windy --set kings=2 --optimal --values action | column 3 '$1 == 57 && $2 == "stay"')" -1
 near "$(tdpredict solve trashgrid --optimal --set decay=0.5 --gamma 1 --report summary | column 1)" 7.5
 near "$(tdpredict solve trashgrid --set scatter=1 --optimal --report routes | awk -F, '$2 == 3 { sum += $4 } END { print sum }')" 0.571429 # 4 cells of 7 lie on a direct route
 equal "$(header control cliff --method sarsa,q-learning --report routes --runs 2)" setting,route,moves,return,share
