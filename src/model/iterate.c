@@ -1,4 +1,4 @@
-/* BiCGSTAB (van der Vorst, 1992) with refinement in long double, and a proof of its error.
+/* BiCGSTAB (van der Vorst, 1992) with refinement in wide numbers, and a proof of its error.
  *
  * The matrix A has a non-negative inverse, so no error is larger than the largest residual times
  * the longest expected stay, which is the solution for a reward of 1 everywhere. */
@@ -20,7 +20,7 @@ static const double AMPLE_LEAK = 1e-3;
 typedef struct {
     const td_matrix *matrix;
     double *residual, *correction, *shadow, *p, *v, *t; /* [size] */
-    long double *x, *product;
+    td_wide *x, *product;
     bool is_trial;
 } solver;
 
@@ -115,9 +115,8 @@ static td_two_numbers measure_rows(const void *data, size_t from, size_t to) {
     const double *reward = ((const step *)data)->a;
     extremes largest = {0, 0};
     for (size_t i = from; i < to; i++) {
-        const double size =
-                         fabs(s->residual[i] = (double)((reward ? reward[i] : 1) - s->product[i])),
-                     value = fabs((double)s->x[i]);
+        s->residual[i] = -td_narrow(td_wide_plus(s->product[i], reward ? -reward[i] : -1));
+        const double size = fabs(s->residual[i]), value = fabs(s->x[i].high);
         if (!(size <= largest.residual)) largest.residual = isnan(size) ? INFINITY : size;
         if (value > largest.value) largest.value = value;
     }
@@ -134,7 +133,7 @@ static extremes measure(const solver *s, const double *reward) {
 static extremes refine(const solver *s, const double *reward, double absolute, double relative) {
     const size_t n = s->matrix->size;
     td_rng rng = {0};
-    for (size_t i = 0; i < n; i++) s->x[i] = s->product[i] = 0;
+    for (size_t i = 0; i < n; i++) s->x[i] = s->product[i] = (td_wide){0, 0};
     extremes now = measure(s, reward);
     for (int round = 0; round < ROUNDS && now.residual > absolute + relative * now.value; round++) {
         /* One round in double precision is good for about thirteen digits. */
@@ -142,7 +141,7 @@ static extremes refine(const solver *s, const double *reward, double absolute, d
                      goal = fmax(absolute > 0 ? 1e-3 : relative * now.value / before / 4, 1e-13);
         for (size_t i = 0; i < n; i++) s->residual[i] /= before; /* so that squares stay in range */
         if (!correct(s, goal, &rng) && s->is_trial) break;
-        for (size_t i = 0; i < n; i++) s->x[i] += before * s->correction[i];
+        for (size_t i = 0; i < n; i++) s->x[i] = td_wide_plus(s->x[i], before * s->correction[i]);
         td_multiply_finely(s->matrix, s->x, s->product);
         now = measure(s, reward);
         if (round > 1 && !(now.residual < before / 2)) break;
@@ -179,7 +178,7 @@ td_status td_iterate(const td_matrix *matrix, bool is_trial, double *x, bool *is
     if (!isfinite(longest_stay)) return TD_OK;
     const extremes found = refine(&s, matrix->b, 0, 5e-13 / longest_stay);
     *is_solved = found.residual * longest_stay <= 1e-10 * found.value;
-    for (size_t i = 0; *is_solved && i < matrix->size; i++) x[i] = (double)s.x[i];
+    for (size_t i = 0; *is_solved && i < matrix->size; i++) x[i] = td_narrow(s.x[i]);
     return TD_OK;
 }
 

@@ -55,17 +55,6 @@ td_status td_lay_out_system(td_arena *arena, const td_system *system, td_matrix 
     return TD_OK;
 }
 
-/* Each step's share of its lambda-return's error, which sums the later one-step errors. (12.3) */
-#define ADD_PATHS(type, m, x, product)                                                             \
-    do {                                                                                           \
-        const td_paths paths = (m)->paths;                                                         \
-        type sum = 0;                                                                              \
-        EACH_STEP_BACKWARDS (s, paths) {                                                           \
-            sum = s->from ? (x)[s->from] - paths.gamma * (x)[s->to] + paths.decay * sum : 0;       \
-            (product)[s->from] += s->share * (m)->scale[s->from] * sum;                            \
-        }                                                                                          \
-    } while (0)
-
 typedef struct {
     const td_matrix *matrix;
     const void *x;
@@ -88,27 +77,45 @@ static td_two_numbers multiply_rows(const void *data, size_t from, size_t to) {
     return (td_two_numbers){0, 0};
 }
 
+/* Each step of a path adds its share of its lambda-return's error, which sums the later one-step
+ * errors. (12.3) */
 void td_multiply(const td_matrix *m, const double *x, double *product) {
     td_sum_blocks(m->size, multiply_rows, &(multiplication){m, x, product});
-    ADD_PATHS(double, m, x, product);
+    const td_paths paths = m->paths;
+    double sum = 0;
+    EACH_STEP_BACKWARDS (s, paths) {
+        sum = s->from ? x[s->from] - paths.gamma * x[s->to] + paths.decay * sum : 0;
+        product[s->from] += s->share * m->scale[s->from] * sum;
+    }
 }
 
 static td_two_numbers multiply_rows_finely(const void *data, size_t from, size_t to) {
     const multiplication *job = data;
     const td_matrix *m = job->matrix;
-    const long double *x = job->x;
-    long double *product = job->product;
+    const td_wide *x = job->x;
+    td_wide *product = job->product;
     for (size_t i = from, k = m->first[from]; i < to; i++) {
-        long double sum = m->leak[i] * x[i];
-        for (; k < m->first[i + 1]; k++) sum += m->weight[k] * (x[i] - x[m->to[k]]);
+        td_wide sum = td_wide_times(x[i], m->leak[i]);
+        for (; k < m->first[i + 1]; k++) {
+            __builtin_prefetch(&x[m->to[k + AHEAD]]);
+            sum = td_wide_sum(sum,
+                              td_wide_times(td_wide_difference(x[i], x[m->to[k]]), m->weight[k]));
+        }
         product[i] = sum;
     }
     return (td_two_numbers){0, 0};
 }
 
-void td_multiply_finely(const td_matrix *m, const long double *x, long double *product) {
+void td_multiply_finely(const td_matrix *m, const td_wide *x, td_wide *product) {
     td_sum_blocks(m->size, multiply_rows_finely, &(multiplication){m, x, product});
-    ADD_PATHS(long double, m, x, product);
+    td_wide sum = {0, 0};
+    EACH_STEP_BACKWARDS (s, m->paths) {
+        const td_wide one_step =
+            td_wide_difference(x[s->from], td_wide_times(x[s->to], m->paths.gamma));
+        sum = s->from ? td_wide_sum(one_step, td_wide_times(sum, m->paths.decay)) : (td_wide){0, 0};
+        product[s->from] =
+            td_wide_sum(product[s->from], td_wide_times(sum, s->share * m->scale[s->from]));
+    }
 }
 
 bool td_spread_marks(const td_matrix *m, uint32_t *rings, uint32_t most_links) {

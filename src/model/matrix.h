@@ -2,6 +2,7 @@
 #ifndef TD_MODEL_MATRIX_H
 #define TD_MODEL_MATRIX_H
 
+#include "base/wide.h"
 #include "model/system.h"
 
 #include <math.h>
@@ -20,7 +21,7 @@ td_status td_lay_out_system(td_arena *arena, const td_system *system, td_matrix 
 
 void td_multiply(const td_matrix *matrix, const double *x, double *product);
 /* The same from differences of x, which keeps the digits of a small leak. */
-void td_multiply_finely(const td_matrix *matrix, const long double *x, long double *product);
+void td_multiply_finely(const td_matrix *matrix, const td_wide *x, td_wide *product);
 
 /* Marks each row that is within `most_links` of a marked one. `rings` has 1 for a mark, and gets
  * one more than that for each link. Gives whether no other row can reach a mark. */

@@ -1,6 +1,7 @@
 /* The optimal policy: a first policy with finite values, policy iteration, a closer look at actions
  * that nearly tie, and the soonest end among those that do. */
 #include "base/threads.h"
+#include "base/wide.h"
 #include "model/exact.h"
 #include "model/planner.h"
 
@@ -102,20 +103,21 @@ typedef struct {
     double others; /* the size of the other states' values that it leans on */
 } advantage;
 
-/* q(s, a) - v(s) = r + sum of p [gamma (v(s') - v(s)) - (1 - gamma) v(s)], and -v(s) at an ending.
- * In this form large values cancel before anything is rounded. */
+/* q(s, a) - v(s) = r + sum of p [gamma v(s') - v(s)]. It is added up in wide numbers, so that large
+ * values cancel before anything is rounded. */
 static advantage advantage_of(const td_planner *p, size_t pair) {
     const size_t state = p->model->state_of[pair];
-    const long double here = p->v[state];
-    long double sum = p->reward[pair], terms = fabsl(sum), others = 0;
+    const double here = p->v[state];
+    td_wide sum = {p->reward[pair], 0};
+    double terms = fabs(sum.high), others = 0;
     for (const td_edge *e = td_edges_begin(p->model, pair); e < td_edges_end(p->model, pair); e++) {
-        const long double gamma = e->ends ? 0 : p->gamma, next = e->ends ? 0 : p->v[e->next];
-        const long double change = gamma * (next - here), leak = (1 - gamma) * here;
-        sum += e->probability * (change - leak);
-        terms += e->probability * (fabsl(change) + fabsl(leak));
-        if (e->next != state) others += e->probability * gamma * fabsl(next);
+        const double gamma = e->ends ? 0 : p->gamma, next = e->ends ? 0 : p->v[e->next];
+        const td_wide change = td_wide_plus(td_wide_times((td_wide){next, 0}, gamma), -here);
+        sum = td_wide_sum(sum, td_wide_times(change, e->probability));
+        terms += e->probability * (gamma * fabs(next - here) + (1 - gamma) * fabs(here));
+        if (e->next != state) others += e->probability * gamma * fabs(next);
     }
-    return (advantage){(double)sum, (double)terms, (double)others};
+    return (advantage){td_narrow(sum), terms, others};
 }
 
 /* A gain too small to show in v can still add up over a long episode. With the advantages for

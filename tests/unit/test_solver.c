@@ -215,6 +215,7 @@ static tiny_table nearly_tied(td_rng *rng, double gamma, bool mixed) {
 }
 
 TEST(near_ties_keep_nine_digits) {
+    if (sizeof(long double) == sizeof(double)) skip(); /* as the reference would lack the digits */
     static const double gammas[] = {0, 1e-9, 0.5, 0.99, 1 - 1e-4, 1 - 1e-6, 1 - 1e-8, 1 - 1e-9};
     for (uint64_t seed = 0; seed < 4000; seed++) {
         SCOPED_ARENA(arena);
