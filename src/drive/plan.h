@@ -128,7 +128,7 @@ typedef struct {
     td_measure measure; /* 0 if the record is of values or weights */
     size_t mark_count;
     uint64_t every, first_mark;
-    td_numbers at;
+    td_numbers at; /* if it has any times, they are the marks, in place of those two */
     size_t record_length;
     /* Each mark's values are then followed by the visits to each key. */
     bool shows_details, blanks_unvisited;
@@ -139,6 +139,10 @@ static inline uint64_t td_mark(const td_plan *plan, size_t index) {
     if (plan->at.count) return (uint64_t)plan->at.items[index];
     const uint64_t time = plan->first_mark + index * plan->every;
     return time < plan->budget ? time : plan->budget;
+}
+
+static inline bool td_marks_every_time(const td_plan *plan) {
+    return plan->every == 1 && !plan->at.count;
 }
 
 static inline bool td_records_values(const td_plan *plan) {

@@ -84,3 +84,14 @@ near "$(tdpredict twice.csv --report steps | column 4 | sort -u)" '0 2'
 # A schedule reaches every setting: at alpha 1, each learns a reward of 1 at once.
 table once.csv A,x,end,1,1
 near "$(tdpredict once.csv --method td,td --anneal alpha=0:1 --episodes 1 --runs 1 --report values | column 4)" 1
+
+# A curve at chosen times is those rows of the whole curve, whichever driver runs it.
+for how in randomwalk 'randomwalk --method mc' 'randomwalk --n-step 2' 'control cliff --max-steps 50'; do
+    for length in '--episodes 40' '--steps 40'; do
+        for runs in 1 16; do
+            read -ra curve <<<"$how $length --runs $runs --measure rms --report curve"
+            near "$(tdpredict "${curve[@]}" --at 1,2,9,33 | column 2)" \
+                "$(tdpredict "${curve[@]}" --every 1 | column 2 '$1 ~ /^(1|2|9|33)$/' | xargs)" 1e-4
+        done
+    done
+done

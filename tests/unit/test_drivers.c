@@ -117,12 +117,19 @@ static td_options random_options(td_rng *rng, const td_setting *s, td_command co
     const td_measure measures[] = {TD_MEASURE_RMS, TD_MEASURE_RMS, TD_MEASURE_TD_ERROR,
                                    by_steps ? TD_MEASURE_REWARD : TD_MEASURE_RETURN,
                                    by_steps ? TD_MEASURE_EPISODES : TD_MEASURE_LENGTH};
+    static const double times[] = {0, 1, 2, 7, 31, 40};
+    const size_t first_time = td_random_below(rng, 3);
+    if (one_in(rng, 4)) o.at = (td_numbers){times + first_time, 1 + td_random_below(rng, 4)};
     if (one_in(rng, 5)) {
         o.report = TD_REPORT_VALUES;
         return o;
     }
     o.measure = measures[td_random_below(rng, COUNT_OF(measures))];
-    o.every = one_in(rng, 2) ? 1 : 1 + td_random_below(rng, 30);
+    o.report = TD_REPORT_CURVE;
+    if (!o.at.count)
+        o.every = one_in(rng, 2) ? 1 : 1 + td_random_below(rng, 30);
+    else if (!first_time) /* only the values can be measured at time 0 */
+        o.measure = TD_MEASURE_RMS;
     return o;
 }
 

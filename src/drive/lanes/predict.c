@@ -110,7 +110,7 @@ static uint64_t find_marks(const engine *e, const block *b, size_t lane) {
     uint64_t ticks = plan->by_steps ? ~TD_IN_LANE(b->empty, lane) : TD_IN_LANE(b->endings, lane),
              marks = 0;
     uint64_t time = plan->by_steps ? e->steps[lane] : l->episodes;
-    if (plan->every == 1 && !plan->at.count) return ticks;
+    if (td_marks_every_time(plan)) return ticks;
     if (time + (uint64_t)__builtin_popcountll(ticks) < l->next_mark) return 0;
     for (size_t mark = l->mark; ticks && mark < plan->mark_count; ticks &= ticks - 1)
         if (++time == td_mark(plan, mark)) {
@@ -240,7 +240,7 @@ static td_status set_up(td_arena *arena, const td_job *job, engine *e, td_error 
     td_lanes *all = &e->lanes;
     TRY(td_open_lanes(arena, job, VARIANT(td_run_kernels), all, error));
     VARIANT(td_open_sampler)(all, &e->sampler);
-    e->logs = all->weights->tracks_error && !all->method->has_traces && plan->every == 1 &&
+    e->logs = all->weights->tracks_error && !all->method->has_traces && td_marks_every_time(plan) &&
               !plan->by_steps && !td_anneals(plan);
     if (all->method->target == TD_FIRST_VISIT_RETURN)
         ALLOCATE(arena, e->visited_in, LANES * all->weights->lane_stride);
