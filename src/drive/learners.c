@@ -13,12 +13,6 @@ enum { MOST_WEIGHTS_IN_LANES = 1 << 25 };
     for (td_learner_group * (g) = (l)->groups.items; (g) < (l)->groups.items + (l)->groups.count;  \
          (g)++)
 
-static bool differs_only_in_alpha(const td_setting *a, const td_setting *b) {
-    return a->method == b->method && a->lambda == b->lambda && a->trace == b->trace &&
-           a->n_step == b->n_step && a->epsilon == b->epsilon && a->eta == b->eta &&
-           a->followon == b->followon;
-}
-
 static size_t count_weights(const td_learning *learning) {
     return learning->features ? td_weight_count(learning->features) : learning->keys;
 }
@@ -45,7 +39,7 @@ size_t td_settings_in_lanes(const td_learning *learning, size_t first) {
     size_t lanes = 0;
     while (lanes < most && !fades_fast(learning, &settings[lanes]) &&
            settings[lanes].update == TD_ONLINE && !settings[lanes].alpha.averages &&
-           differs_only_in_alpha(settings, &settings[lanes]))
+           td_differs_only_in_alpha(settings, &settings[lanes]))
         lanes++;
     return td_most(lanes, 1);
 }

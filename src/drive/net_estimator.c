@@ -166,7 +166,8 @@ td_status td_net_estimator(td_estimator base, td_estimator **estimator, td_error
     network *n = NULL;
     ALLOCATE(base.arena, n, 1);
     *n = (network){base, .update = td_output_kernels[td_method_of(setting)->number],
-                   .parameters = {.lambda = setting->lambda}, .alpha = setting->alpha.size};
+                   .parameters = td_parameters_of(setting, setup->gamma, setup->xi),
+                   .alpha = setting->alpha.size};
     n->base.type = &type;
     n->start = (td_net_start){setup->input_size, shape->inputs - setup->state_inputs,
                               base.job->plan->task.env->initial_value,

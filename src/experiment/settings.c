@@ -20,7 +20,7 @@ static const char *name_of(td_arena *arena, const td_settings *settings, size_t 
     const td_setting *s = &settings->items[i];
     const td_combination *c = &settings->combinations[i];
     const char *name = td_method_names[s->method];
-    for (td_list_kind list = 0; name && list < TD_LISTS; list++)
+    for (td_method_parameter list = 0; name && list < TD_LISTS; list++)
         if (settings->shows[list] && list == TD_BASIS_LIST)
             name = td_format(arena, "%s basis=%s", name, c->basis);
         else if (list == TD_EPSILON_LIST && c->falling_epsilon.averages)
@@ -51,35 +51,39 @@ td_status td_list_bases(td_arena *arena, const char *text, td_texts *bases, td_e
     return TD_OK;
 }
 
-/* The lists as one method sees them: those that it has no use for are empty. */
+/* A setting's number is written in mixed radix, with a digit for alpha and one for each list. */
 typedef struct {
     td_setting defaults;
     size_t alphas;
     td_numbers lists[TD_LISTS]; /* the bases have only a count */
-} method_lists;
+} setting_lists;
 
-static bool takes(td_method method, size_t parameter) {
-    return td_method_parameters[parameter].is_taken(td_named_method(method));
+static setting_lists asked_lists(const td_options *o, td_setting defaults, size_t bases) {
+#define ASKED_ROW(name, list, ...) [list] = o->name,
+    return (setting_lists){defaults,
+                           o->alpha_count,
+                           {[TD_LAMBDA_LIST] = o->lambda,
+                            [TD_N_LIST] = o->n_step,
+                            [TD_EPSILON_LIST] = {o->epsilon.items, td_count_epsilons(o)},
+                            [TD_PLANNING_LIST] = o->planning,
+                            [TD_GAMMA_LIST] = o->gamma,
+                            [TD_GROUPS_LIST] = o->group_counts,
+                            [TD_BASIS_LIST] = {NULL, bases},
+                            TD_TUNED_PARAMETERS(ASKED_ROW)}};
 }
 
-static method_lists lists_for(const td_options *o, td_setting s, td_method method, size_t bases) {
-    const bool is_solved = td_named_method(method)->batch == TD_ALWAYS_BATCH;
-    const td_numbers none = {0};
-    s.method = method;
-    if (is_solved) s = (td_setting){method, .update = TD_BATCH, .epsilon = s.epsilon};
-    if (takes(method, TD_TRACE_PARAMETER)) s.trace = o->trace;
-    if (takes(method, TD_SAMPLING_PARAMETER)) s.sampling = o->sampling;
-    return (method_lists){s,
-                          is_solved ? 0 : o->alpha_count,
-                          {takes(method, TD_LAMBDA_PARAMETER) ? o->lambda : none,
-                           takes(method, TD_N_PARAMETER) ? o->n_step : none,
-                           {o->epsilon.items, td_count_epsilons(o)},
-                           takes(method, TD_ETA_PARAMETER) ? o->eta : none,
-                           takes(method, TD_FOLLOWON_PARAMETER) ? o->followon : none,
-                           takes(method, TD_PLANNING_PARAMETER) ? o->planning : none,
-                           o->gamma,
-                           o->group_counts,
-                           {NULL, bases}}};
+/* Empties the lists that a method has no use for. */
+static setting_lists lists_for(const td_options *o, setting_lists m, td_method method) {
+    m.defaults.method = method;
+    if (td_named_method(method)->batch == TD_ALWAYS_BATCH) {
+        m.defaults = (td_setting){method, .update = TD_BATCH, .epsilon = m.defaults.epsilon};
+        m.alphas = 0;
+    }
+    if (td_takes(method, TD_TRACE_CHOICE)) m.defaults.trace = o->trace;
+    if (td_takes(method, TD_SAMPLING_CHOICE)) m.defaults.sampling = o->sampling;
+    for (td_method_parameter list = 0; list < TD_LISTS; list++)
+        if (!td_takes(method, list)) m.lists[list] = (td_numbers){0};
+    return m;
 }
 
 /* Takes the next digit off a setting's number. */
@@ -90,19 +94,26 @@ static size_t take_digit(size_t *number, size_t count) {
 }
 
 /* Fills in a method's setting of that number, which is to be at `place` among them all. */
-static td_status make_setting(const td_options *o, const method_lists *m, const td_texts *bases,
+static td_status make_setting(const td_options *o, const setting_lists *m, const td_texts *bases,
                               size_t number, size_t place, td_settings *settings, td_error *error) {
-    static const td_list_kind fastest_first[TD_LISTS] = {
-        TD_FOLLOWON_LIST, TD_ETA_LIST,   TD_PLANNING_LIST, TD_EPSILON_LIST, TD_N_LIST,
-        TD_LAMBDA_LIST,   TD_GAMMA_LIST, TD_GROUPS_LIST,   TD_BASIS_LIST};
+    static const td_method_parameter fastest_first[TD_LISTS] = {
+        TD_TUNED_PARAMETERS(TD_PARAMETER_LIST) TD_PLANNING_LIST,
+        TD_EPSILON_LIST,
+        TD_N_LIST,
+        TD_LAMBDA_LIST,
+        TD_GAMMA_LIST,
+        TD_GROUPS_LIST,
+        TD_BASIS_LIST};
     td_setting *s = &settings->items[place];
     td_combination *c = &settings->combinations[place];
     const double *picked = c->numbers;
-    c->tuning = place - number % (td_most(m->alphas, 1) * td_most(m->lists[TD_ETA_LIST].count, 1) *
-                                  td_most(m->lists[TD_FOLLOWON_LIST].count, 1));
+    size_t tunings = td_most(m->alphas, 1);
+    for (td_method_parameter list = 0; list < TD_LISTS; list++)
+        if (td_is_tuned(list)) tunings *= td_most(m->lists[list].count, 1);
+    c->tuning = place - number % tunings;
     *s = m->defaults;
     if (m->alphas) s->alpha = o->alphas[take_digit(&number, m->alphas)];
-    for (const td_list_kind *list = fastest_first; list < fastest_first + TD_LISTS; list++) {
+    for (const td_method_parameter *list = fastest_first; list < fastest_first + TD_LISTS; list++) {
         const td_numbers numbers = m->lists[*list];
         const size_t digit = take_digit(&number, td_most(numbers.count, 1));
         const bool falls = *list == TD_EPSILON_LIST && numbers.count && digit >= o->epsilon.count;
@@ -114,9 +125,9 @@ static td_status make_setting(const td_options *o, const method_lists *m, const 
     if (!isnan(picked[TD_LAMBDA_LIST])) s->lambda = picked[TD_LAMBDA_LIST];
     if (!isnan(picked[TD_N_LIST])) s->n_step = (size_t)picked[TD_N_LIST];
     if (!isnan(picked[TD_EPSILON_LIST])) s->epsilon = picked[TD_EPSILON_LIST];
-    if (!isnan(picked[TD_ETA_LIST])) s->eta = picked[TD_ETA_LIST];
-    s->has_followon = !isnan(picked[TD_FOLLOWON_LIST]);
-    if (s->has_followon) s->followon = picked[TD_FOLLOWON_LIST];
+#define SET_ROW(name, list, what, most, given, ...)                                                \
+    if (!isnan(picked[list])) s->given = true, s->name = picked[list];
+    TD_TUNED_PARAMETERS(SET_ROW)
     TRY(td_check_setting(s, error));
     REFUSE_IF(c->falling_epsilon.numerator != 0 &&
                   !(c->falling_epsilon.averages && c->falling_epsilon.numerator > 0 &&
@@ -128,10 +139,10 @@ static td_status make_setting(const td_options *o, const method_lists *m, const 
     return TD_OK;
 }
 
-static td_status count_settings(const method_lists *m, size_t so_far, size_t *count,
+static td_status count_settings(const setting_lists *m, size_t so_far, size_t *count,
                                 td_error *error) {
     double product = (double)td_most(m->alphas, 1);
-    for (td_list_kind list = 0; list < TD_LISTS; list++)
+    for (td_method_parameter list = 0; list < TD_LISTS; list++)
         product *= (double)td_most(m->lists[list].count, 1);
     REFUSE_IF(product + (double)so_far > TD_MAX_SETTINGS,
               "there are more than %d settings; use shorter lists", TD_MAX_SETTINGS);
@@ -140,19 +151,17 @@ static td_status count_settings(const method_lists *m, size_t so_far, size_t *co
 }
 
 /* Refuses a parameter that none of the methods has. */
-static td_status check_all_used(const td_options *o, const td_method *methods, size_t count,
-                                td_update update, td_error *error) {
-    const bool is_given[] = {[TD_LAMBDA_PARAMETER] = o->lambda.count,
-                             [TD_N_PARAMETER] = o->n_step.count,
-                             [TD_TRACE_PARAMETER] = o->trace != TD_ACCUMULATING,
-                             [TD_ETA_PARAMETER] = o->eta.count,
-                             [TD_FOLLOWON_PARAMETER] = o->followon.count,
-                             [TD_PLANNING_PARAMETER] = o->planning.count,
-                             [TD_SAMPLING_PARAMETER] = o->sampling};
-    for (size_t parameter = 0; parameter < TD_METHOD_PARAMETERS; parameter++) {
-        bool is_used = !is_given[parameter];
-        for (size_t i = 0; i < count; i++) is_used |= takes(methods[i], parameter);
-        if (!is_used) return td_refuse_parameter(*methods, parameter, error);
+static td_status check_all_used(const td_options *o, const setting_lists *asked,
+                                const td_method *methods, size_t count, td_error *error) {
+    const td_update update = asked->defaults.update;
+    bool is_given[TD_PARAMETER_COUNT] = {
+        [TD_TRACE_CHOICE] = o->trace != TD_ACCUMULATING, [TD_SAMPLING_CHOICE] = o->sampling};
+    for (td_method_parameter list = 0; list < TD_LISTS; list++)
+        is_given[list] = asked->lists[list].count;
+    for (td_method_parameter p = 0; p < TD_PARAMETER_COUNT; p++) {
+        bool is_used = !is_given[p];
+        for (size_t i = 0; i < count; i++) is_used |= td_takes(methods[i], p);
+        if (!is_used) return td_refuse_parameter(*methods, p, error);
     }
     bool steps = false;
     for (size_t i = 0; i < count; i++) {
@@ -178,23 +187,22 @@ td_status td_list_settings(td_arena *arena, const td_options *o, td_setting defa
     td_texts bases = {0};
     REFUSE_IF(o->trace != TD_ACCUMULATING && !o->lambda.count,
               "--trace has no effect without traces; add --lambda 0.9");
-    TRY(check_all_used(o, methods, method_count, defaults.update, error));
     TRY(td_list_bases(arena, o->basis, &bases, error));
-    /* A single discount or basis is part of the problem, and not of a setting's name. */
-    *settings =
-        (td_settings){.shows = {o->lambda.count, o->n_step.count, td_count_epsilons(o),
-                                o->eta.count, o->followon.count, o->planning.count,
-                                o->gamma.count > 1, o->group_counts.count > 1, bases.count > 1},
-                      .anneals_alpha = o->anneal_alpha.count};
+    const setting_lists asked = asked_lists(o, defaults, bases.count);
+    TRY(check_all_used(o, &asked, methods, method_count, error));
+    *settings = (td_settings){.anneals_alpha = o->anneal_alpha.count};
+    /* A single discount, grouping or basis is part of the problem, and not of a setting's name. */
+    for (td_method_parameter list = 0; list < TD_LISTS; list++)
+        settings->shows[list] = asked.lists[list].count > (list >= TD_GAMMA_LIST ? 1 : 0);
     size_t count = 0;
     for (size_t i = 0; i < method_count; i++, settings->count += count) {
-        const method_lists lists = lists_for(o, defaults, methods[i], bases.count);
+        const setting_lists lists = lists_for(o, asked, methods[i]);
         TRY(count_settings(&lists, settings->count, &count, error));
     }
     ALLOCATE(arena, settings->items, settings->count);
     ALLOCATE(arena, settings->combinations, settings->count);
     for (size_t i = 0, place = 0; i < method_count; i++) {
-        const method_lists lists = lists_for(o, defaults, methods[i], bases.count);
+        const setting_lists lists = lists_for(o, asked, methods[i]);
         TRY(count_settings(&lists, 0, &count, error));
         for (size_t number = 0; number < count; number++)
             TRY(make_setting(o, &lists, &bases, number, place++, settings, error));

@@ -3,9 +3,7 @@
 #ifndef TD_METHODS_METHOD_H
 #define TD_METHODS_METHOD_H
 
-#include "values/weights.h"
-
-#include <tdpredict/learner.h>
+#include "methods/parameters.h"
 
 /* What a method's target is made of, and so what its steps hold. They are in order of how long a
  * target waits, and code compares them. */
@@ -31,6 +29,7 @@ typedef enum {
     TD_NEEDS_RATIOS, /* it is made for them, so it has no faster kernels for where they are all 1 */
 } td_off_policy_form;
 
+#define TD_TAKES_FIELD(name, ...) bool takes_##name;
 typedef struct {
     size_t number; /* its row in methods/list.h */
     const char *name, *summary;
@@ -40,7 +39,7 @@ typedef struct {
     bool learns_optimal; /* whatever policy is followed */
     bool looks_further;  /* with --lambda or --n-step it is TD(lambda) or n-step TD */
 
-    bool takes_eta, takes_followon;
+    TD_TUNED_PARAMETERS(TD_TAKES_FIELD) /* takes_eta and the like */
     bool plans; /* its update is also made on steps from a model: see drive/dyna.h */
 
     /* What it needs of the values, and of a driver. */
@@ -57,19 +56,6 @@ typedef struct {
     bool averages_and_waits; /* step sizes of 1/n, and updates at the episode's end */
     td_batch_form batch;
 } td_method_type;
-
-/* What an update may read besides its step and alpha. */
-typedef struct {
-    double lambda, gamma;
-    td_trace trace;
-    td_sampling sampling;
-    double eta, followon;
-    td_range xi; /* of 1 / max(pi, b), over all that the behavior does */
-} td_parameters;
-
-static inline bool td_takes_lambda(const td_method_type *method) {
-    return method->looks_further || method->has_traces || method->target == TD_LAMBDA_WEIGHTED;
-}
 
 static inline bool td_takes_sampling(const td_method_type *method) {
     return method->target == TD_RETURN || method->target == TD_FIRST_VISIT_RETURN;

@@ -6,8 +6,12 @@
 
 const char *const td_trace_names[] = {"accumulating", "replacing", "true-online", NULL};
 const char *const td_update_names[] = {"online", "episode", "batch", "expected", NULL};
-const char *const td_list_names[] = {"lambda",   "n",     "epsilon", "eta",  "followon",
-                                     "planning", "gamma", "groups",  "basis"};
+
+#define NAME_ROW(name, list, ...) [list] = #name,
+const char *const td_list_names[] = {[TD_LAMBDA_LIST] = "lambda",   [TD_N_LIST] = "n",
+                                     [TD_EPSILON_LIST] = "epsilon", [TD_PLANNING_LIST] = "planning",
+                                     [TD_GAMMA_LIST] = "gamma",     [TD_GROUPS_LIST] = "groups",
+                                     [TD_BASIS_LIST] = "basis",     TD_TUNED_PARAMETERS(NAME_ROW)};
 
 bool td_waits_for_ending(const td_setting *setting) {
     return td_method_of(setting)->target >= TD_RETURN || setting->update == TD_PER_EPISODE;
@@ -28,13 +32,12 @@ static td_status check_ranges(const td_setting *s, td_error *error) {
                                whole.power > 0 && whole.power <= 10),
         "--alpha %s is out of range; use a numerator above 0, and a power above 0 and up to 10",
         td_alpha_label(s->alpha).text);
+#define RANGE_ROW(name, list, what, most, ...) {#name, s->name, most},
     const struct {
         const char *option;
         double number, most;
-    } others[] = {{"lambda", s->lambda, 1},
-                  {"epsilon", s->epsilon, 1},
-                  {"eta", s->eta, TD_MAX_ALPHA},
-                  {"followon", s->followon, 1}};
+    } others[] = {
+        {"lambda", s->lambda, 1}, {"epsilon", s->epsilon, 1}, TD_TUNED_PARAMETERS(RANGE_ROW)};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         REFUSE_IF(!(others[i].number >= 0 && others[i].number <= others[i].most),
                   "--%s %g is out of range; use 0 to " TD_NUMBER, others[i].option,
@@ -42,42 +45,51 @@ static td_status check_ranges(const td_setting *s, td_error *error) {
     return TD_OK;
 }
 
-static bool looks_further(const td_method_type *method) { return method->looks_further; }
-static bool takes_eta(const td_method_type *method) { return method->takes_eta; }
-static bool takes_followon(const td_method_type *method) { return method->takes_followon; }
-static bool plans(const td_method_type *method) { return method->plans; }
+bool td_takes(td_method name, td_method_parameter parameter) {
+    const td_method_type *method = td_named_method(name);
+#define TAKES_CASE(name, list, ...)                                                                \
+    case list: return method->takes_##name;
+    switch (parameter) {
+        TD_TUNED_PARAMETERS(TAKES_CASE)
+    case TD_LAMBDA_LIST:
+        return method->looks_further || method->has_traces || method->target == TD_LAMBDA_WEIGHTED;
+    case TD_N_LIST:
+    case TD_TRACE_CHOICE: return method->looks_further;
+    case TD_PLANNING_LIST: return method->plans;
+    case TD_SAMPLING_CHOICE: return td_takes_sampling(method);
+    default: return true;
+    }
+}
 
-const td_method_parameter td_method_parameters[] = {
-    {"lambda", "lambda", td_takes_lambda},
-    {"n", "n-step", looks_further},
-    {"choice of traces", "trace", looks_further},
-    {"second step size", "eta", takes_eta},
-    {"follow-on trace", "followon", takes_followon},
-    {"model to plan with", "planning", plans},
-    {"choice of sampling", "sampling", td_takes_sampling}};
-
-td_status td_refuse_parameter(td_method method, size_t parameter, td_error *error) {
-    const td_method_parameter *p = &td_method_parameters[parameter];
+td_status td_refuse_parameter(td_method method, td_method_parameter parameter, td_error *error) {
+#define WORDS_ROW(name, list, what, ...) [list] = {what, #name},
+    static const struct {
+        const char *what, *option;
+    } words[TD_PARAMETER_COUNT] = {[TD_LAMBDA_LIST] = {"lambda", "lambda"},
+                                   [TD_N_LIST] = {"n", "n-step"},
+                                   [TD_PLANNING_LIST] = {"model to plan with", "planning"},
+                                   [TD_TRACE_CHOICE] = {"choice of traces", "trace"},
+                                   [TD_SAMPLING_CHOICE] = {"choice of sampling", "sampling"},
+                                   TD_TUNED_PARAMETERS(WORDS_ROW)};
     const char *names[TD_NAMED_METHOD_COUNT + 1] = {0};
     for (td_method m = 0; td_method_names[m]; m++)
-        names[m] = p->is_taken(td_named_method(m)) ? td_method_names[m] : "";
-    td_set_message(error, "%s has no %s; use --%s with", td_method_names[method], p->what,
-                   p->option);
+        names[m] = td_takes(m, parameter) ? td_method_names[m] : "";
+    td_set_message(error, "%s has no %s; use --%s with", td_method_names[method],
+                   words[parameter].what, words[parameter].option);
     return td_offer(names, error);
 }
 
 td_status td_check_setting(const td_setting *s, td_error *error) {
     TRY(check_ranges(s, error));
     const td_method_type *method = td_method_of(s);
-    const bool is_given[] = {[TD_LAMBDA_PARAMETER] = s->lambda > 0,
-                             [TD_N_PARAMETER] = s->n_step > 1,
-                             [TD_TRACE_PARAMETER] = s->trace != TD_ACCUMULATING,
-                             [TD_ETA_PARAMETER] = s->eta > 0,
-                             [TD_FOLLOWON_PARAMETER] = s->has_followon,
-                             [TD_SAMPLING_PARAMETER] = s->sampling};
-    for (size_t i = 0; i < TD_METHOD_PARAMETERS; i++)
-        if (is_given[i] && !td_method_parameters[i].is_taken(td_named_method(s->method)))
-            return td_refuse_parameter(s->method, i, error);
+#define GIVEN_ROW(name, list, what, most, given, ...) [list] = s->given != 0,
+    const bool is_given[TD_PARAMETER_COUNT] = {[TD_LAMBDA_LIST] = s->lambda > 0,
+                                               [TD_N_LIST] = s->n_step > 1,
+                                               [TD_TRACE_CHOICE] = s->trace != TD_ACCUMULATING,
+                                               [TD_SAMPLING_CHOICE] = s->sampling,
+                                               TD_TUNED_PARAMETERS(GIVEN_ROW)};
+    for (td_method_parameter p = 0; p < TD_PARAMETER_COUNT; p++)
+        if (is_given[p] && !td_takes(s->method, p)) return td_refuse_parameter(s->method, p, error);
     REFUSE_IF(s->lambda > 0 && s->n_step > 1,
               "--lambda and --n-step are two ways to look further ahead; use one");
     REFUSE_IF(s->update == TD_EXPECTED && (method->target > TD_NEXT_ACTIONS || s->lambda > 0 ||
@@ -105,14 +117,17 @@ td_status td_check_off_policy(const td_setting *s, td_error *error) {
     return TD_OK;
 }
 
+bool td_differs_only_in_alpha(const td_setting *a, const td_setting *b) {
+#define IS_SAME(name, list, what, most, given, ...) a->name == b->name && a->given == b->given &&
+    return TD_TUNED_PARAMETERS(IS_SAME) a->method == b->method && a->lambda == b->lambda &&
+           a->trace == b->trace && a->n_step == b->n_step && a->epsilon == b->epsilon;
+}
+
 td_parameters td_parameters_of(const td_setting *s, double gamma, td_range xi) {
-    return (td_parameters){s->lambda,
-                           gamma,
-                           s->trace,
-                           s->sampling,
-                           s->eta > 0 ? s->eta : 1,
-                           s->has_followon ? s->followon : gamma,
-                           xi};
+#define VALUE_ROW(name, list, what, most, given, fallback)                                         \
+    .name = s->given != 0 ? s->name : (fallback),
+    return (td_parameters){s->lambda,   gamma, s->trace,
+                           s->sampling, xi,    TD_TUNED_PARAMETERS(VALUE_ROW)};
 }
 
 td_alpha td_whole_alpha(td_alpha alpha) {

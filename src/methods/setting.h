@@ -9,20 +9,6 @@
 /* Indexed by their enums, and ended by NULL. */
 extern const char *const td_trace_names[], *const td_update_names[];
 
-/* The options besides --method and --alpha that take lists, in the order of a summary's columns. */
-typedef enum {
-    TD_LAMBDA_LIST,
-    TD_N_LIST,
-    TD_EPSILON_LIST,
-    TD_ETA_LIST,
-    TD_FOLLOWON_LIST,
-    TD_PLANNING_LIST,
-    TD_GAMMA_LIST,
-    TD_GROUPS_LIST,
-    TD_BASIS_LIST,
-    TD_LISTS,
-} td_list_kind;
-
 extern const char *const td_list_names[TD_LISTS];
 
 /* What a setting takes from each list. */
@@ -30,7 +16,7 @@ typedef struct {
     double numbers[TD_LISTS]; /* NaN if the list is not given, or the method has no use for it */
     const char *basis;
     td_alpha falling_epsilon; /* in place of a number, if it `averages` */
-    size_t tuning; /* the first setting that differs only in alpha, eta and the follow-on decay */
+    size_t tuning; /* the first setting that differs only in alpha and the tuned parameters */
 } td_combination;
 
 /* Every combination of the lists that were asked for, with alpha varying fastest. */
@@ -42,8 +28,7 @@ typedef struct {
     bool shows[TD_LISTS]; /* in names and summaries */
     bool anneals_alpha;
     bool has_own_steps;    /* a network that is given no alpha works out each step's */
-    bool has_deadly_triad; /* features and off-policy steps, with which TD can diverge at any alpha
-                            */
+    bool has_deadly_triad; /* features and off-policy steps: TD can diverge at any alpha */
 } td_settings;
 
 static inline double td_gamma_of(const td_settings *settings, size_t setting, double fallback) {
@@ -73,26 +58,13 @@ td_status td_check_setting(const td_setting *setting, td_error *error);
 /* Refuses a setting that cannot learn from another policy's steps. */
 td_status td_check_off_policy(const td_setting *setting, td_error *error);
 
-/* A parameter that only some methods have. */
-typedef struct {
-    const char *what, *option;
-    bool (*is_taken)(const td_method_type *method);
-} td_method_parameter;
+/* Whether a method has any use for a parameter. */
+bool td_takes(td_method method, td_method_parameter parameter);
+/* Says that it has none, and which methods have. */
+td_status td_refuse_parameter(td_method method, td_method_parameter parameter, td_error *error);
 
-enum {
-    TD_LAMBDA_PARAMETER,
-    TD_N_PARAMETER,
-    TD_TRACE_PARAMETER,
-    TD_ETA_PARAMETER,
-    TD_FOLLOWON_PARAMETER,
-    TD_PLANNING_PARAMETER,
-    TD_SAMPLING_PARAMETER,
-    TD_METHOD_PARAMETERS
-};
-extern const td_method_parameter td_method_parameters[TD_METHOD_PARAMETERS];
-/* Says that the method has no such parameter, and which methods have. */
-td_status td_refuse_parameter(td_method method, size_t parameter, td_error *error);
-
+bool td_differs_only_in_alpha(const td_setting *a, const td_setting *b);
+/* The setting's parameters, with their defaults filled in. */
 td_parameters td_parameters_of(const td_setting *setting, double gamma, td_range xi);
 /* With its defaults filled in. */
 td_alpha td_whole_alpha(td_alpha alpha);

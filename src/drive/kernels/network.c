@@ -13,7 +13,9 @@
         step s = {HERE, NEXT, reward, gamma, .rho = 1};                                            \
         successors room;                                                                           \
         find_successors(&s, &id##_type, given, &room);                                             \
-        id(&w, s, 1, (td_parameters){p->lambda, gamma, .trace = p->trace});                        \
+        td_parameters of_output = *p;                                                              \
+        of_output.gamma = gamma;                                                                   \
+        id(&w, s, 1, of_output);                                                                   \
         return w.error;                                                                            \
     }
 TD_METHODS(DEFINE_KERNEL)

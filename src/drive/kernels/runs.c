@@ -105,7 +105,8 @@ INLINE void learn_full_rounds(td_weights *ws, td_rounds r, td_parameters p, form
 
 INLINE void learn_any_rounds(td_weights *ws, const td_rounds *r, const td_parameters *given,
                              const td_method_type *method, rule *update) {
-    const td_parameters p = {given->lambda, given->gamma, .trace = given->trace};
+    td_parameters p = *given;
+    p.sampling = TD_DEFAULT_SAMPLING; /* as a constant: with no ratios, the kinds are the same */
     const td_own_vector *own = method->own;
     const bool traces = method->has_traces;
     if (!ws->is_plain || r->sums_deltas || r->quads < TD_QUADS ||

@@ -44,7 +44,7 @@ INLINE double learn_plain_steps(td_weights *ws, size_t lane, td_steps steps, td_
     size_t active_count = ws->active_count[lane];
     values w[PARTS];
     real alpha[PARTS], error = {0};
-    p.sampling = TD_DEFAULT_SAMPLING;
+    p.sampling = TD_DEFAULT_SAMPLING; /* as a constant: with no ratios, the kinds are the same */
     EACH_PART (part) {
         w[part] = open_values(ws, lane + part * LANES_IN_PART, k);
         alpha[part] = LOAD_LANES(real, ws->alpha, lane + part * LANES_IN_PART);
