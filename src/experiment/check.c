@@ -146,7 +146,8 @@ static td_status check_setting(const td_plan *plan, const td_options *o, const t
     REFUSE_IF(method->target == TD_NEXT_ACTIONS && env->world.rewards > 1,
               "%s takes a single reward, and %s gives several; use td or sarsa", method->name,
               env->name);
-    REFUSE_IF(method->needs_coin && setup->values != TD_ACTION_VALUES,
+    const bool reads_next_keys = method->target == TD_NEXT_ACTIONS && method->own[0].kind;
+    REFUSE_IF((method->needs_coin || reads_next_keys) && setup->values != TD_ACTION_VALUES,
               "%s needs numbered actions, and %s has after-states; use q-learning", method->name,
               env->name);
     REFUSE_IF(td_records_values(plan) && setup->values != plan->setup_of[0]->values,

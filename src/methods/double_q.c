@@ -27,4 +27,5 @@ RULE double_q(values *q, step s, real alpha, td_parameters p) {
 
 METHOD(double_q, "double-q", .summary = "Q-learning with two estimates, free of maximization bias",
        .target = TD_NEXT_ACTIONS, .learns_actions = true, .learns_optimal = true,
-       .own = {{"q1", TD_ESTIMATE}, {"q2", TD_ESTIMATE}}, .needs_coin = true);
+       .needs_only_best = true, .own = {{"q1", TD_ESTIMATE}, {"q2", TD_ESTIMATE}},
+       .needs_coin = true);

@@ -9,5 +9,5 @@ RULE q_learning(values *q, step s, real alpha, td_parameters p);
 RULE dyna_q(values *q, step s, real alpha, td_parameters p) { return q_learning(q, s, alpha, p); }
 
 METHOD(dyna_q, "dyna-q", .summary = "Q-learning, with --planning updates from a learned model",
-       .target = TD_NEXT_ACTIONS, .learns_actions = true, .learns_optimal = true, .plans = true,
-       .averages_and_waits = true);
+       .target = TD_NEXT_ACTIONS, .learns_actions = true, .learns_optimal = true,
+       .needs_only_best = true, .plans = true, .averages_and_waits = true);

@@ -4,7 +4,8 @@
  *
  *     z = rho (gamma lambda z + x)                                                      (12.24)
  *
- * The values hold z / rho, so that a step's rho can decay it along with gamma lambda, afterwards.
+ * The values hold z / rho. So each use of the trace multiplies by s.rho, and the step ends by
+ * decaying it by gamma lambda rho. In the updates, `xh` is x . h and `zh` is z . h.
  */
 #ifndef TD_METHODS_GRADIENT_H
 #define TD_METHODS_GRADIENT_H

@@ -1,6 +1,6 @@
 /* Hybrid TD(lambda), which on-policy is TD(lambda) itself. Section 12.11.
  *
- * Y is the behavior's trace, which has no ratios. The book calls it z^b.
+ * Y is the behavior's trace, which has no ratios. The book calls it z^b. `yh` is y . h.
  */
 #include "methods/gradient.h"
 

@@ -11,4 +11,5 @@ RULE q_learning(values *q, step s, real alpha, td_parameters p) {
 
 METHOD(q_learning, "q-learning", .summary = "one step to the best next action value",
        .target = TD_NEXT_ACTIONS, .learns_actions = true, .learns_optimal = true,
-       .on_networks = true, .averages_and_waits = true, .batch = TD_BATCH_OF_MODEL);
+       .needs_only_best = true, .on_networks = true, .averages_and_waits = true,
+       .batch = TD_BATCH_OF_MODEL);

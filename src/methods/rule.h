@@ -1,19 +1,33 @@
 /* What a method's update is written with. Equation numbers are those of Sutton and Barto, second
  * edition.
  *
- * Each update is compiled once for each kind of values, in drive/kernels/. There a `real` may be
- * one number, or one for each of several runs or step sizes, so an update has no branches on its
- * values: it uses `larger` and `pick`. It returns its error, the target less the value.
+ * A method's file has a RULE, which makes one update and returns its error (the target less the
+ * value), and a METHOD, which declares what the rule needs: see methods/method.h. All these files
+ * are compiled as one, so their constants and helpers need names of their own.
  *
- * values/linear.h has what can be done with the values `w`:
+ * They are compiled once for each kind of values, in drive/kernels/. There a `real` may be one
+ * number, or one for each of several runs or step sizes. So a rule does not branch on a `real`: it
+ * uses `larger` and `pick`, and makes a constant with ONE.
  *
- *     value(w, x)                          add(w, x, amount)
- *     trace(w, x)                          add_to_trace(w, x, amount), replace_trace(w, x)
- *     add_along_traces(w, alpha, error)    decay_traces(w, decay)
+ * What a rule can do with the values `w`, from values/linear.h:
  *
- * values/own.h has the same for the vectors that a method owns.
+ *     value(w, x)                          w . x
+ *     add(w, x, amount)                    w += amount x
  *
- * With step sizes of 1/n, alpha is 1 and the values scale each update themselves.
+ * With .has_traces, for the trace z:
+ *
+ *     trace(w, x)                          z . x
+ *     add_to_trace(w, s.x, amount)         z += amount x
+ *     replace_trace(w, s.x)                z = x, where x is not 0
+ *     add_along_traces(w, alpha, error)    w += alpha error z
+ *     decay_traces(w, decay)               z *= decay
+ *     w->memory                            a number that is kept from step to step of an episode,
+ *                                          and starts at 0. Without .has_traces it is NaN
+ *
+ * values/own.h has the same for the one or two vectors that a method may declare in .own.
+ *
+ * A rule adds only at s.x, at s.next or along the traces. An ending must stay worth 0, so a rule
+ * that adds at s.next multiplies by s.gamma, and declares TD_NEEDS_RATIOS.
  */
 #ifndef TD_METHODS_RULE_H
 #define TD_METHODS_RULE_H
@@ -33,9 +47,11 @@
 typedef struct successors successors;
 
 typedef struct {
-    key x, next; /* after an ending, `next` and every successor are worth 0 */
+    /* After an ending, `next` and every successor are worth 0. With TD_NEXT_ACTIONS the next action
+     * may not be chosen yet, so read only the successors, and not `next`. */
+    key x, next;
     run_real reward;
-    run_real gamma; /* the discount on what follows the reward; with ratios, 0 at an ending */
+    run_real gamma; /* the discount on what follows the reward */
     /* The target's probability of going on as the step did, over the behavior's; and the target's
      * alone. On action values, these are of the next action. */
     double rho, pi;
@@ -44,6 +60,7 @@ typedef struct {
     const successors *successors;
 } step;
 
+/* For reading a method's own vectors. */
 FROM_KERNEL key successor(step s, size_t i);
 FROM_KERNEL real successor_value(const values *w, step s, size_t i);
 /* An action's probability, or a later state's weight. */

@@ -82,6 +82,8 @@ td_status td_refuse_parameter(td_method method, td_method_parameter parameter, t
 td_status td_check_setting(const td_setting *s, td_error *error) {
     TRY(check_ranges(s, error));
     const td_method_type *method = td_method_of(s);
+    if (td_flaw_in(method))
+        return td_fail(error, "%s is wrongly declared: %s", method->name, td_flaw_in(method));
 #define GIVEN_ROW(name, list, what, most, given, ...) [list] = s->given != 0,
     const bool is_given[TD_PARAMETER_COUNT] = {[TD_LAMBDA_LIST] = s->lambda > 0,
                                                [TD_N_LIST] = s->n_step > 1,
@@ -96,6 +98,11 @@ td_status td_check_setting(const td_setting *s, td_error *error) {
                                            s->alpha.averages || method->batch == TD_ALWAYS_BATCH),
               "--update expected is for one-step methods with a step size that is given; use td, "
               "or a gradient or emphatic method, with no --lambda");
+    const td_vector_kind second = method->own[1].kind;
+    REFUSE_IF(
+        s->update == TD_EXPECTED && (method->needs_coin || (second && second != TD_SECOND_TRACE)),
+        "%s tosses a coin or keeps two vectors, so it has no expected update; use --update online",
+        method->name);
     REFUSE_IF(!method->averages_and_waits && (s->update == TD_PER_EPISODE || s->alpha.averages),
               "%s needs online updates and a step size other than 1/n; use one such as --alpha 0.1",
               method->name);

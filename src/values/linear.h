@@ -74,7 +74,8 @@ INLINE void clear_lanes(double *lanes, size_t count) {
 /* Here and below, `lane` is the part's first. */
 INLINE void load_lanes(values *w, const td_weights *ws, size_t lane) {
     w->owed = LOAD_LANES(real, ws->owed, lane);
-    w->memory = LOAD_LANES(real, ws->memory, lane);
+    /* Only the methods with traces are told when an episode ends. */
+    w->memory = w->has_traces ? LOAD_LANES(real, ws->memory, lane) : NAN + (real){0};
     w->squared_error = LOAD_LANES(real, ws->squared_error, lane);
     w->fade = LOAD_LANES(run_real, ws->fade, run_lane(lane));
     w->unfade = LOAD_LANES(run_real, ws->unfade, run_lane(lane));

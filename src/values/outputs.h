@@ -17,13 +17,13 @@ enum { HERE, NEXT }; /* the only keys */
 typedef struct {
     double outputs[2];
     double error;
-    double memory;
+    double memory; /* NaN, as a network keeps none */
 } values;
 
 INLINE real value(const values *w, key x) { return w->outputs[x == NEXT]; }
 
 /* At lambda 0, the traces are the gradient here. */
-INLINE void add(values *w, key x, real amount) { w->error += amount; }
+INLINE void add(values *w, key x, real amount) { w->error += x == HERE ? amount : NAN; }
 INLINE void add_along_traces(values *w, real alpha, real error) { w->error += alpha * error; }
 INLINE void add_to_trace(values *w, key x, real amount) {}
 INLINE void decay_traces(values *w, double decay) {}

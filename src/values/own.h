@@ -17,6 +17,12 @@ static const double FAINTEST_OWN_FADE = 0x1p-300;
     UNROLL                                                                                         \
     for (size_t k = 0; (k) < TD_MOST_OWN_VECTORS; (k)++)
 
+/* Stops a rule that uses a vector as a kind that its METHOD does not declare. The compiler knows
+ * the kinds, so a sound rule pays nothing. */
+INLINE void require(bool is_declared) {
+    if (!is_declared) __builtin_trap();
+}
+
 INLINE bool keeps_products(const values *w) { return td_is_correction(w->kinds[0].kind); }
 INLINE bool has_fading_vector(const td_own_vector *kinds) {
     return td_fades(kinds[0].kind) || td_fades(kinds[1].kind);
@@ -71,14 +77,24 @@ INLINE real own_value(const values *w, size_t vector, key x) {
     return sum;
 }
 
-/* The same, as it was for the x(s) that was last added to the traces. This costs nothing. */
-INLINE real own_on_traced(const values *w, size_t vector) { return w->own_on_traced[vector]; }
-/* h . z */
-INLINE real own_along_traces(const values *w, size_t vector) { return w->along_traces[vector]; }
-/* The product of the method's two vectors. */
-INLINE real own_product(const values *w) { return w->own_product; }
+/* Only a method with a correction has the next three products. */
+INLINE real kept_product(const values *w, real product) {
+    require(keeps_products(w));
+    return product;
+}
 
-/* h += amount * x(s) */
+/* h . x(s), as it was when x(s) was last added to the traces. This costs nothing. */
+INLINE real own_on_traced(const values *w, size_t vector) {
+    return kept_product(w, w->own_on_traced[vector]);
+}
+/* h . z */
+INLINE real own_along_traces(const values *w, size_t vector) {
+    return kept_product(w, w->along_traces[vector]);
+}
+/* The product of the method's two vectors. */
+INLINE real own_product(const values *w) { return kept_product(w, w->own_product); }
+
+/* h += amount * x(s). A vector that can decay takes this only at s.x. */
 INLINE void add_to_own(values *w, size_t vector, key x, real amount) {
     const bool has_other = keeps_products(w) && w->kinds[1].kind;
     real on_traces = NOTHING, on_other = NOTHING;
@@ -94,6 +110,7 @@ INLINE void add_to_own(values *w, size_t vector, key x, real amount) {
 
 /* h += amount * z */
 INLINE void add_along_traces_to_own(values *w, size_t vector, real amount) {
+    require(td_is_correction(w->kinds[vector].kind));
     w->own_owed[vector] += amount * w->fade;
     w->along_traces[vector] += amount * w->trace_squared;
     w->own_product += amount * w->along_traces[1 - vector];
@@ -101,6 +118,7 @@ INLINE void add_along_traces_to_own(values *w, size_t vector, real amount) {
 
 /* h *= decay */
 INLINE void decay_own(values *w, size_t vector, real decay) {
+    require(td_fades(w->kinds[vector].kind));
     decay = pick(larger(decay, -decay) < FASTEST_DECAY, FASTEST_DECAY * ONE, decay);
     w->own_fade *= decay;
     w->own_unfade = 1 / w->own_fade;

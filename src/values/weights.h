@@ -29,7 +29,6 @@ enum { TD_PLAIN_STEP_SIZES = 12, TD_MOST_STEP_SIZES = 24, TD_RUN_LANES = 16, TD_
 /* How the values of some keys become one number. */
 typedef enum {
     TD_ROOT_MEAN_SQUARE, /* of their errors */
-
     TD_MEAN_VALUE,
     TD_BEST_VALUE,
 } td_gauge_kind;
@@ -47,16 +46,19 @@ typedef struct {
     const double *target;    /* optional: the reading is the squared difference from this */
 } td_gauge;
 
-/* A vector that a method keeps beside its weights. */
+/* A vector that a method keeps beside its weights. It has two at most, with an entry for each
+ * weight. A rule can add to one but cannot set it, since states may share features. td_flaw_in
+ * refuses the combinations that are ruled out here. */
 typedef enum {
     TD_NO_VECTOR,
-    TD_ESTIMATE,          /* starts as the weights do */
-    TD_CORRECTION,        /* starts at 0, and learns along the traces */
-    TD_FADING_CORRECTION, /* the same, and it decays */
-    TD_SECOND_TRACE,      /* decays, and is cleared when an episode ends */
+    TD_PLAIN_VECTOR, /* starts at 0 */
+    TD_ESTIMATE,     /* starts as the weights do */
+    /* The rest are for the gradient methods, and need has_traces and TD_NEEDS_RATIOS. */
+    TD_CORRECTION,        /* own[0]: starts at 0, and can learn along the traces */
+    TD_FADING_CORRECTION, /* the same, but it can decay, and is the only vector */
+    TD_SECOND_TRACE,      /* own[1], after a TD_CORRECTION: can decay, and ends with the episode */
 } td_vector_kind;
 
-/* At most one of a method's vectors may fade. */
 typedef struct {
     const char *name; /* in a saved learner */
     td_vector_kind kind;

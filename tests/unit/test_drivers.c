@@ -1,5 +1,6 @@
 /* The drivers against the textbook and against one another, and the library's edges. */
 #include "drive/job.h"
+#include "experiment/options.h"
 #include "experiment/plan.h"
 #include "unit/support.h"
 #include "unit/textbook.h"
@@ -147,20 +148,38 @@ static const double *records_from(td_driver *driver, const td_plan *plan) {
     return job.records;
 }
 
+enum { FAST_DRIVERS = 4 };
+
+/* Holds each driver that can take the plan to the one that takes single steps, and counts it. */
+static void compare_drivers(const td_plan *plan, bool may_diverge, size_t *compared) {
+    const struct {
+        bool (*can)(const td_plan *, size_t);
+        td_driver *drive;
+    } drivers[FAST_DRIVERS] = {{td_can_sample, td_drive_samples},
+                               {td_can_predict_in_lanes, td_predict_in_lanes_portable},
+                               {td_can_control_in_lanes, td_control_in_lanes},
+                               {td_can_predict_in_lanes, FASTEST(td_predict_in_lanes)}};
+    const double *plain = records_from(td_drive_actions, plan);
+    if (td_records_values(plan) && !may_diverge) assert_near(plain[TD_END], 0, 0);
+    for (size_t d = 0; d < FAST_DRIVERS; d++) {
+        if (!drivers[d].can(plan, 0) || td_needs_actor(plan, 0)) continue;
+        const double *fast = records_from(drivers[d].drive, plan);
+        compared[d]++;
+        for (size_t i = 0; i < plan->runs * plan->record_length; i++)
+            if (!(fast[i] == plain[i]) && !(may_diverge && isnan(fast[i]) && isnan(plain[i])))
+                fail_msg("driver %zu, %s, seed %llu, number %zu of %zu: %.17g, not %.17g", d,
+                         plan->settings.names[0], (unsigned long long)plan->seed, i,
+                         plan->record_length, fast[i], plain[i]);
+    }
+}
+
 TEST(every_driver_that_can_take_a_plan_gives_the_same_bits) {
     const td_env *envs[] = {problem("randomwalk", NULL),
                             random_problem((random_shape){1, 9, 4, 1, 0.3, true, true}),
                             random_problem((random_shape){2, 9, 4, 8, 0.1, true, false}),
                             random_problem((random_shape){3, 90, 3, 3, 0.3, false, true}),
                             random_problem((random_shape){4, 6, 9, 2, 0.3, false, false})};
-    const struct {
-        bool (*can)(const td_plan *, size_t);
-        td_driver *drive;
-    } drivers[] = {{td_can_sample, td_drive_samples},
-                   {td_can_predict_in_lanes, td_predict_in_lanes_portable},
-                   {td_can_control_in_lanes, td_control_in_lanes},
-                   {td_can_predict_in_lanes, FASTEST(td_predict_in_lanes)}};
-    size_t compared[COUNT_OF(drivers)] = {0};
+    size_t compared[FAST_DRIVERS] = {0};
     for (uint64_t n = 0; n < 1500; n++) {
         SCOPED_ARENA(arena);
         td_rng rng = td_random_stream(0, n);
@@ -173,19 +192,77 @@ TEST(every_driver_that_can_take_a_plan_gives_the_same_bits) {
             o.max_steps = 50; /* it is deterministic, so a policy can loop */
         td_plan plan;
         assert_ok(td_make_plan(&arena, command, envs[env], &o, &plan, &test_error));
-        const double *plain = records_from(td_drive_actions, &plan);
-        for (size_t d = 0; d < COUNT_OF(drivers); d++) {
-            if (!drivers[d].can(&plan, 0)) continue;
-            const double *fast = records_from(drivers[d].drive, &plan);
-            compared[d]++;
-            for (size_t i = 0; i < plan.runs * plan.record_length; i++)
-                if (!(fast[i] == plain[i]) &&
-                    !(o.anneal_alpha.count == 6 && isnan(fast[i]) && isnan(plain[i])))
-                    fail_msg("case %d, driver %zu, %s, number %zu of %zu: %.17g, not %.17g", (int)n,
-                             d, plan.settings.names[0], i, plan.record_length, fast[i], plain[i]);
-        }
+        compare_drivers(&plan, o.anneal_alpha.count == 6, compared);
     }
-    for (size_t d = 0; d < COUNT_OF(drivers); d++) assert_true(compared[d] > 200);
+    for (size_t d = 0; d < FAST_DRIVERS; d++) assert_true(compared[d] > 200);
+}
+
+/* Options for a method, in which each list that it takes has one value that is not the default. */
+static td_options unusual_options(const td_method *method) {
+    static const double gamma = 0.9, unusual = 0.4;
+    const td_numbers one = {&unusual, 1}, none = {0};
+#define UNUSUAL_ROW(name, list, ...) .name = td_takes(*method, list) ? one : none,
+    return (td_options){method,
+                        1,
+                        .gamma = {&gamma, 1},
+                        .episodes = 20,
+                        .report = TD_REPORT_VALUES,
+                        .lambda = td_takes(*method, TD_LAMBDA_LIST) ? one : none,
+                        TD_TUNED_PARAMETERS(UNUSUAL_ROW)};
+}
+
+TEST(every_method_learns_alike_on_every_driver) {
+    const td_env *env = random_problem((random_shape){2, 9, 4, 8, 0.1, true, false});
+    const td_command commands[] = {TD_PREDICT, TD_CONTROL};
+    for (td_method method = 0; td_method_names[method]; method++) {
+        size_t plans = 0, compared[FAST_DRIVERS] = {0};
+        for (size_t n = 0; n < 3 * COUNT_OF(commands); n++) {
+            SCOPED_ARENA(arena);
+            td_options o = unusual_options(&method);
+            o.runs = (uint64_t[]){1, 8, 16}[n % 3];
+            o.values = TD_ACTION_VALUES;
+            if (td_check_options(commands[n / 3], &o, &test_error) != TD_OK) continue;
+            td_plan plan;
+            assert_ok(td_make_plan(&arena, commands[n / 3], env, &o, &plan, &test_error));
+            compare_drivers(&plan, false, compared);
+            plans++;
+        }
+        assert_true(plans > 0);
+    }
+}
+
+/* `list` is one of those in `o`. Its value must give the same column after another value. */
+static void check_list_against_value(const td_env *env, td_options *o, td_numbers *list) {
+    if (!list->count) return;
+    library_call *call = td_named_method(*o->methods)->learns_optimal ? td_control : td_predict;
+    const td_numbers single = *list;
+    const td_table *alone = run(call, env, *o);
+    *list = TD_NUMBERS(0.7, *single.items);
+    const td_table *both = run(call, env, *o);
+    *list = single;
+    assert_same_column(alone, td_table_columns(alone) - 1, both, td_table_columns(both) - 1);
+}
+
+TEST(every_list_of_every_method_runs_each_of_its_values) {
+    const td_env *env = random_problem((random_shape){2, 9, 4, 8, 0.1, true, false});
+    for (td_method method = 0; td_method_names[method]; method++) {
+        td_options o = unusual_options(&method);
+        o.runs = 2;
+        check_list_against_value(env, &o, &o.lambda);
+#define CHECK_LIST(name, ...) check_list_against_value(env, &o, &o.name);
+        TD_TUNED_PARAMETERS(CHECK_LIST)
+    }
+}
+
+TEST(declarations_that_the_drivers_cannot_serve_are_found) {
+    const td_method_type flawed[] = {
+        {.own = {{"h", TD_FADING_CORRECTION}}},
+        {.own = {{"y", TD_SECOND_TRACE}}, .has_traces = true, .off_policy = TD_NEEDS_RATIOS},
+        {.own = {{"m", TD_PLAIN_VECTOR}}, .on_networks = true},
+        {.needs_pi = true, .off_policy = TD_TAKES_RATIOS},
+        {.needs_probabilities = true, .target = TD_NEXT_VALUE}};
+    for (size_t i = 0; i < COUNT_OF(flawed); i++) assert_non_null(td_flaw_in(&flawed[i]));
+    assert_null(td_flaw_in(&(td_method_type){.own = {{"m", TD_PLAIN_VECTOR}}}));
 }
 
 TEST(a_column_is_the_same_alone_and_among_other_step_sizes) {
@@ -361,6 +438,9 @@ TEST(a_fed_learner_cuts_at_a_break_and_learns_action_values) {
 
 RUN_TESTS(cmocka_unit_test(curves_are_the_textbooks_on_the_same_transitions),
           cmocka_unit_test(every_driver_that_can_take_a_plan_gives_the_same_bits),
+          cmocka_unit_test(every_method_learns_alike_on_every_driver),
+          cmocka_unit_test(every_list_of_every_method_runs_each_of_its_values),
+          cmocka_unit_test(declarations_that_the_drivers_cannot_serve_are_found),
           cmocka_unit_test(an_error_that_falls_to_nothing_keeps_its_digits),
           cmocka_unit_test(a_column_is_the_same_alone_and_among_other_step_sizes),
           cmocka_unit_test(policies_choose_with_the_stated_probabilities),

@@ -6,7 +6,7 @@
 const td_steps_kernels td_one_lane_kernels = STEPS_KERNELS;
 
 /* Plain tables and binary features have short steps, so setting up for any other would show. */
-#define DEFINE_STEP_KERNELS(id)                                                                    \
+#define DEFINE_STEP_KERNELS(id, public_name)                                                       \
     __attribute__((noinline)) static double any_step_##id(                                         \
         td_weights *ws, td_step s, const td_ratio *ratio, const td_successors *next,               \
         const td_parameters *p) {                                                                  \
@@ -28,7 +28,7 @@ const td_steps_kernels td_one_lane_kernels = STEPS_KERNELS;
     }
 TD_METHODS(DEFINE_STEP_KERNELS)
 
-#define STEP_KERNEL_ROW(id) {any_step_##id, plain_step_##id, binary_step_##id},
+#define STEP_KERNEL_ROW(id, public_name) {any_step_##id, plain_step_##id, binary_step_##id},
 
 td_step_kernel *td_step_kernel_for(const td_method_type *method, const td_weights *ws) {
     static const struct {

@@ -128,12 +128,12 @@ INLINE void learn_any_rounds(td_weights *ws, const td_rounds *r, const td_parame
 }
 
 /* No driver puts runs in lanes with ratios, or with the uneven lists of a lambda-return. */
-#define DEFINE_KERNEL(id)                                                                          \
+#define DEFINE_KERNEL(id, public_name)                                                             \
     static void learn_##id(td_weights *ws, const td_rounds *rounds, const td_parameters *p) {      \
         if (id##_type.target != TD_LAMBDA_WEIGHTED && id##_type.off_policy != TD_NEEDS_RATIOS)     \
             learn_any_rounds(ws, rounds, p, &id##_type, id);                                       \
     }
 TD_METHODS(DEFINE_KERNEL)
 
-#define KERNEL_ROW(id) learn_##id,
+#define KERNEL_ROW(id, public_name) learn_##id,
 td_rounds_kernel *const VARIANT(td_run_kernels)[] = {TD_METHODS(KERNEL_ROW)};

@@ -137,14 +137,14 @@ INLINE double learn_any_steps(td_weights *ws, size_t lane, const td_steps *steps
     return learn_plain_steps(ws, lane, *steps, p, plain);
 }
 
-#define DEFINE_KERNEL(id)                                                                          \
+#define DEFINE_KERNEL(id, public_name)                                                             \
     static double learn_##id(td_weights *ws, size_t lane, const td_steps *steps,                   \
                              const td_parameters *p) {                                             \
         return learn_any_steps(ws, lane, steps, p, &id##_type, id);                                \
     }
 TD_METHODS(DEFINE_KERNEL)
 
-#define KERNEL_ROW(id) learn_##id,
+#define KERNEL_ROW(id, public_name) learn_##id,
 #define STEPS_KERNELS                                                                              \
     { {TD_METHODS(KERNEL_ROW)}, end_episode, measure }
 
