@@ -7,6 +7,7 @@
 #include "io/step_rows.h"
 
 typedef struct td_agent td_agent;
+typedef td_status td_observer(td_agent *agent, double *out, td_error *error);
 
 typedef struct {
     /* Optional: `rng` has just been set, for a run or for a played episode. */
@@ -17,7 +18,7 @@ typedef struct {
      * the record, whose other numbers follow from those and from the agent. */
     td_status (*play)(td_agent *agent, double *record, td_error *error);
     /* Optional: observes the values, in place of the estimator. */
-    td_status (*observe)(td_agent *agent, double *out, td_error *error);
+    td_observer *observe;
 } td_agent_type;
 
 struct td_agent {

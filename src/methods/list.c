@@ -36,6 +36,8 @@ const char *td_flaw_in(const td_method_type *m) {
         return "needs_pi and needs_xi go with TD_NEEDS_RATIOS";
     if ((m->has_traces || m->on_networks || needs_ratios) && m->target > TD_NEXT_ACTIONS)
         return "has_traces, on_networks and TD_NEEDS_RATIOS need a one-step target";
+    if (m->plans && (m->has_traces || !m->learns_optimal))
+        return "a method that plans has learns_optimal, and no traces";
     if (m->target == TD_NEXT_ACTIONS)
         return m->learns_actions ? NULL : "TD_NEXT_ACTIONS goes with learns_actions";
     if (m->needs_probabilities || m->needs_coin || m->needs_only_best || m->plans)
