@@ -1,6 +1,5 @@
 #include "experiment/plan.h"
 
-#include "base/number.h"
 #include "drive/moves.h"
 #include "experiment/settings.h"
 #include "experiment/setup.h"
@@ -8,20 +7,7 @@
 
 #include <math.h>
 
-enum {
-    DEFAULT_EPISODES = 100,
-    DEFAULT_RUNS = 100,
-    DEFAULT_STEPS = 10000,
-    DEFAULT_SWEEPS = 1000,
-    DEFAULT_ROWS = 100,
-    MOST_DEFAULT_ROWS = 100000,
-    STRENGTH_ROWS = 20,
-    SHORTEST_PLAY_CUT = 10000,
-    FEWEST_TEST_GAMES = 20,
-    GAMES_PER_TEST_GAME = 40,
-    RECOUNTS_PER_UPDATE = 4, /* keys whose errors are added up in the time that one is tracked */
-    MOST_RECORDED = 20000000,
-};
+enum { FEWEST_TEST_GAMES = 20, GAMES_PER_TEST_GAME = 40 };
 
 static const double DEFAULT_BETA = 0.01;
 
@@ -122,7 +108,7 @@ static void choose_report(td_plan *plan, const td_options *o) {
             td_is_game(plan->task.env) && !o->steps ? TD_MEASURE_STRENGTH : TD_MEASURE_RETURN;
 }
 
-/* Names a state from which episodes cannot end, or gives SIZE_MAX. */
+/* Unless `trap` has one already, sets it to a state from which episodes cannot end, if any. */
 static td_status find_trap(const td_plan *plan, const td_setup *setup, size_t *trap,
                            td_error *error) {
     SCOPED_ARENA(scratch);
@@ -158,7 +144,7 @@ static td_status study_problem(td_arena *arena, const td_plan *plan, const td_op
                : TD_OK;
 }
 
-/* A setup with only what tells it from the others. */
+/* Fills in only the fields in which one setting's setup can differ from another's. */
 static td_status outline_setup(const td_plan *plan, const td_options *o, size_t setting,
                                td_setup *setup, td_error *error) {
     const td_setting *s = &plan->settings.items[setting];
@@ -184,6 +170,8 @@ static bool has_same_problem(const td_setup *a, const td_setup *b) {
     return a->values == b->values && a->epsilon == b->epsilon && a->gamma == b->gamma;
 }
 
+/* Finds the setup that matches an outline, or makes it. Setups that differ only in their features
+ * start from the same entry of `problems`, so that it is solved once. */
 static td_status find_setup(td_arena *arena, const td_plan *plan, const td_options *o,
                             td_setup outline, setup_list *problems, setup_list *setups,
                             const td_setup **found, td_error *error) {
@@ -247,129 +235,8 @@ static td_status build_setups(td_arena *arena, td_plan *plan, const td_options *
     return td_name_settings(arena, &plan->settings, error);
 }
 
-static bool has_gamma_of_1(const td_plan *plan) {
-    for (size_t i = 0; i < plan->settings.count; i++)
-        if (plan->setup_of[i]->gamma == 1) return true;
-    return false;
-}
-
-/* A task that may never end is run for a number of steps. */
-static td_status set_clock(td_plan *plan, const td_options *o, size_t trap, td_error *error) {
-    const bool single = td_is_single_run(plan);
-    plan->seed = o->seed;
-    plan->max_steps = o->max_steps;
-    if (plan->command == TD_PLAY) {
-        plan->runs = td_records_values(plan)            ? 1
-                     : o->episodes                      ? o->episodes
-                     : single || o->own_opponent.choose ? 1
-                                                        : DEFAULT_EPISODES;
-        plan->budget = !td_records_values(plan);
-        plan->cuts_by_default = !o->max_steps;
-        if (!o->max_steps)
-            plan->max_steps = td_most(SHORTEST_PLAY_CUT, 2 * plan->task.model.states);
-        return TD_OK;
-    }
-    const bool sweeps = o->update == TD_EXPECTED;
-    REFUSE_IF(sweeps && (o->episodes || o->max_steps),
-              "sweeps of expected updates have no episodes; give their number with --steps");
-    plan->trained = plan->task.saved ? plan->task.saved->trained : 0;
-    plan->runs =
-        o->runs ? o->runs
-        : single || plan->measure == TD_MEASURE_STRENGTH ||
-                (plan->setup_of[0]->draws_features ? plan->report == TD_REPORT_WEIGHTS : sweeps)
-            ? 1
-            : DEFAULT_RUNS;
-    const bool endless = (trap != SIZE_MAX || plan->task.is_average) && !o->max_steps;
-    if (trap == SIZE_MAX) trap = 0;
-    REFUSE_IF(o->steps && o->episodes,
-              "--steps and --episodes both give the length of a run; use one");
-    if (endless && !o->steps && (o->episodes || (has_gamma_of_1(plan) && !plan->task.is_average)))
-        return td_fail(error,
-                       "from state '%s' an episode can never end; use --steps with a --gamma below "
-                       "1 or --average, or cut episodes with --max-steps",
-                       td_state_label(plan->task.env, trap).text);
-    for (size_t i = 0; endless && i < plan->settings.count; i++)
-        REFUSE_IF(td_waits_for_ending(&plan->settings.items[i]),
-                  "'%s' learns when an episode ends, and from state '%s' none can; cut episodes "
-                  "with --max-steps",
-                  plan->settings.names[i], td_state_label(plan->task.env, trap).text);
-    plan->by_steps = o->steps || endless || sweeps;
-    REFUSE_IF(plan->trained && plan->task.saved->by_steps != plan->by_steps,
-              "%s has counted its training in the other unit; go on with %s", o->load,
-              plan->by_steps ? "--episodes" : "--steps");
-    plan->budget = o->steps      ? o->steps
-                   : sweeps      ? DEFAULT_SWEEPS
-                   : endless     ? DEFAULT_STEPS
-                   : o->episodes ? o->episodes
-                                 : DEFAULT_EPISODES;
-    if (o->at.count && !o->steps && !o->episodes &&
-        o->at.items[o->at.count - 1] <= TD_LARGEST_WHOLE && o->at.items[o->at.count - 1] >= 1)
-        plan->budget = (uint64_t)o->at.items[o->at.count - 1];
-    if (plan->by_steps && !o->measure && plan->measure == TD_MEASURE_RETURN)
-        plan->measure = TD_MEASURE_REWARD;
-    return TD_OK;
-}
-
-static uint64_t default_spacing(const td_plan *plan) {
-    if (plan->measure == TD_MEASURE_STRENGTH) return td_divide_up(plan->budget, STRENGTH_ROWS);
-    if (plan->by_steps) return td_divide_up(plan->budget, DEFAULT_ROWS);
-    uint64_t every = 1;
-    while (plan->budget / every > MOST_DEFAULT_ROWS) every *= 10;
-    return every;
-}
-
-static td_status set_marks(td_plan *plan, const td_options *o, td_error *error) {
-    plan->at = o->at;
-    for (size_t i = 0; i < o->at.count; i++) {
-        const double time = o->at.items[i];
-        REFUSE_IF(
-            !(time >= 0 && time <= (double)plan->budget && time == floor(time)) ||
-                (i && time <= o->at.items[i - 1]),
-            "--at " TD_NUMBER
-            " is out of place; give rising whole numbers from 0 to the end of the run, " TD_NUMBER,
-            time, (double)plan->budget);
-    }
-    plan->every = o->every        ? td_least(o->every, plan->budget)
-                  : plan->measure ? default_spacing(plan)
-                                  : plan->budget;
-    const bool from_zero = td_is_of_values(plan->measure) || plan->measure == TD_MEASURE_STRENGTH ||
-                           plan->measure == TD_MEASURE_EPISODES || (o->every && !plan->measure);
-    REFUSE_IF(plan->measure && o->at.count && !from_zero && o->at.items[0] == 0,
-              "--measure %s has no value before the first step; start --at from 1",
-              td_measure_names[plan->measure]);
-    plan->first_mark = from_zero ? 0 : plan->every;
-    plan->mark_count = o->at.count    ? o->at.count
-                       : plan->budget ? td_divide_up(plan->budget, plan->every) + from_zero
-                                      : 1;
-
-    const char *const *statistics = plan->task.env->statistics;
-    while (statistics && statistics[plan->statistic_count] &&
-           plan->statistic_count < TD_MAX_REWARDS)
-        plan->statistic_count++;
-    const size_t per_mark =
-        plan->report == TD_REPORT_WEIGHTS ? plan->setup_of[0]->weight_count
-        : td_records_values(plan)         ? plan->setup_of[0]->keys << td_records_visits(plan)
-        : plan->command == TD_PLAY        ? TD_PLAYED_STATISTICS + plan->statistic_count
-                                          : 1;
-    const size_t copies = plan->report == TD_REPORT_SUMMARY ? 1 : plan->settings.count;
-    REFUSE_IF(plan->mark_count > MOST_RECORDED / copies / per_mark,
-              "the result would have more than %d numbers; use a larger --every, or fewer settings "
-              "or snapshots",
-              MOST_RECORDED);
-    plan->record_length = plan->mark_count * per_mark;
-    return TD_OK;
-}
-
-/* A setup's error is tracked from step to step, unless its marks are far enough apart to add it up
- * anew. The drivers all follow this choice, as the two round differently. */
-static void choose_tracking(const td_plan *plan, td_setup *setup) {
-    double length = setup->chain.slots ? td_typical_length(&setup->chain) : (double)setup->keys;
-    if (plan->max_steps) length = fmin(length, (double)plan->max_steps);
-    setup->gauge.tracked = (double)plan->every * (plan->by_steps ? 1 : length) <
-                           RECOUNTS_PER_UPDATE * (double)setup->keys;
-}
-
-/* Lines need every state, but in a heat map an unvisited one would show as its initial value. */
+/* A heat map leaves unvisited states blank, as they would show their initial values as if learnt.
+ */
 static bool blanks_unvisited(const td_plan *plan, const td_options *o) {
     const td_task *task = &plan->task;
     if (!o->is_drawn || td_is_world(task->env) || !task->model.pairs || o->update == TD_EXPECTED ||
@@ -428,13 +295,12 @@ td_status td_make_plan(td_arena *arena, td_command command, const td_env *env, c
     choose_report(plan, o);
     TRY(list_settings(arena, plan, o, error));
     TRY(build_setups(arena, plan, o, &setups, &trap, error));
-    TRY(set_clock(plan, o, trap, error));
+    TRY(td_set_clock(plan, o, trap, error));
     if (o->save) TRY(describe_learner(arena, plan, error));
     TRY(td_check_plan(plan, o, error));
     plan->blanks_unvisited = blanks_unvisited(plan, o);
-    TRY(set_marks(plan, o, error));
+    TRY(td_set_marks(plan, o, error));
     choose_opponent(plan, o);
-    for (size_t i = 0; plan->measure == TD_MEASURE_RMS && i < setups.count; i++)
-        choose_tracking(plan, setups.items[i]);
+    for (size_t i = 0; i < setups.count; i++) td_choose_tracking(plan, setups.items[i]);
     return TD_OK;
 }
