@@ -11,7 +11,6 @@ typedef struct {
     td_net_start start;
     td_list features;
     bool holds_next; /* the features are of the input that will be visited next */
-    double *first_weights;
     bool has_context, logistic[TD_MAX_REWARDS];
     double visited[TD_MAX_REWARDS]; /* the outputs at the last visit */
 } network;
@@ -50,13 +49,9 @@ static td_status run_batch(network *n, const td_encoding *e, const void *inputs,
 
 static td_status start_run(td_estimator *self, uint64_t run, td_error *error) {
     network *n = (network *)self;
-    const td_task *task = &self->job->plan->task;
-    td_rng rng = td_start_rng(self->job->plan->seed, run);
+    const td_plan *plan = self->job->plan;
     n->holds_next = false;
-    if (n->first_weights) td_net_draw_weights(n->net->shape, n->start, &rng, n->first_weights);
-    td_net_reset(n->net, n->first_weights ? n->first_weights : self->job->setup->initial);
-    if (task->saved) td_restore_moments(n->net, task->saved);
-    return TD_OK;
+    return td_start_net(n->net, plan->task.saved, n->start, td_start_rng(plan->seed, run), error);
 }
 
 static void set_alpha(td_estimator *self, double alpha) { ((network *)self)->alpha = alpha; }
@@ -89,8 +84,9 @@ static td_status visit(td_estimator *self, const void *input, bool learning, td_
     return TD_OK;
 }
 
-/* A last reward is a return in itself. Any other target is only out of reach once the unit is
- * pressed against its limit. */
+/* Whether a logistic output cannot fit its target. An episode's last reward is a true return, so it
+ * must lie from 0 to 1. Other targets are estimates, and count only once the output is at its
+ * limit. */
 static bool is_out_of_reach(double target, double output, bool is_return) {
     return (target < -1e-3 && (is_return || output < 0.01)) ||
            (target > 1 + 1e-3 && (is_return || output > 0.99));
@@ -175,7 +171,6 @@ td_status td_net_estimator(td_estimator base, td_estimator **estimator, td_error
     TRY(td_net_create(base.arena, shape, setup->gamma, setting->lambda,
                       setting->update == TD_PER_EPISODE, &n->net, error));
     memcpy(n->base.gamma, n->net->gamma, sizeof n->base.gamma);
-    if (!setup->initial) ALLOCATE(base.arena, n->first_weights, setup->weight_count);
     for (size_t p = 0, k = 0; p < shape->pool_count; p++) {
         n->has_context |= shape->pools[p].copies;
         for (size_t unit = 0; shape->pools[p].kind == TD_OUTPUT_POOL && unit < shape->pools[p].size;

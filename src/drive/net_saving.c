@@ -21,3 +21,18 @@ void td_restore_moments(td_net *net, const td_saved *saved) {
     for (td_net_vector i = 0; i < saved->vector_count; i++)
         td_net_set(net, i, saved->vectors[i].numbers.items);
 }
+
+td_status td_start_net(td_net *net, const td_saved *saved, td_net_start start, td_rng rng,
+                       td_error *error) {
+    if (saved) {
+        td_net_reset(net, saved->weights.items);
+        td_restore_moments(net, saved);
+        return TD_OK;
+    }
+    SCOPED_ARENA(scratch);
+    double *weights = NULL;
+    ALLOCATE(&scratch, weights, td_net_weight_count(net->shape));
+    td_net_draw_weights(net->shape, start, &rng, weights);
+    td_net_reset(net, weights);
+    return TD_OK;
+}
