@@ -77,9 +77,9 @@ static td_status find_target(td_arena *arena, const td_task *task, const td_opti
         TRY(find_optimal_policy(arena, task, setup->gamma, &base, error));
     else if (setup->has_own_policy && env->policy)
         TRY(list_own_policy(arena, &task->model, env->policy, &base, error));
-    REFUSE_IF(
-        o->epsilon.count && !base && !setup->has_own_policy,
-        "--epsilon has no effect on the uniform policy; add --policy optimal or a policy file");
+    REFUSE_IF(o->epsilon.count && !base && !setup->has_own_policy,
+              "--epsilon has no effect on the uniform policy; to learn a better policy use the "
+              "control command, or add --policy optimal or a policy file");
     REFUSE_IF(o->behavior == TD_BEHAVE_EGREEDILY && o->policy == TD_EGREEDY,
               "--epsilon cannot soften both --policy and --behavior; use --policy optimal");
     setup->target_epsilon = o->behavior == TD_BEHAVE_EGREEDILY ? 0 : setup->epsilon;

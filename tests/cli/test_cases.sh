@@ -95,3 +95,5 @@ for how in randomwalk 'randomwalk --method mc' 'randomwalk --n-step 2' 'control 
         done
     done
 done
+
+refused 2 'use the control command' windy --method sarsa --epsilon 0.1
