@@ -167,8 +167,8 @@ static void compare_drivers(const td_plan *plan, bool may_diverge, size_t *compa
         compared[d]++;
         for (size_t i = 0; i < plan->runs * plan->record_length; i++)
             if (!(fast[i] == plain[i]) && !(may_diverge && isnan(fast[i]) && isnan(plain[i])))
-                fail_msg("driver %zu, %s, seed %llu, number %zu of %zu: %.17g, not %.17g", d,
-                         plan->settings.names[0], (unsigned long long)plan->seed, i,
+                fail_msg("driver %zu, %s, seed %llu, number %zu, records of %zu: %.17g, not %.17g",
+                         d, plan->settings.names[0], (unsigned long long)plan->seed, i,
                          plan->record_length, fast[i], plain[i]);
     }
 }

@@ -74,11 +74,12 @@ INLINE void learn_quad(td_weights *ws, values *w, const td_rounds *r, size_t t, 
                     LOAD_LANES(real, ws->squared_deltas, lane) + delta * delta);
     if (is_plain ? f.logs_error : r->logs_error) round->reward[q] = w->squared_error;
     if (!f.values.has_traces) return;
-    close_values(ws, lane, w, true);
+    /* As in steps.h, a trace is listed with the fade from before its step. */
     UNROLL
     for (size_t i = 0; i < 4; i++)
         list_trace(ws, (lane + i) * ws->lane_stride, &ws->active_count[lane + i], s.x.of[i],
                    ws->unfade[lane + i]);
+    close_values(ws, lane, w, true);
     const unsigned faint = quad_signs((quad_bits)(w->fade < FAINTEST_FADE));
     if (RARELY(faint)) settle_faint_runs(ws, lane, faint);
 }
