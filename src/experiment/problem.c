@@ -79,12 +79,24 @@ static td_status read_problem_file(td_problem *p, FILE *file, const char *name, 
     const char *legend = find_legend(p);
     TRY(td_start_records(&p->arena, file, name, &records, error));
     td_set_message(error, "%s is not a map, so a legend has no effect; leave it out", name);
+    const td_position start = records.next;
+    td_status status = TD_OK;
     if (!*legend || td_says_anything(p->reading))
-        TRY(td_read_transitions(&records, p->reading, &p->listing, &verdict, error));
+        status = td_read_transitions(&records, p->reading, &p->listing, &verdict, error);
+    const bool is_faulty = status == TD_USAGE || (status == TD_OK && verdict == TD_FAULTY_TABLE);
+    if (is_faulty && td_says_anything(p->reading) && records.can_rewind) {
+        records.next = start;
+        REFUSE_IF(td_read_map(&records, legend, &p->map, &(td_error){0}) == TD_OK && p->map.rows,
+                  "%s is a map, and not a table; give each step's reward with --set step=-1, and "
+                  "write G for a terminal cell",
+                  name);
+    }
+    TRY(status);
     p->type = verdict == TD_TABLE ? &td_table_type : &td_map_type;
     if (verdict == TD_TABLE) return TD_OK;
+    if (verdict == TD_FAULTY_TABLE) return TD_FAILED;
     const td_error no_table = *error;
-    if (verdict == TD_NO_TABLE) TRY(td_read_map(&records, legend, &p->map, error));
+    TRY(td_read_map(&records, legend, &p->map, error));
     *error = no_table;
     return p->map.rows ? TD_OK : TD_FAILED;
 }

@@ -97,3 +97,6 @@ for how in randomwalk 'randomwalk --method mc' 'randomwalk --n-step 2' 'control 
 done
 
 refused 2 'use the control command' windy --method sarsa --epsilon 0.1
+put small.txt 'S..# .#.. ...G'
+refused 2 '--set step=-1' solve small.txt --optimal --reward -1
+refused 2 'is a map' solve small.txt --terminal 3
