@@ -194,13 +194,13 @@ INLINE td_status learn(td_actor *a, uint32_t key, uint32_t pair, uint32_t next_s
                    *ratio = ratios ? &found : NULL;
     const double reward = f.is_plain ? agent->reward : agent->reward - agent->average; /* (10.10) */
     agent->delta = 0;
-    if (f.is_plain ||
-        !e->wants_delta) /* a table or features, whose learners can be called directly */
+    /* A table or features can be called directly. */
+    if (f.is_plain || !e->wants_delta)
         return td_learn_step(e->learners, (td_step){key, next, reward}, ratio,
                              agent->ending == TD_CUT, actions, &agent->delta, error);
-    const td_sequel sequel = {&reward, goes_on ? &next : NULL, actions, agent->ending != TD_RUNNING,
-                              ratio};
-    TRY(e->type->learn(e, &sequel, &agent->delta, error));
+    const td_step_result result = {&reward, goes_on ? &next : NULL, actions,
+                                   agent->ending != TD_RUNNING, ratio};
+    TRY(e->type->learn(e, &result, &agent->delta, error));
     /* For a table on listed outcomes the report finds divergence, as it does for other drivers. */
     if (!a->weights || !a->model->edges) agent->diverged |= !td_is_sane(agent, agent->delta);
     return TD_OK;

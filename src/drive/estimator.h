@@ -26,7 +26,7 @@ typedef struct {
     const td_successors *actions;
     bool stops;            /* the episode ends here, or is cut */
     const td_ratio *ratio; /* NULL if it is 1 */
-} td_sequel;
+} td_step_result;
 
 typedef struct {
     td_status (*start_run)(td_estimator *self, uint64_t run, td_error *error);
@@ -38,7 +38,8 @@ typedef struct {
     td_status (*visit)(td_estimator *self, const void *input, bool learning, td_error *error);
     /* Learns about the last visit. `delta` gets the first output's one-step TD error, if
      * `wants_delta` or if that is free. */
-    td_status (*learn)(td_estimator *self, const td_sequel *sequel, double *delta, td_error *error);
+    td_status (*learn)(td_estimator *self, const td_step_result *result, double *delta,
+                       td_error *error);
     /* No later reward is credited to what has gone before. */
     td_status (*cut)(td_estimator *self, bool episode_over, bool learning, td_error *error);
     /* Writes what the plan records at a mark. Each setting's is `stride` after the one before. */

@@ -17,8 +17,7 @@ typedef struct {
     const td_ratio *ratios;          /* [count]; NULL if they are all 1 */
 } td_steps;
 
-/* `lane` picks a run, where the weights hold several. Returns the last step's error in that lane.
- */
+/* `lane` picks a run, where the weights hold several. Returns the last step's error there. */
 typedef double td_steps_kernel(td_weights *weights, size_t lane, const td_steps *steps,
                                const td_parameters *parameters);
 

@@ -3,7 +3,7 @@
 #include "methods/setting.h"
 #include "values/least_squares.h"
 
-/* In all the lanes of one vector. More would take too much memory. */
+/* Step sizes share lanes only while their weights number fewer than this, to spare memory. */
 enum { MOST_WEIGHTS_IN_LANES = 1 << 25 };
 
 #define EACH_METHOD(m, l)                                                                          \
@@ -21,8 +21,9 @@ static bool has_ratios(const td_learning *learning, const td_setting *s) {
     return learning->has_ratios || td_method_of(s)->off_policy == TD_NEEDS_RATIOS;
 }
 
-/* A vector that fades by alpha is rescaled about alpha / 200 times a step, in every lane at once
- * and wherever the slowest of them still has an entry. */
+/* A vector that decays by 1 - alpha is rescaled about once in 200 / alpha steps, in all lanes and
+ * at all their weights. Where that costs more than the steps do, a setting keeps to a single lane.
+ */
 static bool fades_fast(const td_learning *learning, const td_setting *s) {
     return td_method_of(s)->own[0].kind == TD_FADING_CORRECTION &&
            s->alpha.size * (double)count_weights(learning) > 200;

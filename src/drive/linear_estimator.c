@@ -77,15 +77,15 @@ static td_status visit(td_estimator *self, const void *input, bool learning, td_
     return TD_OK;
 }
 
-static td_status learn(td_estimator *self, const td_sequel *sequel, double *delta,
+static td_status learn(td_estimator *self, const td_step_result *result, double *delta,
                        td_error *error) {
     linear *l = (linear *)self;
-    td_step step = {l->x, TD_END, *sequel->reward};
-    if (sequel->actions && sequel->actions->count) step.next = l->x; /* any key but the end's */
-    if (sequel->next) TRY(find_key(self, sequel->next, &step.next, error));
+    td_step step = {l->x, TD_END, *result->reward};
+    if (result->actions && result->actions->count) step.next = l->x; /* any key but the end's */
+    if (result->next) TRY(find_key(self, result->next, &step.next, error));
     if (self->wants_delta && !l->learners.at_once) *delta = td_one_step_error(&l->learners, step);
-    return td_learn_step(&l->learners, step, sequel->ratio, sequel->stops && step.next != TD_END,
-                         sequel->actions, delta, error);
+    return td_learn_step(&l->learners, step, result->ratio, result->stops && step.next != TD_END,
+                         result->actions, delta, error);
 }
 
 static td_status cut(td_estimator *self, bool episode_over, bool learning, td_error *error) {

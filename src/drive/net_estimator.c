@@ -16,7 +16,7 @@ typedef struct {
 } network;
 
 /* By how many places the outputs are rotated for this input. */
-static size_t turn_of(const network *n, const td_encoding *e, const void *input) {
+static size_t output_rotation(const network *n, const td_encoding *e, const void *input) {
     return e->mirrors && e->mirrors(e->data, input) ? n->net->shape->outputs / 2 : 0;
 }
 
@@ -43,7 +43,7 @@ static td_status run_batch(network *n, const td_encoding *e, const void *inputs,
                   encode_batch(n, e, inputs, count, relative, ends));
     n->holds_next = false;
     n->net->kernels->load(n->net, n->features.items, ends, count, relative);
-    n->net->kernels->propagate(n->net, count, turn_of(n, e, inputs), outputs);
+    n->net->kernels->propagate(n->net, count, output_rotation(n, e, inputs), outputs);
     return TD_OK;
 }
 
@@ -79,7 +79,7 @@ static td_status visit(td_estimator *self, const void *input, bool learning, td_
                               n->features.count - action_inputs, error));
     if (learning)
         n->net->kernels->trace(n->net, n->features.items, n->features.count,
-                               turn_of(n, &self->encoding, input));
+                               output_rotation(n, &self->encoding, input));
     if (n->has_context) td_net_remember(n->net);
     return TD_OK;
 }
@@ -92,17 +92,17 @@ static bool is_out_of_reach(double target, double output, bool is_return) {
            (target > 1 + 1e-3 && (is_return || output > 0.99));
 }
 
-static td_status learn(td_estimator *self, const td_sequel *sequel, double *delta,
+static td_status learn(td_estimator *self, const td_step_result *result, double *delta,
                        td_error *error) {
     network *n = (network *)self;
-    const void *next = sequel->actions ? NULL : sequel->next;
+    const void *next = result->actions ? NULL : result->next;
     double next_outputs[TD_MAX_REWARDS], errors[TD_MAX_REWARDS] = {0};
     if (next) TRY(evaluate(self, next, 1, next_outputs, error));
     for (size_t k = 0; k < n->net->shape->outputs; k++) {
-        errors[k] = n->update(n->visited[k], next ? next_outputs[k] : 0, sequel->reward[k],
-                              self->gamma[k], sequel->actions, &n->parameters);
+        errors[k] = n->update(n->visited[k], next ? next_outputs[k] : 0, result->reward[k],
+                              self->gamma[k], result->actions, &n->parameters);
         const double target = n->visited[k] + errors[k];
-        if (n->logistic[k] && is_out_of_reach(target, n->visited[k], sequel->stops && !next))
+        if (n->logistic[k] && is_out_of_reach(target, n->visited[k], result->stops && !next))
             return td_fail(error,
                            "a logistic output lies between 0 and 1, and cannot fit a target of %g; "
                            "make the output pool linear",
@@ -112,7 +112,7 @@ static td_status learn(td_estimator *self, const td_sequel *sequel, double *delt
     td_net_learn(n->net, errors,
                  self->job->plan->settings.has_own_steps ? td_net_own_step(n->net, n->start)
                                                          : n->alpha);
-    n->holds_next = next && !sequel->stops;
+    n->holds_next = next && !result->stops;
     return TD_OK;
 }
 

@@ -11,7 +11,7 @@ static void free_waiting(void *returns) {
 
 td_status td_reserve_keys(td_returns *r, size_t keys, td_error *error) {
     if (r->target == TD_FIRST_VISIT_RETURN || r->target == TD_LAMBDA_WEIGHTED)
-        RESERVE(r->arena, r->marks, keys);
+        RESERVE(r->arena, r->visits, keys);
     return TD_OK;
 }
 
@@ -76,9 +76,9 @@ static void give(const td_returns *r, const td_step *steps, const td_ratio *rati
 static double multiply_ratios(double a, double b) { return kept_if(a != 0 && b != 0, a * b); }
 
 static void drop_later_visits(td_returns *r, td_step *steps, size_t count) {
-    uint32_t *visited_in = r->marks.items, episode = r->episode;
+    uint32_t *visited_in = r->visits.items, episode = r->episode;
     if (episode > UINT32_MAX - count - 2) {
-        memset(visited_in, 0, r->marks.room * sizeof *visited_in);
+        memset(visited_in, 0, r->visits.room * sizeof *visited_in);
         episode = 1;
     }
     for (td_step *step = steps; step < steps + count; step++) {

@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     double rewards, weight;
     uint32_t next_visit, last_visit, place;
-} td_lookahead;
+} td_lambda_terms;
 
 /* The whole returns of the last `known` steps of those just taken in, which ended an episode. They
  * are the same for every n, so they are worked out once. They fill `steps` from its end. */
@@ -43,9 +43,10 @@ typedef struct {
     size_t first, count, room;
     td_ratio *ratios; /* beside those steps; NULL on-policy */
 
-    VECTOR(double) powers;  /* of gamma, or for the lambda-return of gamma * lambda */
-    VECTOR(uint32_t) marks; /* [keys] */
-    uint32_t episode;       /* marks a key as visited */
+    VECTOR(double) powers; /* of gamma, or for the lambda-return of gamma * lambda */
+    VECTOR(uint32_t)
+    visits;           /* [keys]: the episode of the last visit, or the step of the next one */
+    uint32_t episode; /* its number, for first visits */
 
     /* n-step returns: see returns.c. */
     VECTOR(double) suffixes;
@@ -57,7 +58,7 @@ typedef struct {
     size_t ratios_left;
 
     /* The lambda-return: see lambda_returns.c. */
-    VECTOR(td_lookahead) lookahead;
+    VECTOR(td_lambda_terms) lambda_terms;
     VECTOR(uint32_t) heads, head_keys;
     VECTOR(double) head_weights;
 } td_returns;

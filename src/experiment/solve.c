@@ -20,7 +20,7 @@ typedef struct {
     td_task task;
     td_setup setup;
     td_report report;
-    bool optimal, on_show;
+    bool optimal, shows_stages;
     td_stages stages;
     /* The answer. Its values are NaN where there are none, or the policy does not say. */
     td_view view;
@@ -76,7 +76,7 @@ static td_status find_values(void *data, td_error *error) {
     td_stages *stages = &s->stages;
     if (o->iterations || !(s->optimal || td_follows_optimal(o->policy))) TRY(fix_policy(s, error));
     if (!o->horizon) TRY(solve_for_ever(s, error));
-    if (o->horizon || s->on_show) TRY(td_run_stages(stages, error));
+    if (o->horizon || s->shows_stages) TRY(td_run_stages(stages, error));
     if (!o->horizon) return TD_OK;
     const td_stage *whole = &stages->kept.items[stages->kept.count - 1];
     s->ahead = whole->ahead;
@@ -224,10 +224,10 @@ static td_status note_unreachable_goal(const solution *s, td_error *error) {
 
 static td_status check_stages(const solution *s, td_error *error) {
     const td_options *o = s->options;
-    const bool shows_stages = s->report == TD_REPORT_VALUES || s->report == TD_REPORT_POLICY;
+    const bool report_has_stages = s->report == TD_REPORT_VALUES || s->report == TD_REPORT_POLICY;
     REFUSE_IF(!!o->sweeps + !!o->iterations + !!o->horizon > 1,
               "--sweeps, --iterations and --horizon each count the stages; use one");
-    REFUSE_IF(o->average && (s->on_show || o->horizon),
+    REFUSE_IF(o->average && (s->shows_stages || o->horizon),
               "--average has no stages to show; leave it out, and use a --gamma");
     REFUSE_IF(
         o->iterations && (!o->optimal || td_follows_optimal(o->policy)),
@@ -237,10 +237,11 @@ static td_status check_stages(const solution *s, td_error *error) {
                              s->report == TD_REPORT_ROUTES),
               "with a horizon the best action changes at each step; use %s",
               td_follows_optimal(o->policy) ? "--optimal" : "--report values, policy or summary");
-    REFUSE_IF((o->init && (o->iterations || !(s->on_show || o->horizon))) ||
-                  (o->in_place && (o->iterations || o->horizon || !s->on_show)),
+    REFUSE_IF((o->init && (o->iterations || !(s->shows_stages || o->horizon))) ||
+                  (o->in_place && (o->iterations || o->horizon || !s->shows_stages)),
               "--init and --in-place are for sweeping; add --sweeps");
-    REFUSE_IF(s->on_show && !shows_stages && (s->report != TD_REPORT_CURVE || o->at.count),
+    REFUSE_IF(s->shows_stages && !report_has_stages &&
+                  (s->report != TD_REPORT_CURVE || o->at.count),
               "stages are shown by --report values, policy or curve, and --at by the first two");
     return TD_OK;
 }
@@ -258,7 +259,7 @@ static td_status check(const solution *s, td_error *error) {
               "--values has no effect here; use state or action with --report values");
     TRY(check_stages(s, error));
     REFUSE_IF((s->report == TD_REPORT_POLICY || s->report == TD_REPORT_ROUTES) && !s->optimal &&
-                  (!s->on_show || o->horizon) && o->policy <= TD_UNIFORM && !o->policy_file &&
+                  (!s->shows_stages || o->horizon) && o->policy <= TD_UNIFORM && !o->policy_file &&
                   (o->policy || !s->task.env->policy),
               "the uniform policy has no route; add --optimal");
     return TD_OK;
@@ -270,7 +271,7 @@ static td_status solve(const td_env *env, const td_options *o, td_table **table,
                   .options = o,
                   .report = o->report ? o->report : TD_REPORT_VALUES,
                   .optimal = o->optimal};
-    s.on_show = o->sweeps || o->iterations || o->at.count || s.report == TD_REPORT_CURVE;
+    s.shows_stages = o->sweeps || o->iterations || o->at.count || s.report == TD_REPORT_CURVE;
     s.stages = (td_stages){&arena, o, &s.task,
                            .keeps_all = s.report == TD_REPORT_POLICY ? !o->sweeps : o->iterations};
     TRY(td_open_task(&arena, env, o, &s.task, error));

@@ -1,4 +1,5 @@
-/* Dynamic programming on show: sweeps, policy iteration, and working back from a horizon. */
+/* Dynamic programming, stage by stage: sweeps, policy iteration, and working back from a horizon.
+ */
 #ifndef TD_EXPERIMENT_STAGES_H
 #define TD_EXPERIMENT_STAGES_H
 

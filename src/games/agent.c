@@ -12,7 +12,8 @@ static void clear_rewards(const td_world_agent *a, double *rewards) {
 
 static td_ending arrive(const td_world_agent *a, const void *after, double *reward) {
     clear_rewards(a, reward);
-    return a->world->arrive && !a->deferred ? a->world->arrive(a->data, after, reward) : TD_RUNNING;
+    return a->world->arrive && !a->has_no_choice ? a->world->arrive(a->data, after, reward)
+                                                 : TD_RUNNING;
 }
 
 /* A number can also be large because of a reward that is on offer and has not been paid yet. */
@@ -38,12 +39,12 @@ static td_status make_pick(td_world_agent *a, const void *state, bool shown, td_
     /* A network is spared a forced move, and only the caller's own opponent is told the values. */
     const bool wants_values = ours ? player || a->list.count > 1 || !agent->setup->shape
                                    : player == &agent->plan->own_opponent;
-    const bool is_valued = !a->deferred && (shown || wants_values),
+    const bool is_valued = !a->has_no_choice && (shown || wants_values),
                is_known = is_valued && agent->estimator;
     size_t chosen = 0;
     if (is_valued) TRY(td_value_choices(a, state, error));
     if (is_valued && a->look_ahead) TRY(td_look_ahead_from(a, state, shown || player, error));
-    if (player && !a->deferred) {
+    if (player && !a->has_no_choice) {
         const td_choice choice = {state,
                                   a->list.items,
                                   a->list.count,
@@ -51,7 +52,7 @@ static td_status make_pick(td_world_agent *a, const void *state, bool shown, td_
                                   is_known ? a->estimates.items : NULL,
                                   &agent->rng};
         TRY(td_ask_player(player, choice, &chosen, error));
-    } else if (!a->deferred) {
+    } else if (!a->has_no_choice) {
         const uint64_t bits = td_random_bits(&agent->rng);
         if (is_valued)
             chosen =
@@ -62,7 +63,7 @@ static td_status make_pick(td_world_agent *a, const void *state, bool shown, td_
 
     memcpy(pick->after, td_choice_at(a, chosen), a->world->state_size);
     pick->ending = arrive(a, pick->after, pick->reward);
-    pick->deferred = a->deferred;
+    pick->has_no_choice = a->has_no_choice;
     pick->estimate = is_valued ? a->estimates.items + chosen * a->outputs : NULL;
     return TD_OK;
 }
@@ -74,7 +75,7 @@ static td_status list_next_actions(td_world_agent *a, td_successors *actions, td
     TRY(td_value_choices(a, a->next, error));
     *actions =
         (td_successors){a->list.count, .values = a->values.items,
-                        .scale = (td_player_at(a, a->next) ? -1 : 1) / td_worth(a, &(double){1})};
+                        .scale = (td_player_at(a, a->next) ? -1 : 1) / td_utility(a, &(double){1})};
     if (a->agent.method->needs_probabilities)
         actions->shares =
             td_probabilities(&a->agent.chooser, a->values.items, a->list.count, a->work.items);
@@ -85,30 +86,30 @@ static td_status list_next_actions(td_world_agent *a, td_successors *actions, td
 static td_status learn(td_world_agent *a, double *reward, td_error *error) {
     td_agent *agent = &a->agent;
     td_estimator *e = agent->estimator;
-    td_sequel sequel = {reward, agent->ending == TD_TERMINATED ? NULL : a->next,
-                        .stops = agent->ending != TD_RUNNING};
+    td_step_result result = {reward, agent->ending == TD_TERMINATED ? NULL : a->next,
+                             .stops = agent->ending != TD_RUNNING};
     td_successors actions;
     if (!td_learns_afterstates(a)) {
         /* Where the world's half changes no input, the pick's estimate is the whole target. */
         const bool is_known =
-            sequel.next && a->pick->estimate && a->world->moves_unseen && agent->setup->shape;
+            result.next && a->pick->estimate && a->world->moves_unseen && agent->setup->shape;
         for (size_t k = 0; k < a->outputs; k++)
             reward[k] += (is_known ? a->pick->estimate : a->pick->reward)[k];
-        if (is_known) sequel.next = NULL;
-    } else if (sequel.next && agent->method->target == TD_NEXT_ACTIONS) {
+        if (is_known) result.next = NULL;
+    } else if (result.next && agent->method->target == TD_NEXT_ACTIONS) {
         TRY(list_next_actions(a, &actions, error));
-        sequel.actions = &actions;
-        sequel.next = NULL;
-    } else if (sequel.next) {
+        result.actions = &actions;
+        result.next = NULL;
+    } else if (result.next) {
         /* SARSA picks before it updates, and then takes the action that it learned from. */
-        TRY(make_pick(a, a->next, !sequel.stops, a->next_pick, error));
+        TRY(make_pick(a, a->next, !result.stops, a->next_pick, error));
         a->has_pick = true;
         for (size_t k = 0; k < a->outputs; k++) reward[k] += e->gamma[k] * a->next_pick->reward[k];
-        sequel.next = a->next_pick->ending == TD_TERMINATED ? NULL : a->next_pick->after;
-        sequel.stops |= a->next_pick->ending != TD_RUNNING;
+        result.next = a->next_pick->ending == TD_TERMINATED ? NULL : a->next_pick->after;
+        result.stops |= a->next_pick->ending != TD_RUNNING;
     }
     agent->delta = 0;
-    TRY(e->type->learn(e, &sequel, &agent->delta, error));
+    TRY(e->type->learn(e, &result, &agent->delta, error));
     agent->diverged |= is_diverging(a, agent->delta);
     return TD_OK;
 }
@@ -128,7 +129,7 @@ static td_status move(td_world_agent *a, double *reward, td_error *error) {
                            agent->plan->task.env->name, reward[k] + a->pick->reward[k]);
         agent->scale = size > agent->scale ? size : agent->scale;
     }
-    td_count_step(agent, td_worth(a, a->pick->reward) + td_worth(a, reward), ending);
+    td_count_step(agent, td_utility(a, a->pick->reward) + td_utility(a, reward), ending);
     return TD_OK;
 }
 
@@ -208,5 +209,5 @@ td_status td_drive_afterstates(const td_job *job, td_error *error) {
     td_world_agent a;
     TRY(td_open_world_agent(&arena, job, &a, error));
     if (job->plan->ply) TRY(td_start_look_ahead(&arena, &a, error));
-    return td_run_agent(&a.agent, td_present_worth, error);
+    return td_run_agent(&a.agent, td_present_utility, error);
 }

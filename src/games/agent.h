@@ -16,7 +16,7 @@ typedef struct {
     td_ending ending;
     /* Of that reward and all that follows, until the next choice; or NULL. */
     const double *estimate;
-    bool deferred; /* there was nothing to pick, and `after` is the state itself */
+    bool has_no_choice; /* there was nothing to pick, and `after` is the state itself */
 } td_pick;
 
 typedef struct {
@@ -31,7 +31,7 @@ typedef struct {
 
     /* The choice at hand. */
     td_list list;
-    bool deferred;
+    bool has_no_choice;
     td_doubles estimates, values, work;
 
     /* The step being taken. */
@@ -55,7 +55,7 @@ td_status td_value_choices(td_world_agent *agent, const void *state, td_error *e
 /* Works out the values anew from the estimates. */
 void td_weigh_choices(td_world_agent *agent, const void *state);
 /* What a reward vector is worth to player 0. */
-double td_worth(const td_world_agent *agent, const double *rewards);
+double td_utility(const td_world_agent *agent, const double *rewards);
 
 static inline const void *td_choice_at(const td_world_agent *agent, size_t index) {
     return (const char *)agent->list.items + index * agent->world->state_size;

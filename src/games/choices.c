@@ -1,7 +1,7 @@
 /* The after-states on offer, and what each is worth to the player who is to move. */
 #include "games/agent.h"
 
-double td_worth(const td_world_agent *a, const double *rewards) {
+double td_utility(const td_world_agent *a, const double *rewards) {
     if (!a->world->utility) return rewards[0];
     double worth = 0;
     for (size_t k = 0; k < a->outputs; k++) worth += a->world->utility[k] * rewards[k];
@@ -13,8 +13,8 @@ td_status td_list_choices(td_world_agent *a, const void *state, td_error *error)
     a->list.count = 0;
     if (a->world->next_states)
         FILL_LIST(a->agent.arena, a->list, size, a->world->next_states(a->data, state, &a->list));
-    a->deferred = !a->list.count;
-    if (!a->deferred) return TD_OK;
+    a->has_no_choice = !a->list.count;
+    if (!a->has_no_choice) return TD_OK;
     if (!a->world->move)
         return td_fail(
             error,
@@ -57,7 +57,7 @@ td_status td_value_choices(td_world_agent *a, const void *state, td_error *error
     RESERVE(a->agent.arena, a->values, count);
     if (!e)
         memset(a->estimates.items, 0, count * a->outputs * sizeof(double));
-    else if ((a->world->arrive || !td_learns_afterstates(a)) && !a->deferred)
+    else if ((a->world->arrive || !td_learns_afterstates(a)) && !a->has_no_choice)
         TRY(estimate_with_arrivals(a, error));
     else
         TRY(e->type->evaluate(e, a->list.items, count, a->estimates.items, error));

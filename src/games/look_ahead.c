@@ -79,7 +79,7 @@ static td_status search_choice(searcher *s, const td_world_agent *chooser, size_
     const void *after = td_choice_at(chooser, choice);
     level *l = &s->levels[ply - 1];
     double sum[TD_MAX_REWARDS] = {0};
-    if (world->arrive && !chooser->deferred &&
+    if (world->arrive && !chooser->has_no_choice &&
         world->arrive(chooser->data, after, sum) != TD_RUNNING)
         return TD_OK;
     for (size_t which = 0;; which++) {

@@ -4,11 +4,11 @@
 
 #include <stdlib.h>
 
-td_status td_present_worth(void *agent, const void *learned, double *value, td_error *error) {
+td_status td_present_utility(void *agent, const void *learned, double *value, td_error *error) {
     td_estimator *e = ((td_agent *)agent)->estimator;
     double outputs[TD_MAX_REWARDS] = {NAN};
     if (e) TRY(e->type->evaluate(e, learned, 1, outputs, error));
-    *value = td_worth(agent, outputs);
+    *value = td_utility(agent, outputs);
     return TD_OK;
 }
 
@@ -31,8 +31,8 @@ static td_label move_label(const td_world_agent *a, const void *state, const voi
 td_status td_show_step(td_world_agent *a, const void *learned, td_error *error) {
     const td_agent *agent = &a->agent;
     const td_label state = state_label(a, a->state), next = state_label(a, a->next),
-                   action =
-                       a->pick->deferred ? (td_label){""} : move_label(a, a->state, a->pick->after);
+                   action = a->pick->has_no_choice ? (td_label){""}
+                                                   : move_label(a, a->state, a->pick->after);
     return td_hold_step_row(agent->step_rows,
                             (td_step_row){agent->episode, state.text, action.text, next.text,
                                           agent->reward, agent->delta, agent->ending},

@@ -12,13 +12,14 @@ INLINE real estimate(const values *q, flags is_q1, key x) {
 }
 
 RULE double_q(values *q, step s, real alpha, td_parameters p) {
-    real best = -INFINITY * ONE, worth = 0 * ONE;
+    real best = -INFINITY * ONE,
+         next_value = 0 * ONE; /* Q2(S', argmax Q1(S', a)), or the reverse */
     EACH_SUCCESSOR (a, s) {
         const real own = estimate(q, s.coin, successor(s, a));
-        worth = pick(own > best, estimate(q, s.coin == 0, successor(s, a)), worth);
+        next_value = pick(own > best, estimate(q, s.coin == 0, successor(s, a)), next_value);
         best = larger(best, own);
     }
-    const real delta = s.reward + s.gamma * worth - estimate(q, s.coin, s.x);
+    const real delta = s.reward + s.gamma * next_value - estimate(q, s.coin, s.x);
     add_to_own(q, Q1, s.x, pick(s.coin, alpha * delta, 0 * ONE)); /* (6.10) */
     add_to_own(q, Q2, s.x, pick(s.coin, 0 * ONE, alpha * delta));
     add(q, s.x, alpha * delta / 2);

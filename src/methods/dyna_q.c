@@ -2,7 +2,7 @@
  * all the steps so far. Section 8.2. The model is in drive/dyna.c. */
 #include "methods/rule.h"
 
-/* Every file that includes this one has q_learning.c too. */
+/* All the methods are compiled as one file, where q_learning.c comes after this. */
 // NOLINTNEXTLINE(clang-diagnostic-undefined-internal)
 RULE q_learning(values *q, step s, real alpha, td_parameters p);
 

@@ -26,7 +26,7 @@ INLINE void value_fours(const td_weights *ws, td_feature_row row, size_t count, 
 
 void VARIANT(td_value_actions)(const td_weights *ws, size_t first, size_t count, double *values) {
     const td_feature_row *rows = ws->shape.features->rows.items + first;
-    const bool is_owed = *ws->active_count && !ws->pending;
+    const bool is_owed = td_is_owed(ws, 0);
     if (RARELY(rows[count - 1].offset - rows->offset != count - 1))
         for (size_t i = 0; i < count; i++) values[i] = td_value(ws, 0, first + i);
     else if (ws->shape.features->has_sizes)

@@ -50,9 +50,10 @@ typedef struct {
 #define LOAD_LANES(type, array, lane) (*(const type *)((array) + (lane)))
 #define STORE_LANES(type, array, lane, number) (*(type *)((array) + (lane)) = (number))
 
-#define EACH_PART(part)                                                                            \
+#define EACH_PART_BELOW(part, parts)                                                               \
     UNROLL                                                                                         \
-    for (size_t part = 0; (part) < PARTS; (part)++)
+    for (size_t part = 0; (part) < (parts); (part)++)
+#define EACH_PART(part) EACH_PART_BELOW (part, PARTS)
 
 /* The lanes that share `fade` are those of one run. */
 INLINE size_t run_lane(size_t lane) { return LANES_IN_RUN > 1 ? 0 : lane; }

@@ -146,20 +146,16 @@ td_status td_add_weight(td_weights *ws, double value, td_error *error) {
     return TD_OK;
 }
 
-static bool is_owed(const td_weights *ws, size_t lane) {
-    return ws->active_count[td_run_of(ws, lane)] && !ws->pending;
-}
-
 double td_weight(const td_weights *ws, size_t lane, size_t index) {
     const size_t at = index * ws->stride + lane * ws->lane_stride;
-    return is_owed(ws, lane) ? ws->w[at] + ws->z[at] * ws->owed[lane] : ws->w[at];
+    return td_is_owed(ws, td_run_of(ws, lane)) ? ws->w[at] + ws->z[at] * ws->owed[lane] : ws->w[at];
 }
 
 double td_own_weight(const td_weights *ws, size_t vector, size_t index) {
     const size_t at = index * ws->stride;
     const double stored =
         ws->own[vector][at] * (td_fades(ws->shape.own[vector].kind) ? *ws->own_fade : 1);
-    return is_owed(ws, 0) ? stored + ws->z[at] * *ws->own_owed[vector] : stored;
+    return td_is_owed(ws, 0) ? stored + ws->z[at] * *ws->own_owed[vector] : stored;
 }
 
 /* v(s) = w . x(s)                                                                       (9.8) */

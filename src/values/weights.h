@@ -159,6 +159,11 @@ static inline size_t td_run_of(const td_weights *ws, size_t lane) {
     return ws->shape.lanes == TD_RUNS_IN_LANES ? lane : 0;
 }
 
+/* Whether a run's true weights are `w` plus a move along its traces: see values/linear.h. */
+static inline bool td_is_owed(const td_weights *ws, size_t run) {
+    return ws->active_count[run] && !ws->pending;
+}
+
 /* These are right in the middle of an episode too. */
 double td_weight(const td_weights *weights, size_t lane, size_t index);
 double td_own_weight(const td_weights *weights, size_t vector, size_t index); /* of lane 0 */

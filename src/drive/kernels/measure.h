@@ -3,8 +3,7 @@
 #ifndef TD_DRIVE_KERNELS_MEASURE_H
 #define TD_DRIVE_KERNELS_MEASURE_H
 
-/* Whether each lane's tracked sum can be taken as it stands. If so, its peak is brought up to date.
- */
+/* Whether no lane's tracked sum has lost too many digits. It also updates their peaks. */
 INLINE bool keeps_its_digits(td_weights *ws) {
     unsigned lost = 0;
 #pragma omp simd reduction(| : lost)
@@ -18,13 +17,9 @@ INLINE bool keeps_its_digits(td_weights *ws) {
 
 enum { MOST_PARTS = PARTS > 1 ? TD_MOST_STEP_SIZES / LANES_IN_PART : 1 };
 
-#define EACH_PART_BELOW(part, parts)                                                               \
-    UNROLL                                                                                         \
-    for (size_t part = 0; (part) < (parts); (part)++)
-
-/* The true weights. */
+/* The true weights, with what the traces owe them. */
 INLINE double *settled_weights(td_weights *ws, size_t parts) {
-    if (!*ws->active_count || ws->pending) return ws->w;
+    if (!td_is_owed(ws, 0)) return ws->w;
     real owed[MOST_PARTS];
     EACH_PART_BELOW (part, parts) owed[part] = LOAD_LANES(real, ws->owed, part * LANES_IN_PART);
     const double *w = ws->w, *z = ws->z;
@@ -37,7 +32,7 @@ INLINE double *settled_weights(td_weights *ws, size_t parts) {
     return settled;
 }
 
-/* `w` has only what it takes to go through a row. */
+/* Of `w`, only the weights, the lanes and the features are set. */
 INLINE void add_up_errors(const td_gauge *g, values w, size_t parts, real sums[MOST_PARTS]) {
     const double *exact = g->exact, *shares = g->shares;
     for (const uint32_t *x = g->keys; x < g->keys + g->count; x++) {

@@ -5,7 +5,8 @@
 
 const td_steps_kernels td_one_lane_kernels = STEPS_KERNELS;
 
-/* Plain tables and binary features have short steps, so setting up for any other would show. */
+/* A step in a plain table or on binary features is so short that it gets a kernel of its own, which
+ * does not pay for choosing among the other kinds of weights. */
 #define DEFINE_STEP_KERNELS(id, public_name)                                                       \
     __attribute__((noinline)) static double any_step_##id(                                         \
         td_weights *ws, td_step s, const td_ratio *ratio, const td_successors *next,               \

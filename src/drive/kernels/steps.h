@@ -27,7 +27,8 @@ INLINE step open_step(const td_steps *steps, size_t t, form f, successors *room)
     return s;
 }
 
-/* Notes the weights that a step from `x` gives a trace, or something else that must be seen to. */
+/* Lists the weights at which a step from `x` leaves a trace, a waiting update or a decaying entry.
+ */
 INLINE void list_features(td_weights *ws, const values *w, key x, size_t offset,
                           size_t *active_count) {
     EACH_FEATURE (f, w, x) {

@@ -65,8 +65,8 @@ static void start_runs(td_control_lanes *e) {
         }
 }
 
-static void learn_tail(void *engine_, const td_steps *steps) {
-    const td_control_lanes *e = engine_;
+static void learn_tail(void *lanes, const td_steps *steps) {
+    const td_control_lanes *e = lanes;
     const td_lanes *all = &e->lanes;
     td_one_lane_kernels.learn[all->method->number](all->weights, e->tail_lane, steps,
                                                    &all->parameters);
@@ -104,7 +104,8 @@ INLINE bool end_episode(td_control_lanes *e, size_t lane, uint32_t last_next) {
  * a schedule or a random start could have changed it. */
 void td_terminate_episode(td_control_lanes *e, size_t lane) {
     if (end_episode(e, lane, TD_END) &&
-        (!e->is_memoryless || LANE(last_key, lane) - (uint32_t)LANE(link, lane) < e->actions.width))
+        (!e->keeps_start_choice ||
+         LANE(last_key, lane) - (uint32_t)LANE(link, lane) < e->actions.width))
         choose_first_action(e, lane, LANE(words, lane));
 }
 
@@ -195,8 +196,10 @@ static td_status set_up(td_arena *arena, const td_job *job, td_control_lanes *e,
     e->may_diverge = all->weights->z || td_first_alpha(all->setting) > 1;
     for (size_t i = 1; i < plan->alpha_schedule.count; i += 2)
         e->may_diverge |= plan->alpha_schedule.items[i] > 1;
-    e->is_memoryless = !e->past && !all->weights->z && !e->anneals && e->model->start_count == 1;
-    for (size_t lane = 0; lane < LANES; lane++) { /* a lane with no run steps along unheeded */
+    e->keeps_start_choice =
+        !e->past && !all->weights->z && !e->anneals && e->model->start_count == 1;
+    for (size_t lane = 0; lane < LANES;
+         lane++) { /* a lane with no run takes steps that nothing reads */
         follow_schedules(e, lane);
         LANE(key, lane) = 1;
     }

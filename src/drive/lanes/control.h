@@ -48,7 +48,7 @@ typedef struct {
     const td_model *model;
     td_lane_move *moves; /* by key if the model is deterministic, and else beside its edges */
     bool anneals, has_full_rows;
-    bool is_memoryless; /* a round's choice in the start state can begin the next episode */
+    bool keeps_start_choice; /* a round's choice in the start state can begin the next episode */
     /* With no traces and a step size of at most 1, each value is an average of targets. Otherwise
      * the largest size of any value that was chosen among is kept, as it may fall again. */
     bool may_diverge;

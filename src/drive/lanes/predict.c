@@ -23,13 +23,13 @@ typedef struct {
     uint32_t *visited_in, episode[LANES]; /* for first visits */
     /* An error that is tracked, and wanted after every episode, is logged after every round and
      * picked out afterwards. That is much cheaper than stopping at each ending. */
-    bool logs;
+    bool logs_error;
     double *sums[LANES];
-} engine;
+} predictor;
 
 /* G(t) = R(t+1) + gamma G(t+1), back through all the held blocks. The first `known` are changed to
  * hold their returns, as drive/returns.c would give them. The rest have episodes that go on. */
-INLINE void add_up_returns(engine *e, size_t known, bool has_cuts) {
+INLINE void add_up_returns(predictor *e, size_t known, bool has_cuts) {
     const quad gamma = e->lanes.parameters.gamma + (quad){0};
     quad g[TD_QUADS] = {{0}}, discount[TD_QUADS] = {{0}};
     quad_bits stop[TD_QUADS] = {{0}};
@@ -59,7 +59,7 @@ INLINE void add_up_returns(engine *e, size_t known, bool has_cuts) {
     }
 }
 
-static void drop_later_visits(engine *e, block *b, size_t lane) {
+static void drop_later_visits(predictor *e, block *b, size_t lane) {
     const uint64_t end = TD_IN_LANE(e->lanes.offsets, lane), endings = TD_IN_LANE(b->endings, lane);
     uint32_t episode = e->episode[lane] + (b->starting >> lane & 1);
     if (RARELY(episode >
@@ -83,7 +83,7 @@ static void drop_later_visits(engine *e, block *b, size_t lane) {
     e->episode[lane] = episode;
 }
 
-static void learn_rounds(engine *e, size_t index, size_t first, size_t end) {
+static void learn_rounds(predictor *e, size_t index, size_t first, size_t end) {
     td_lanes *all = &e->lanes;
     block *b = e->blocks.items[index];
     const td_rounds rounds = {b->rounds + first,
@@ -93,7 +93,7 @@ static void learn_rounds(engine *e, size_t index, size_t first, size_t end) {
                               e->discounts ? (const quad(*)[TD_QUADS])e->discounts[index] + first
                                            : NULL,
                               NULL,
-                              e->logs,
+                              e->logs_error,
                               all->plan->measure == TD_MEASURE_TD_ERROR};
     all->kernel(all->weights, &rounds, &all->parameters);
     for (size_t t = first; td_measures_rewards(all->plan) && t < end; t++)
@@ -104,7 +104,7 @@ static void learn_rounds(engine *e, size_t index, size_t first, size_t end) {
 INLINE uint64_t up_to(size_t t) { return UINT64_MAX >> (63 - t); }
 
 /* The rounds of this block at which a lane reaches a mark. */
-static uint64_t find_marks(const engine *e, const block *b, size_t lane) {
+static uint64_t find_marks(const predictor *e, const block *b, size_t lane) {
     const td_plan *plan = e->lanes.plan;
     const td_lane *l = &e->lanes.lanes[lane];
     uint64_t ticks = plan->by_steps ? ~TD_IN_LANE(b->empty, lane) : TD_IN_LANE(b->endings, lane),
@@ -120,7 +120,7 @@ static uint64_t find_marks(const engine *e, const block *b, size_t lane) {
     return marks;
 }
 
-static void learn_with_stops(engine *e, size_t index) {
+static void learn_with_stops(predictor *e, size_t index) {
     td_lanes *all = &e->lanes;
     const td_plan *plan = all->plan;
     const block *b = e->blocks.items[index];
@@ -166,7 +166,7 @@ static void learn_with_stops(engine *e, size_t index) {
 }
 
 /* A sum that may have lost its digits needs recounting, which only a driver that stops can do. */
-static td_status finish_logged_run(engine *e, size_t lane, td_error *error) {
+static td_status finish_logged_run(predictor *e, size_t lane, td_error *error) {
     td_lanes *all = &e->lanes;
     const double *sums = e->sums[lane], share = 1 / (double)all->job->setup->truth.count;
     double *record = all->lanes[lane].record, lowest = INFINITY,
@@ -184,7 +184,7 @@ static td_status finish_logged_run(engine *e, size_t lane, td_error *error) {
                : TD_OK;
 }
 
-static td_status learn_and_log(engine *e, size_t index, td_error *error) {
+static td_status learn_and_log(predictor *e, size_t index, td_error *error) {
     td_lanes *all = &e->lanes;
     learn_rounds(e, index, 0, ROUNDS);
     for (unsigned left = all->busy; left; left &= left - 1) {
@@ -205,7 +205,7 @@ static td_status learn_and_log(engine *e, size_t index, td_error *error) {
 }
 
 /* Learns the first `count` held blocks, and puts them back for reuse. */
-static td_status learn_blocks(engine *e, size_t count, td_error *error) {
+static td_status learn_blocks(predictor *e, size_t count, td_error *error) {
     for (size_t i = 0; i < count; i++) {
         block *b = e->blocks.items[i];
         for (unsigned left = b->starting; left; left &= left - 1) {
@@ -214,7 +214,7 @@ static td_status learn_blocks(engine *e, size_t count, td_error *error) {
             e->steps[lane] = 0;
         }
         for (size_t lane = 0; e->visited_in && lane < LANES; lane++) drop_later_visits(e, b, lane);
-        if (e->logs)
+        if (e->logs_error)
             TRY(learn_and_log(e, i, error));
         else
             learn_with_stops(e, i);
@@ -229,27 +229,27 @@ static td_status learn_blocks(engine *e, size_t count, td_error *error) {
 }
 
 /* How many held blocks have all their whole returns, if that is worth a pass through them all. */
-static size_t blocks_with_returns(const engine *e, bool is_last) {
+static size_t blocks_with_returns(const predictor *e, bool is_last) {
     const size_t unknown = td_least(td_longest_unended(&e->sampler) + 1, e->held);
     if (is_last) return e->held;
     return e->held - unknown >= td_least(4 * unknown, MOST_HELD_BLOCKS / 4) ? e->held - unknown : 0;
 }
 
-static td_status set_up(td_arena *arena, const td_job *job, engine *e, td_error *error) {
+static td_status set_up(td_arena *arena, const td_job *job, predictor *e, td_error *error) {
     const td_plan *plan = job->plan;
     td_lanes *all = &e->lanes;
     TRY(td_open_lanes(arena, job, VARIANT(td_run_kernels), all, error));
     VARIANT(td_open_sampler)(all, &e->sampler);
-    e->logs = all->weights->tracks_error && !all->method->has_traces && td_marks_every_time(plan) &&
-              !plan->by_steps && !td_anneals(plan);
+    e->logs_error = all->weights->tracks_error && !all->method->has_traces &&
+                    td_marks_every_time(plan) && !plan->by_steps && !td_anneals(plan);
     if (all->method->target == TD_FIRST_VISIT_RETURN)
         ALLOCATE(arena, e->visited_in, LANES * all->weights->lane_stride);
-    for (size_t lane = 0; e->logs && lane < LANES; lane++)
+    for (size_t lane = 0; e->logs_error && lane < LANES; lane++)
         ALLOCATE(arena, e->sums[lane], plan->budget + ROUNDS + USUAL_ENDINGS);
     return TD_OK;
 }
 
-static td_status hold_block(td_arena *arena, engine *e, bool has_discounts, td_error *error) {
+static td_status hold_block(td_arena *arena, predictor *e, bool has_discounts, td_error *error) {
     if (e->held++ < e->blocks.count) return TD_OK;
     block *fresh = NULL;
     const size_t room = e->blocks.room;
@@ -263,7 +263,7 @@ static td_status hold_block(td_arena *arena, engine *e, bool has_discounts, td_e
 
 td_status VARIANT(td_predict_in_lanes)(const td_job *job, td_error *error) {
     SCOPED_ARENA(arena);
-    engine *e = NULL;
+    predictor *e = NULL;
     ALLOCATE(&arena, e, 1);
     TRY(set_up(&arena, job, e, error));
     const bool waits = e->lanes.method->target != TD_NEXT_VALUE, has_cuts = job->plan->max_steps;

@@ -8,7 +8,8 @@ void VARIANT(td_open_sampler)(const td_lanes *lanes, td_sampler *s) {
     const td_chain *chain = &lanes->job->setup->chain;
     s->lanes = lanes;
     s->slots = chain->leaps && !lanes->plan->max_steps ? chain->leaps : chain->slots;
-    for (size_t lane = 0; lane < LANES; lane++) { /* a lane with no run steps along unheeded */
+    for (size_t lane = 0; lane < LANES;
+         lane++) { /* a lane with no run takes steps that nothing reads */
         s->ahead[lane] = s->slots;
         TD_IN_LANE(s->round_ahead.keys, lane) = TD_IN_LANE(lanes->offsets, lane);
     }
@@ -72,7 +73,8 @@ INLINE void sample_steps(td_sampler *s, td_step_block *b, drawing d) {
     }
 }
 
-/* A leap is work enough to hide that wait, so one quad can stay in registers for the block. */
+/* A leap draws several steps at once: see model/chain.h. That is work enough to hide the wait, so
+ * one quad can stay in registers for the whole block. */
 INLINE void sample_leaps(td_sampler *s, td_step_block *b, size_t steps) {
     for (size_t q = 0; q < TD_QUADS; q++) {
         const td_slot *ahead[4];
