@@ -88,13 +88,11 @@ static bool can_join(const td_plan *plan, const group *last, size_t first, size_
 static td_status list_groups(td_arena *arena, const td_plan *plan, size_t threads, groups *list,
                              td_error *error) {
     for (size_t first = 0; first < plan->settings.count;) {
-        const size_t span = span_at(plan, first);
         td_driver *driver = td_choose_driver(plan, first);
-        if (driver != td_drive_samples)
-            for (size_t i = 0; i < span; i++)
-                PUSH(arena, *list,
-                     (group){.first_setting = first + i, .settings = 1, .driver = driver});
-        else if (list->count && can_join(plan, &list->items[list->count - 1], first, span, threads))
+        const bool shares_steps = driver == td_drive_samples; /* no other takes several settings */
+        const size_t span = shares_steps ? span_at(plan, first) : 1;
+        if (shares_steps && list->count &&
+            can_join(plan, &list->items[list->count - 1], first, span, threads))
             list->items[list->count - 1].settings += span;
         else
             PUSH(arena, *list, (group){.first_setting = first, .settings = span, .driver = driver});

@@ -100,3 +100,7 @@ refused 2 'use the control command' windy --method sarsa --epsilon 0.1
 put small.txt 'S..# .#.. ...G'
 refused 2 '--set step=-1' solve small.txt --optimal --reward -1
 refused 2 'is a map' solve small.txt --terminal 3
+
+# An epsilon that falls with visits needs another driver than its neighbour in the list.
+equal "$(tdpredict control cliff --epsilon 0.1,1/n --runs 8 --episodes 3 | column 3)" \
+    "$(tdpredict control cliff --epsilon 1/n --runs 8 --episodes 3 | column 2)"
