@@ -216,8 +216,16 @@ INLINE real trace(const values *w, key x) {
     return sum * w->fade;
 }
 
-/* Changes a trace, and leaves the true weight as it is. A step size of 1/n is carried by the trace.
- */
+/* (1 - new / old) / new, for a weight's step sizes before and after its latest visit. `share` is
+ * the new one. For steps of 1/n this is 1. */
+INLINE real fall_of_step(const values *w, key at, real share) {
+    if (w->alpha.power == 1) return ONE / w->alpha.numerator;
+    const real n = gather(w->visits, at) + w->alpha.prior;
+    return (1 - raised((n - 1) / n, w->alpha.power)) / share;
+}
+
+/* Changes a trace, and leaves the true weight as it is. A step size that follows the visits is
+ * carried by the trace, so what was there before is rescaled to the new step size. */
 INLINE void raise_traces(values *w, key x, real amount, bool replaces) {
     const real stored_amount = amount * w->unfade;
     trace_changes changes = no_trace_changes();
@@ -226,7 +234,7 @@ INLINE void raise_traces(values *w, key x, real amount, bool replaces) {
         real rise = stored_amount * f.value;
         if (w->visits) {
             const real share = count_visits(w, f.at, 1);
-            rise = replaces ? rise * share : (rise - before) * share;
+            rise = share * (replaces ? rise : rise - before * fall_of_step(w, f.at, share));
         }
         if (replaces) rise -= before;
         const real weight = gather(w->written, f.at);

@@ -104,3 +104,9 @@ refused 2 'is a map' solve small.txt --terminal 3
 # An epsilon that falls with visits needs another driver than its neighbour in the list.
 equal "$(tdpredict control cliff --epsilon 0.1,1/n --runs 8 --episodes 3 | column 3)" \
     "$(tdpredict control cliff --epsilon 1/n --runs 8 --episodes 3 | column 2)"
+
+# Two steps of TD(1) on a loop that pays 1, at gamma 1/2. The trace is 1 and then 3/2, so
+# V = a1 + a2 (3/2) (1 - a1 / 2).
+table loop.csv A,x,A,1,1
+near "$(tdpredict loop.csv --lambda 1 --gamma 0.5 --alpha 1/n,0.5/n,1/n^2 --max-steps 2 --episodes 1 --report values |
+    cut -d, -f3- | tail -n 1 | tr , ' ')" '1.375 0.78125 1.1875'
