@@ -43,6 +43,7 @@ static td_status observe_choice(td_agent *agent, double *out, td_error *error) {
     const size_t pair = agent->setup->measured_pair, state = a->model->state_of[pair];
     const td_span pairs = td_pairs_of(a, state);
     const double *values = NULL;
+    td_follow_schedules(agent); /* the next visit is under the next step's policy */
     TRY(td_value_keys(a, 1 + pairs.first, pairs.count, &values, error));
     *out =
         td_probabilities(td_chooser_in(a, state), values, pairs.count, a->work)[pair - pairs.first];

@@ -110,3 +110,7 @@ equal "$(tdpredict control cliff --epsilon 0.1,1/n --runs 8 --episodes 3 | colum
 table loop.csv A,x,A,1,1
 near "$(tdpredict loop.csv --lambda 1 --gamma 0.5 --alpha 1/n,0.5/n,1/n^2 --max-steps 2 --episodes 1 --report values |
     cut -d, -f3- | tail -n 1 | tr , ' ')" '1.375 0.78125 1.1875'
+
+# After any episode x is the better action, so its chance is 1 - epsilon / 2.
+table two.csv A,x,end,1,1 A,y,end,1,-1
+near "$(tdpredict control two.csv --measure action:A:x --anneal epsilon=0:1,2:0 --episodes 2 | column 2)" '0.5 0.75 1'
