@@ -27,8 +27,9 @@ awk 'BEGIN { print "state,a,b,c,d,e"; for (s = 2; s <= 6; s++) print s "," (s ==
 for how in '' '--lambda 0.8' '--lambda 0.8 --trace replacing' '--lambda 0.8 --trace true-online' '--n-step 3' '--method mc --alpha 1/n' \
     '--method lambda-return --lambda 0.5' '--update episode' '--method expected-sarsa' '--method tdc,htd,emphatic --lambda 0.5 --alpha 0.05,0.1' \
     '--policy optimal --epsilon 0.5 --behavior uniform --n-step 2' '--update expected --steps 9'; do
+    [[ $how == *--alpha* ]] || how+=' --alpha 0.1'
     for basis in one-hot.csv tiles:1x5; do
-        equal "$(tdpredict randomwalk --alpha 0.1 --init 0 --report values $how --basis $basis)" "$(tdpredict randomwalk --alpha 0.1 --init 0 --report values $how)"
+        equal "$(tdpredict randomwalk --init 0 --report values $how --basis $basis)" "$(tdpredict randomwalk --init 0 --report values $how)"
     done
 done
 for how in '' '--lambda 0.8' '--n-step 3' '--method q-learning,expected-sarsa,double-q' '--method mc --max-steps 200'; do
