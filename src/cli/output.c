@@ -114,7 +114,7 @@ static void tell_what_was_measured(const td_chart *chart) {
         !chart->y_label || !isatty(STDOUT_FILENO))
         return;
     fflush(stdout);
-    fprintf(stderr, "(%s: %s)\n", chart->y_label, chart->title);
+    fprintf(stderr, "(%s; %s)\n", chart->y_label, chart->title);
 }
 
 td_status write_output(const request *r, const td_table *const *tables, const char *const *titles,

@@ -193,8 +193,9 @@ static td_status check_report(const td_plan *plan, const td_options *o, td_error
     const bool greedy = report == TD_REPORT_POLICY || report == TD_REPORT_ROUTES,
                single = td_is_single_run(plan);
     REFUSE_IF((single || plan->command == TD_PLAY) && plan->settings.count > 1,
-              "%s is for one setting; give single values in place of lists",
-              o->save ? "--save" : "this report");
+              "%s is for one setting; give single values in place of lists%s",
+              o->save ? "--save" : "this report",
+              report == TD_REPORT_POLICY ? ", or compare them by --report routes" : "");
     REFUSE_IF(single && o->runs > 1, "%s is for one run; leave out --runs",
               o->save ? "--save" : "this report");
     REFUSE_IF(o->se && (greedy || td_shows_steps(plan)),

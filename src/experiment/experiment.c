@@ -135,7 +135,12 @@ static td_status run(td_command command, const td_env *env, const td_options *op
     for (size_t mark = 0; mark < plan->mark_count; mark++) x.times[mark] += (double)plan->trained;
     TRY(report(&x, table, error));
     TRY(td_name_coordinates(table, env->coordinate_names, error));
-    TRY(td_table_set_title(table, plan->task.env->name, error));
+    const char *title =
+        plan->runs > 1 && command != TD_PLAY && plan->report != TD_REPORT_ROUTES
+            ? td_format(&arena, "%s, mean of %" PRIu64 " runs", plan->task.env->name, plan->runs)
+            : plan->task.env->name;
+    NEED(title);
+    TRY(td_table_set_title(table, title, error));
     return td_keep_table(table, result, error);
 }
 

@@ -80,7 +80,7 @@ td_status td_check_applies(const td_option *option, unsigned command, const char
 
 /* The option's `names`, with "" in place of each that the command refuses. */
 typedef struct {
-    const char *names[32];
+    const char *names[TD_NAMED_METHOD_COUNT + 1]; /* no list is longer than that of the methods */
 } td_choices;
 td_choices td_choices_of(const td_option *option, unsigned command);
 

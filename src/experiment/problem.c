@@ -138,6 +138,9 @@ static td_status apply_setting(td_problem *p, const char *setting, td_error *err
                          setting);
     size_t index = 0;
     TRY(td_in_context(td_look_up("parameter", name, p->names, &index, error), "--set", error));
+    REFUSE_IF(p->type->parameters[index].kind != TD_TEXT &&
+                  p->type->parameters[index].kind != TD_MAP && strchr(value, '='),
+              "--set '%.60s' holds two parameters; write --set before each", setting);
     p->given[index] = true;
     return set_argument(p, index, value, error);
 }

@@ -51,7 +51,7 @@ for command in predict solve fit control play reproduce list; do
     while read -r example; do check "$example" ''; done < <(tdpredict $command --help | sed '1,/^Examples:/d')
 done
 for option in $(for command in predict solve fit control play reproduce; do tdpredict $command --help; done | grep -o '^  --[a-z-]*' | sort -u); do
-    holds grep -q -- "\`${option}[\` []" "$ROOT/docs/commands.md"
+    holds grep -q -- "\`${option}[\` []" "$ROOT"/docs/*.md
 done
 near "$("$BUILD/feed")" '6.25 7.5'
 equal "$("$BUILD/own_env" | wc -l)" 6

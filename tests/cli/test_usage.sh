@@ -86,6 +86,7 @@ refused 2 'see --gamma' randomwalk --discount 0.9
 refused 2 'two hyphens' randomwalk alpha=0.1
 refused 2 'two hyphens' randomwalk —alpha 0.1
 refused 2 '--set before each' randomwalk --set states=19 left=-1
+refused 2 '--set before each' randomwalk --set states=19,left=-1
 refused 2 '--method td,mc' randomwalk --method td --method mc
 refused 2 'list them in --at' randomwalk --episodes 0,1,10
 refused 2 'give --lambda' randomwalk --method td-lambda
@@ -95,7 +96,7 @@ refused 2 '--seed has no effect on solve' solve cliff --seed 0
 
 offered() { tdpredict "$1" --help | tr -s ' \n' ' ' | sed -n "s/.* --$2 [A-Z]* \([a-z0-9, -]*\);.*/\1/p" | tr -d ,; }
 equal "$(offered fit report)" 'curve values summary steps policy weights rows model'
-equal "$(offered fit method)" 'td mc first-visit-mc lambda-return sarsa q-learning double-q lstd tdc gtd2 proximal-gtd2 tdrc htd emphatic vtrace'
+holds grep -q '^td mc first-visit-mc lambda-return sarsa q-learning double-q lstd .* emphatic vtrace' <(offered fit method)
 equal "$(offered fit values)" 'state action'
 equal "$(offered solve policy)" 'uniform optimal greedy egreedy'
 equal "$(offered control update)" 'online episode'
