@@ -1,5 +1,6 @@
 #include "experiment/network.h"
 
+#include "experiment/settings.h"
 #include "io/net_file.h"
 #include "io/records.h"
 #include "methods/setting.h"
@@ -53,4 +54,10 @@ td_status td_shape_net(td_arena *arena, const td_options *o, const td_saved *sav
         td_read_net_text(arena, saved->net, ends.inputs, ends.outputs, shape, error);
     *is_misfit = status == TD_USAGE;
     return *is_misfit ? TD_OK : status;
+}
+
+td_net_step td_default_net_step(const td_shape *shape) {
+    const double adam_alpha = 0.001; /* Kingma and Ba, 2015 */
+    return shape->optimizer == TD_ADAM ? (td_net_step){adam_alpha, false}
+                                       : (td_net_step){TD_DEFAULT_ALPHA, true};
 }

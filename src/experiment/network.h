@@ -5,7 +5,6 @@
 #include "io/saved.h"
 #include "values/net/shape.h"
 
-#define TD_ADAM_ALPHA 0.001
 #define TD_COORDINATES "coordinates" /* the one --basis that a network takes */
 
 /* Here and below, `saved` is NULL without --load. */
@@ -25,5 +24,12 @@ typedef struct {
 /* `is_misfit` is set, with no error, if the saved network cannot have these ends. */
 td_status td_shape_net(td_arena *arena, const td_options *options, const td_saved *saved,
                        td_net_ends ends, td_shape *shape, bool *is_misfit, td_error *error);
+
+/* The step size of a network that is given no --alpha. */
+typedef struct {
+    double alpha;
+    bool is_own; /* the network works out each step's size, in place of alpha */
+} td_net_step;
+td_net_step td_default_net_step(const td_shape *shape);
 
 #endif

@@ -77,7 +77,7 @@ static td_status shape_net(td_arena *arena, const td_task *task, const td_option
     TRY(td_shape_net(arena, o, task->saved, ends, shape, &is_misfit, error));
     if (is_misfit) return td_other_problem(task, o, error);
     setup->shape = shape;
-    if (shape->optimizer == TD_ADAM) setup->default_alpha = TD_ADAM_ALPHA;
+    setup->default_alpha = td_default_net_step(shape).alpha;
     TRY(td_measure_inputs(task, setup, &setup->input_size, error));
     setup->weight_count = td_net_weight_count(shape);
     setup->scale = fmax(setup->scale, 1);

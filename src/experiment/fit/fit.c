@@ -55,9 +55,10 @@ static td_status start_networks(const td_fit_request *q, td_fitting *r, td_error
                      (td_net_ends){r->log->feature_names.count + actions, .outputs = 1}, shape,
                      &is_misfit, error));
     if (r->saved) TRY(td_check_saved_shape(q, r, is_misfit ? NULL : shape, error));
-    r->settings.has_own_steps = !o->alpha_count && shape->optimizer == TD_SGD;
-    for (size_t i = 0; i < r->settings.count && !o->alpha_count && shape->optimizer == TD_ADAM; i++)
-        r->settings.items[i].alpha.size = TD_ADAM_ALPHA;
+    const td_net_step step = td_default_net_step(shape);
+    r->settings.has_own_steps = !o->alpha_count && step.is_own;
+    for (size_t i = 0; i < r->settings.count && !o->alpha_count; i++)
+        r->settings.items[i].alpha.size = step.alpha;
     return td_start_log_networks(r, shape, error);
 }
 
