@@ -22,7 +22,7 @@ typedef struct {
     const char *const *columns; /* NULL-ended, each "ROLE=HEADING[,HEADING]" as for --column */
     td_file_layout layout;
     const char *reward;   /* for a file that has none, as for --reward */
-    const char *terminal; /* with `reward`: STATE,... in which episodes end */
+    const char *terminal; /* STATE,... in which episodes end */
     td_stops stops;
 } td_reading;
 

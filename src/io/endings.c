@@ -9,6 +9,7 @@
 #include "base/simd.h"
 #include "io/journeys.h"
 #include "io/log_points.h"
+#include "io/stops.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -36,13 +37,14 @@ td_status td_read_ending_word(const td_columns *c, td_ending *ending, td_error *
  * A first reading goes by the rows so far, and settle_terminals checks it afterwards. */
 static bool stops_at_terminal(const td_log *log, size_t state, bool is_break) {
     const td_state_evidence *seen = &log->evidence.items[state];
+    if (log->stops == TD_STOPS_END && !(is_break && log->numbers_episodes)) return true;
     if (log->marks_endings || seen->left) return false;
     return seen->terminal || (!log->knows_terminals && (log->numbers_episodes || is_break));
 }
 
 /* Settles the ending of a step whose own row gives none. */
 INLINE void look_at_next_row(td_log *log, td_logged *step, const td_logged *next) {
-    const bool stops = next->state == TD_NOT_FOUND || next->starts_episode;
+    const bool stops = td_stops_before(next);
     const bool may_go_on =
         step->next_state == TD_NOT_FOUND ||
         (step->next_state == next->state &&
@@ -61,8 +63,10 @@ INLINE void look_at_next_row(td_log *log, td_logged *step, const td_logged *next
     }
     log->tally.unended_ids += next->starts_episode && may_go_on;
     if (step->next_state == TD_NOT_FOUND) {
-        /* Numbered episodes with no flags and no next states can only be whole ones. */
-        step->ending = log->numbers_episodes && !log->marks_endings ? TD_TERMINATED : TD_CUT;
+        /* By default, numbered episodes with no flags and no next states are whole. */
+        const bool is_whole =
+            log->stops ? log->stops == TD_STOPS_END : log->numbers_episodes && !log->marks_endings;
+        step->ending = is_whole ? TD_TERMINATED : TD_CUT;
         return;
     }
     td_state_evidence *last = &log->evidence.items[step->next_state];
@@ -82,6 +86,8 @@ static void count_stop(td_log *log, const td_logged *step, const td_logged *next
     tally->length = 0;
     tally->longest = td_most(tally->longest, length);
     tally->new_ids += next->starts_episode;
+    tally->unflagged_cuts += flagged == TD_RUNNING && step->ending == TD_CUT &&
+                             (td_stops_before(next) || next->is_last_state);
     if (flagged == TD_RUNNING && !tally->backwards) tally->backwards = tally->ends_at_once;
     tally->ends_at_once =
         step->starts_episode && flagged == TD_TERMINATED && !next->starts_episode ? step->line : 0;
@@ -105,34 +111,55 @@ static void count_stop(td_log *log, const td_logged *step, const td_logged *next
     *known = !*known || *known == length ? (uint32_t)length : UINT32_MAX;
 }
 
+static bool ends_anywhere(const td_log *log) { return log->rewards && log->stops == TD_STOPS_END; }
+
 /* In histories with no rewards or flags, a state that only leads to itself is not left. */
 static bool may_absorb(const td_log *log) {
     return log->rewards && log->numbers_episodes && !log->marks_endings && !td_has_points(log);
 }
 
-/* The row after each must have been read. */
-static void find_last_states(const td_log *log, td_logged *row, const td_logged *end) {
-    for (; row < end && row->state != TD_NOT_FOUND; row++)
-        row->is_last_state |=
+/* Marks the rows that are no steps. The row after each must have been read. */
+static td_status find_last_states(const td_log *log, td_logged *row, const td_logged *end,
+                                  td_error *error) {
+    const bool knows_terminals = log->marks_endings || log->knows_terminals;
+    for (; row < end && row->state != TD_NOT_FOUND; row++) {
+        const bool is_terminal =
             log->evidence.items[row->state].is_named_terminal ||
-            (log->lists_visits && row->ending == TD_RUNNING &&
-             (row[1].state == TD_NOT_FOUND || row[1].starts_episode)) ||
             (log->knows_terminals && may_absorb(log) && td_is_terminal(log, row->state));
+        if (is_terminal && row->reward != 0 && !log->rewards)
+            return td_fail(
+                error,
+                "%s, line %zu: state '%.60s' is terminal, so the reward of its own row would be "
+                "lost; move that to the row before, or mark the endings in a column",
+                log->records.name, row->line, td_name(&log->states, row->state));
+        row->is_last_state |= is_terminal || (log->lists_visits && row->ending == TD_RUNNING &&
+                                              td_stops_before(row + 1));
+        /* An episode that ends in a state that others leave takes one more step, to its end. */
+        if (row->is_last_state && !is_terminal && ends_anywhere(log) && knows_terminals) {
+            row->is_last_state = false;
+            row->pays_nothing = true;
+            row->ending = TD_TERMINATED;
+        }
+    }
+    return TD_OK;
 }
 
 static td_status look_up_new_states(td_log *log, td_error *error) {
     for (size_t state = log->reward_into.count; state < td_name_count(&log->states); state++) {
         const char *name = td_name(&log->states, state);
-        PUSH(log->records.arena, log->reward_into, td_reward_into(log->rewards, name));
-        log->evidence.items[state].is_named_terminal = td_is_named_terminal(log->rewards, name);
+        PUSH(log->records.arena, log->reward_into,
+             log->rewards ? td_reward_into(log->rewards, name) : 0);
+        log->evidence.items[state].is_named_terminal = td_is_named_terminal(log->terminals, name);
     }
     return TD_OK;
 }
 
 static void pay(const td_log *log, td_logged *step, const td_logged *end) {
     for (; step < end; step++)
-        step->reward = step->next_state == TD_NOT_FOUND ? log->rewards->each_step
-                                                        : log->reward_into.items[step->next_state];
+        step->reward = step->pays_nothing ? 0
+                       : step->next_state == TD_NOT_FOUND
+                           ? log->rewards->each_step
+                           : log->reward_into.items[step->next_state];
 }
 
 INLINE void settle_step(td_log *log, td_logged *step, const td_logged *next, bool absorbs) {
@@ -148,7 +175,7 @@ INLINE void settle_step(td_log *log, td_logged *step, const td_logged *next, boo
     if (flagged == TD_RUNNING) look_at_next_row(log, step, next);
     if (flagged == TD_RUNNING && step->next_state != TD_NOT_FOUND)
         log->evidence.items[step->next_state].entered = true;
-    if (RARELY(log->rewards) && td_evidence_of(log, step->next_state).is_named_terminal)
+    if (RARELY(log->terminals) && td_evidence_of(log, step->next_state).is_named_terminal)
         step->ending = TD_TERMINATED;
     if (step->ending != TD_RUNNING) count_stop(log, step, next, flagged);
 }
@@ -164,13 +191,19 @@ td_status td_read_steps(td_log *log, const td_logged **steps, size_t *count, td_
     else
         TRY(td_read_rows(log, rows + kept, rows + log->held, error));
     TRY(td_reserve_evidence(log, error));
-    if (log->rewards) TRY(look_up_new_states(log, error));
-    if (log->rewards) find_last_states(log, rows, rows + TD_LOG_BLOCK + 1);
-    for (; step < rows + TD_LOG_BLOCK && step->state != TD_NOT_FOUND; step++)
-        if (step->is_last_state)
-            log->tally.last_states++;
-        else
+    if (log->rewards || log->terminals) {
+        TRY(look_up_new_states(log, error));
+        TRY(find_last_states(log, rows, rows + TD_LOG_BLOCK + 1, error));
+    }
+    if (td_has_stops(log)) TRY(td_watch_stops(log, rows, rows + TD_LOG_BLOCK, error));
+    for (; step < rows + TD_LOG_BLOCK && step->state != TD_NOT_FOUND; step++) {
+        if (!step->is_last_state) {
             settle_step(log, step, step + 1, absorbs);
+            continue;
+        }
+        log->tally.last_states++;
+        log->tally.unflagged_cuts += step->starts_episode && !td_is_terminal(log, step->state);
+    }
     *count = log->given = (size_t)(step - rows);
     if (log->rewards) pay(log, rows, step);
     return TD_OK;
@@ -186,7 +219,7 @@ td_status td_read_steps(td_log *log, const td_logged **steps, size_t *count, td_
  * have been sampled, so it is terminal only if the rows break at such states and nowhere else.
  * Returns whether the first reading had them all right. */
 static bool settle_terminals(td_log *log) {
-    bool breaks_elsewhere = false, was_right = true;
+    bool breaks_elsewhere = false, was_right = !ends_anywhere(log);
     EACH_STATE (s, log) breaks_elsewhere |= s->broke_here && s->left;
     EACH_STATE (s, log) {
         const bool is_terminal =
@@ -252,8 +285,9 @@ static td_status check_episode_ids(const td_log *log, td_error *error) {
                        "--column episode=%s",
                        log->records.name, tally->backwards,
                        td_typed_role(&log->columns, TD_EPISODE_COLUMN).text);
-    const bool counts_rows = log->marks_endings && tally->new_ids + 1 == tally->steps &&
-                             tally->unended_ids && td_has(&log->columns, TD_EPISODE_COLUMN);
+    const bool counts_rows = log->marks_endings && !log->stops &&
+                             tally->new_ids + 1 == tally->steps && tally->unended_ids &&
+                             td_has(&log->columns, TD_EPISODE_COLUMN);
     return counts_rows && !(log->columns.named & TD_BIT(TD_EPISODE_COLUMN))
                ? ask(log, TD_EPISODE_COLUMN, "changes on every row, also where no episode is done",
                      error)
@@ -296,6 +330,7 @@ static td_status forget_evidence(td_log *log, td_error *error) {
 
 td_status td_judge_log(td_log *log, td_error *error) {
     if (log->must_be_read_again) return forget_evidence(log, error);
+    if (!isnan(log->horizon)) return TD_OK; /* it was judged before that was set */
     if (log->tally.steps || log->tally.last_states) TRY(td_judge_paths(log, error));
     if (!log->tally.steps && !(log->needs_no_steps && log->tally.last_states))
         return td_fail(
@@ -309,13 +344,16 @@ td_status td_judge_log(td_log *log, td_error *error) {
         log->must_be_read_again = true;
         return TD_OK;
     }
+    TRY(td_check_terminals(log->terminals, &log->states, log->records.name, error));
     TRY(check_next_states(log, error));
     TRY(td_judge_measurements(log, error));
     TRY(td_judge_spares(log->spares, &log->states, log->evidence.items, error));
-    log->spares = NULL; /* no later reading need watch them */
     TRY(check_timeouts(log, error));
     TRY(check_episode_ids(log, error));
-    return check_time_limit(log, error);
+    TRY(check_time_limit(log, error));
+    TRY(td_judge_stops(log, error));
+    log->spares = NULL; /* no later reading need watch them */
+    return TD_OK;
 }
 
 /* A few breaks are cuts. Over a third of the rows, they show that the rows are separate samples.
@@ -345,13 +383,21 @@ td_status td_need_whole_paths(const td_log *log, const char *who, bool needs_epi
 }
 
 td_status td_need_endings(const td_log *log, td_error *error) {
+    const char *name = log->records.name;
+    if (!log->tally.terminations && !isnan(log->horizon))
+        return td_fail(error,
+                       "%s has endings only at its last step, where it does not show what follows "
+                       "the other rows; add a next_state column, or use a --gamma below 1",
+                       name);
     if (log->tally.terminations || log->tally.marked_cuts) return TD_OK;
-    if (log->rewards && log->numbers_episodes && !log->marks_endings)
-        return td_fail(
-            error,
-            "no episode in %s ever ends, as each stops in a state that others leave; name the "
-            "states that end one with --terminal STATE, or use a --gamma below 1",
-            log->records.name);
+    if (log->stops == TD_STOPS_CUT || (log->rewards && !log->marks_endings))
+        return td_fail(error,
+                       "no episode in %s ever ends%s; name the "
+                       "states that end one with --terminal STATE, or use a --gamma below 1",
+                       name,
+                       log->numbers_episodes && !log->stops
+                           ? ", as each stops in a state that others leave"
+                           : "");
     return td_fail(error,
                    "no episode in %s ever ends, so it needs a --gamma below 1, or a column that "
                    "marks the endings: --column terminated=HEADING or --column episode=HEADING",

@@ -7,6 +7,7 @@
 #include "io/log_lines.h"
 #include "io/log_order.h"
 #include "io/log_points.h"
+#include "io/matrix_file.h"
 
 #include <math.h>
 
@@ -86,8 +87,11 @@ INLINE td_status read_columns(td_log *log, td_logged *row, td_error *error) {
         TRY(td_field_intern(r, td_cell_at(c, TD_ACTION_COLUMN), "action", &log->actions,
                             &row->action, error));
     TRY(read_amounts(log, row, error));
-    return td_row_ending(c, td_has(c, TD_NEXT_COLUMN) && row->next_state == TD_NOT_FOUND,
-                         &row->ending, error);
+    const bool lacks_next = row->next_state == TD_NOT_FOUND && td_has(c, TD_NEXT_COLUMN);
+    /* A named episode's last row may lack its next state, as after SQL's LEAD. */
+    const bool may_lack_next =
+        td_has(c, TD_EPISODE_COLUMN) && (log->stops || c->found & TD_TERMINAL_COLUMNS);
+    return td_row_ending(c, lacks_next && !may_lack_next, &row->ending, error);
 }
 
 static td_status read_row_of_columns(td_log *log, td_logged *row, td_error *error) {
@@ -133,9 +137,12 @@ static td_status open_columns(td_log *log, td_error *error) {
     log->numbers_episodes |=
         (c->found & (TD_BIT(TD_EPISODE_COLUMN) | TD_BIT(TD_START_COLUMN))) != 0;
     log->lists_visits = log->rewards && !log->journey && !td_has(c, TD_NEXT_COLUMN);
-    if (c->found & (TD_BIT(TD_EPISODE_COLUMN) | TD_BIT(TD_STEP_COLUMN)) ||
-        ((td_has(c, TD_NEXT_COLUMN) || log->rewards) && !log->marks_endings))
-        TRY(td_keep_log(log, error));
+    const bool may_be_unsorted = c->found & (TD_BIT(TD_EPISODE_COLUMN) | TD_BIT(TD_STEP_COLUMN)),
+               infers_terminals =
+                   (td_has(c, TD_NEXT_COLUMN) || log->rewards) && !log->marks_endings,
+               may_have_horizon =
+                   log->marks_endings && !td_has(c, TD_NEXT_COLUMN) && td_has_stops(log);
+    if (may_be_unsorted || infers_terminals || may_have_horizon) TRY(td_keep_log(log, error));
     if (c->found & ORDER_ROLES) TRY(td_start_order(log, error));
     return td_start_spares(r->arena, c, false, &log->spares, error);
 }
@@ -160,10 +167,13 @@ static td_status open_without_rewards(td_log *log, const td_naming *naming, td_e
         TRY(td_try_journeys(log, naming->layout == TD_LAYOUT_JOURNEYS, error));
     if (log->read_layout) return td_keep_log(log, error);
     TRY(try_columns(log, naming, error));
-    REFUSE_IF(td_has_points(log) &&
-                  (log->rewards->on_entering.list.count || log->rewards->terminals),
-              "features have no states to enter; give --reward one number, and no --terminal");
-    return log->read_layout ? TD_OK : TD_FAILED;
+    if (log->read_layout) return TD_OK;
+    td_listing matrix = {0};
+    if (td_read_matrix(&log->records, false, true, &matrix, &(td_error){""}) == TD_OK &&
+        matrix.rows.count)
+        return td_fail(error, "%s is a matrix of probabilities, and not a log; use solve",
+                       log->records.name);
+    return TD_FAILED;
 }
 
 static td_status open_with_rewards(td_log *log, const td_naming *naming, td_error *error) {
@@ -191,17 +201,23 @@ static td_status open_with_rewards(td_log *log, const td_naming *naming, td_erro
 
 td_status td_open_log(td_arena *arena, FILE *file, const char *name, td_reading reading,
                       td_log *log, td_error *error) {
-    *log = (td_log){.gamma = NAN};
+    *log = (td_log){
+        .gamma = NAN, .stops = reading.stops, .horizon = NAN, .terminals = reading.terminal};
     td_naming naming;
     REFUSE_IF(reading.layout == TD_LAYOUT_MATRIX,
               "--layout matrix is for tables; use it with solve");
     TRY(td_read_naming(arena, reading, HEADED_ROLES | ORDER_ROLES | TD_BIT(TD_FEATURES_COLUMN),
                        "a log", &naming, error));
-    TRY(td_read_rewards(arena, reading, &log->rewards, error));
+    TRY(td_read_rewards(arena, reading.reward, &log->rewards, error));
     TRY(td_start_records(arena, file, name, &log->records, error));
     TRY((log->rewards ? open_without_rewards : open_with_rewards)(log, &naming, error));
     log->records.can_rewind = false;
-    log->marks_endings |= reading.terminal != NULL;
+    REFUSE_IF(
+        td_has_points(log) &&
+            (log->terminals || (log->rewards && log->rewards->on_entering.list.count)),
+        "features have no states to enter; give no --terminal, and any --reward as one number");
+    /* Under --reward, a state that is never left is an ending whatever the other stops are. */
+    log->marks_endings |= log->terminals || (log->stops && !log->rewards);
     return TD_OK;
 }
 

@@ -5,6 +5,7 @@
  *     log_points.c  states that are numbers, and not names
  *     log_order.c   which episode each row belongs to, and in what order
  *     endings.c     where episodes end or are cut
+ *     stops.c       whether episodes that just stop could bias the answer
  *     spare.c       whether a column that has no role could change the answer
  *
  * Most logs are read once, in memory that does not grow with their rows. Where a later row shows
@@ -18,9 +19,22 @@
 #include "io/rewards.h"
 #include "io/spare.h"
 
+/* What stops.c counts, of the rows as they are written. */
+typedef struct {
+    uint64_t length; /* of the episode at hand */
+    uint64_t steps[TD_FATES];
+    td_last_time last;
+    uint64_t stops_midway;  /* in states from which other episodes go on */
+    bool flag_pairs[2][2];  /* seen within an episode: [a row is flagged][so is the next] */
+    uint64_t duplicates;    /* rows that repeat the one before, at the same time */
+    size_t first_duplicate; /* its line */
+} td_stop_tally;
+
 /* Counts from one reading. */
 typedef struct {
     uint64_t steps, last_states, terminations, marked_cuts;
+    uint64_t unflagged_cuts; /* episodes whose rows stop short of an ending */
+    td_stop_tally stops;
     uint64_t breaks;      /* steps that the next row does not go on from, within an episode */
     uint64_t new_ids;     /* steps after which the episode column changes */
     uint64_t unended_ids; /* those of them that are not flagged, and may well go on */
@@ -62,14 +76,17 @@ struct td_log {
     td_spares *spares;          /* NULL if there are none */
 
     /* endings.c */
+    td_stops stops;
+    double horizon;             /* the time at which endings are censored (see stops.c); or NaN */
+    const char *terminals;      /* as --terminal lists them; or NULL */
     td_rewards *rewards;        /* NULL if the file has its own */
     VECTOR(double) reward_into; /* [states] */
     bool lists_visits;          /* a row is just a state, so an episode's last row is no step */
     td_logged rows[TD_LOG_BLOCK + TD_ROWS_AHEAD];
     size_t given, held;                 /* of those rows: the steps that were last given, and all */
     VECTOR(td_state_evidence) evidence; /* [states] */
-    VECTOR(uint32_t)
-    ending_lengths; /* [states]: of the episodes that end in each; UINT32_MAX if they differ */
+    /* [states]: of the episodes that end in each; UINT32_MAX if they differ */
+    VECTOR(uint32_t) ending_lengths;
     bool knows_terminals; /* from an earlier reading */
     td_log_tally tally;
 };
@@ -102,6 +119,12 @@ static inline bool td_has_rows_of_steps(const td_log *log) {
 static inline bool td_has_episodes(const td_log *log) {
     return log->marks_endings || log->numbers_episodes ||
            td_has(&log->columns, TD_TRUNCATED_COLUMN);
+}
+
+/* Whether episodes can stop short of an ending, other than at the end of the file. */
+static inline bool td_has_stops(const td_log *log) {
+    return log->numbers_episodes ||
+           log->columns.found & (TD_BIT(TD_TRUNCATED_COLUMN) | TD_BIT(TD_ENDING_COLUMN));
 }
 
 static inline td_status td_reserve_evidence(td_log *log, td_error *error) {

@@ -17,7 +17,8 @@ static td_status read_book(td_log *log, td_logged *row, td_error *error) {
     TRY(td_field_intern(r, &fields[0], "state", &log->states, &row->state, error));
     TRY(td_field_number(r, &fields[1], "reward", &row->reward, error));
     log->field += 2;
-    if (log->field + 1 >= r->fields.count) row->ending = TD_TERMINATED;
+    if (log->field + 1 >= r->fields.count)
+        row->ending = log->stops == TD_STOPS_CUT ? TD_CUT : TD_TERMINATED;
     if (log->field + 1 != r->fields.count) return TD_OK;
     return td_field_intern(r, &fields[2], "state", &log->states, &row->next_state, error);
 }

@@ -50,6 +50,8 @@ td_status td_start_order(td_log *log, td_error *error) {
     return TD_OK;
 }
 
+bool td_steps_are_dates(const td_log *log) { return log->order->has_times; }
+
 bool td_restart_order(td_log *log) {
     order *o = log->order;
     o->episode.count = o->given = 0;
@@ -392,6 +394,7 @@ td_status td_read_ordered_row(td_log *log, td_logged *row, td_error *error) {
                        .next_action = TD_NOT_FOUND,
                        .reward = held->reward,
                        .weight = held->weight,
+                       .time = held->time,
                        .propensity = held->propensity,
                        .line = held->line,
                        .ending = (td_ending)held->ending,

@@ -18,6 +18,7 @@ typedef struct {
     td_ending ending;
     bool starts_episode; /* by the episode, step or start column */
     bool is_last_state;  /* a row with a state alone, which only tells where the one before led */
+    bool pays_nothing;   /* under --reward: it is the step by which --stops end ends an episode */
 } td_logged;
 
 /* Whether the log says what followed a row: an ending, or a state and if need be its action. */
@@ -26,15 +27,40 @@ static inline bool td_shows_next(const td_logged *row, bool needs_action) {
            (row->next_state != TD_NOT_FOUND && (!needs_action || row->next_action != TD_NOT_FOUND));
 }
 
+/* Whether the rows of an episode stop before `next`. */
+static inline bool td_stops_before(const td_logged *next) {
+    return next->state == TD_NOT_FOUND || next->starts_episode;
+}
+
+/* What follows a step, as far as the log shows. A censored one is cut before its next state. */
+typedef enum { TD_GOES_ON, TD_ENDED, TD_CENSORED, TD_FATES } td_fate;
+
+/* The steps at the latest time so far. */
+typedef struct {
+    double time;
+    uint64_t steps[TD_FATES];
+    bool is_set;
+} td_last_time;
+
+static inline void td_count_at_time(td_last_time *last, double time, td_fate fate) {
+    if (!last->is_set || time > last->time) *last = (td_last_time){time, .is_set = true};
+    last->steps[fate] += time == last->time;
+}
+
+/* Whether the record stops at that time, with several episodes still under way. */
+static inline bool td_is_horizon(const td_last_time *last) {
+    return last->steps[TD_CENSORED] > 1 && !last->steps[TD_GOES_ON];
+}
+
 /* This also stands for the end of the file. */
 extern const td_logged td_no_row;
 
 /* What the rows show about a state. It is one byte, so that many states fit in the cache. */
 typedef struct {
-    bool left : 1;    /* it has rows of its own */
-    bool stays : 1;   /* it has rows that lead to itself, which in data with no rewards do not leave
-                         it */
-    bool entered : 1; /* by a step that is not flagged as an ending */
+    bool left : 1;              /* it has rows of its own */
+    bool stays : 1;             /* in data with no rewards, it has rows that lead back to it */
+    bool goes_on : 1;           /* it has a row that is not its episode's last */
+    bool entered : 1;           /* by a step that is not flagged as an ending */
     bool terminal : 1;          /* an episode ends in it */
     bool is_named_terminal : 1; /* by --terminal */
     bool broke_here : 1;        /* the row after a step into it does not go on from it */

@@ -2,16 +2,11 @@
 
 #include "base/number.h"
 
-td_status td_read_rewards(td_arena *arena, td_reading reading, td_rewards **rewards,
+td_status td_read_rewards(td_arena *arena, const char *text, td_rewards **rewards,
                           td_error *error) {
-    const char *text = reading.reward;
-    REFUSE_IF(
-        reading.terminal && !text,
-        "--terminal is for files with no rewards; add --reward, or mark the endings in a column");
     if (!text) return TD_OK;
     ALLOCATE(arena, *rewards, 1);
     td_rewards *r = *rewards;
-    r->terminals = reading.terminal;
     double number = 0;
     if (td_read_typed_number(text, &number)) {
         r->each_step = number;
@@ -50,11 +45,11 @@ static bool starts_list(const char *list, const char *name) {
     return strncmp(list, name, length) == 0 && (!list[length] || list[length] == ',');
 }
 
-bool td_is_named_terminal(const td_rewards *r, const char *state) {
+bool td_is_named_terminal(const char *terminals, const char *state) {
     size_t commas = 0;
     for (const char *c = state; *c; c++) commas += *c == ',';
     /* All of a file's names have as many parts. */
-    for (const char *item = r->terminals; item; item += *item == ',') {
+    for (const char *item = terminals; item; item += *item == ',') {
         if (starts_list(item, state)) return true;
         for (size_t part = 0; item && part <= commas; part++) item = strchr(item + (part > 0), ',');
         if (!item) break;
@@ -62,9 +57,9 @@ bool td_is_named_terminal(const td_rewards *r, const char *state) {
     return false;
 }
 
-static td_status check_terminals(const td_rewards *r, const td_names *states, const char *name,
-                                 td_error *error) {
-    for (const char *item = r->terminals; item && *item; item += *item == ',') {
+td_status td_check_terminals(const char *terminals, const td_names *states, const char *name,
+                             td_error *error) {
+    for (const char *item = terminals; item && *item; item += *item == ',') {
         size_t length = 0;
         for (size_t state = 0; state < td_name_count(states); state++)
             if (starts_list(item, td_name(states, state)))
@@ -79,7 +74,6 @@ static td_status check_terminals(const td_rewards *r, const td_names *states, co
 td_status td_check_rewarded(const td_rewards *r, const td_names *states, const char *name,
                             td_error *error) {
     bool overlaps = !r->on_entering.list.count;
-    TRY(check_terminals(r, states, name, error));
     TRY(td_check_entry_names(&r->on_entering, states, NULL, name, error));
     for (size_t i = 0; i < td_name_count(&r->names); i++) {
         const char *state = td_name(&r->names, i);

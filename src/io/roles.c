@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 const char *const td_layout_names[] = {"", "columns", "book", "journeys", "matrix", NULL};
+const char *const td_stops_names[] = {"", "end", "cut", NULL};
 
 /* Every heading here is in docs/formats.md. Any other is for --column to name. */
 static const struct {
@@ -119,6 +120,8 @@ td_status td_read_naming(td_arena *arena, td_reading reading, unsigned allowed, 
     *naming = (td_naming){.layout = reading.layout};
     if ((size_t)reading.layout > TD_LAYOUT_MATRIX)
         return td_misuse(error, "the layout is not one of those in reading.h");
+    REFUSE_IF((size_t)reading.stops > TD_STOPS_CUT,
+              "the kind of stop is not one of those in reading.h");
     for (const char *const *text = reading.columns; text && *text; text++)
         TRY(td_in_context(name_columns(arena, *text, allowed, kind, naming, error), "--column",
                           error));

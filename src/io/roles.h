@@ -49,7 +49,7 @@ enum {
     TD_ENDING_COLUMNS = TD_FLAG_COLUMNS | TD_BIT(TD_ENDING_COLUMN),
 };
 
-extern const char *const td_layout_names[];
+extern const char *const td_layout_names[], *const td_stops_names[];
 const char *td_role_name(td_role role);
 
 /* A heading without its case, spaces and punctuation. */

@@ -82,6 +82,10 @@ typedef struct {
     bool repeats, stays, changes_inside;              /* of its cells */
     bool jumps, stalls, falls, other_falls, has_gaps; /* of its numbers */
     bool differs_from_state, differs_from_last_state;
+    td_last_time latest; /* as a time */
+    /* As the missing part of the episode's name, it would change just when a name comes back. */
+    uint64_t changed_comebacks;
+    bool changes_in_run;
 } spare;
 
 struct td_spares {
@@ -93,8 +97,9 @@ struct td_spares {
     td_name_key last_state;
     VECTOR(td_logged) paused; /* [episodes], where they are interleaved */
     size_t episode;
-    bool is_shuffled;
+    bool is_shuffled, has_resumed; /* the second is of the row at hand */
     uint64_t rows, linked_rows, episodes;
+    uint64_t comebacks; /* of episodes that had not ended, after rows of others */
     td_names distinct_rows;
     bool has_equal_rows;
 };
@@ -135,10 +140,9 @@ static unsigned open_roles(const td_spares *spares) {
     if (td_has(c, TD_DONE_COLUMN)) open &= ~(unsigned)ENDS;
     if (td_has(c, TD_ENDING_COLUMN)) open &= ~(unsigned)FLAG;
     if (c->state_kind == TD_PATHS) return open & WEIGHT;
-    /* Without weights, a missing action shows in probabilities that do not sum to 1. */
-    if (spares->is_table) return open & (FLAG | GAMMA | START | (c->found & WEIGHT ? ACTION : 0));
+    if (spares->is_table) return open & (FLAG | GAMMA | START | ACTION);
     /* The same numbers may have been used again in each of several runs. */
-    if (!(c->named & EPISODE)) open |= EPISODE;
+    open |= EPISODE;
     /* Next states tie each row to the one before, which leaves little for these to settle. */
     if (td_has(c, TD_NEXT_COLUMN) && !spares->has_episodes) open &= ~(unsigned)STEP;
     if (td_has(c, TD_NEXT_COLUMN) && spares->marks_endings) open &= ~(unsigned)EPISODE;
@@ -216,9 +220,15 @@ static void weigh_flag(const td_spares *spares, spare *s, link after) {
 static void look_back(const td_spares *spares, spare *s, link after) {
     if (spares->last.state == TD_NOT_FOUND) return;
     if (s->suspected & FLAG) weigh_flag(spares, s, after);
+    const td_logged *last = &spares->last;
+    if (s->suspected & STEP)
+        td_count_at_time(&s->latest, s->last.number,
+                         last->ending == TD_TERMINATED                        ? TD_ENDED
+                         : after == APART && last->next_state == TD_NOT_FOUND ? TD_CENSORED
+                                                                              : TD_GOES_ON);
     if (after != APART) return;
     /* As a next state, it would say where the episode stopped. */
-    if (spares->last.ending == TD_RUNNING) s->matters |= NEXT;
+    if (last->ending == TD_RUNNING) s->matters |= NEXT;
     /* An episode's steps are whole numbers with none missing, in whatever order. */
     s->has_gaps |= s->last.length > 0 && s->last.high - s->last.low + 1 != s->last.length;
     s->last.length = 0;
@@ -308,6 +318,8 @@ static td_status look_at_cell(const td_spares *spares, spare *s, link before, bo
     s->repeats |= s->stays;
     s->stalls |= before != APART && (!changes || !(s->suspected & STEP));
     s->changes_inside |= changes && before == SAME_EPISODE;
+    s->changed_comebacks += changes && before == SAME_EPISODE && spares->has_resumed;
+    s->changes_in_run |= changes && before != APART && !spares->has_resumed;
     /* A column that changes only on episodes' last rows tells how they came out. */
     if (changes && (s->hinted & EPISODE ? before != APART : before == ASSUMED && !is_last))
         s->matters |= EPISODE;
@@ -350,6 +362,8 @@ td_status td_look_at_spares(td_spares *spares, const td_logged *row, td_error *e
     spares->last_state = td_cell_at(spares->columns, TD_STATE_COLUMN)->key;
     spares->rows++;
     spares->linked_rows += before != APART;
+    spares->comebacks += before == SAME_EPISODE && spares->has_resumed;
+    spares->has_resumed = false;
     spares->episodes += row->starts_episode;
     return TD_OK;
 }
@@ -357,6 +371,7 @@ td_status td_look_at_spares(td_spares *spares, const td_logged *row, td_error *e
 td_status td_resume_spares(td_spares *spares, size_t episode, bool is_in_order, td_error *error) {
     if (!spares) return TD_OK;
     spares->is_shuffled = !is_in_order;
+    spares->has_resumed = true;
     if (episode == spares->paused.count) PUSH(spares->arena, spares->paused, td_no_row);
     spares->paused.items[spares->episode] = spares->last;
     spares->last = spares->paused.items[episode];
@@ -428,15 +443,22 @@ static bool could_be_weight(const td_spares *spares, const spare *s, states know
     return are_totals && s->jumps && s->exceeds_one && !counts_up;
 }
 
-static unsigned doubts(const td_spares *spares, const spare *s, states known) {
-    unsigned roles = s->matters & (GAMMA | START | (s->repeats ? ACTION : 0));
-    if (could_be_flag(s, known)) roles |= FLAG;
+static bool could_name_episodes(const td_spares *spares, const spare *s) {
+    if (spares->comebacks && s->changed_comebacks == spares->comebacks && !s->changes_in_run &&
+        (s->hinted & EPISODE ||
+         (!(s->hinted & STEP) && 2 * spares->comebacks < spares->linked_rows)))
+        return true;
     const bool names_groups = s->stays || s->has_blanks ||
                               (s->repeats && spares->rows >= 2 * s->sampled) ||
                               (s->repeats && s->hinted & EPISODE);
-    if (names_groups && s->stalls &&
-        (s->matters & EPISODE || (s->changes_inside && spares->episodes == 1)))
-        roles |= EPISODE;
+    return names_groups && s->stalls && !(spares->columns->named & EPISODE) &&
+           (s->matters & EPISODE || (s->changes_inside && spares->episodes == 1));
+}
+
+static unsigned doubts(const td_spares *spares, const spare *s, states known) {
+    unsigned roles = s->matters & (GAMMA | START | (s->repeats ? ACTION : 0));
+    if (could_be_flag(s, known)) roles |= FLAG;
+    if (could_name_episodes(spares, s)) roles |= EPISODE;
     if (s->falls && s->other_falls && (s->hinted & STEP || s->is_time || !s->has_gaps))
         roles |= STEP;
     if (could_be_next_state(spares, s, known)) roles |= NEXT;
@@ -446,7 +468,7 @@ static unsigned doubts(const td_spares *spares, const spare *s, states known) {
     return likely ? likely : roles;
 }
 
-static td_status ask(const td_columns *c, size_t place, unsigned roles, td_error *error) {
+td_status td_ask_about_column(const td_columns *c, size_t place, unsigned roles, td_error *error) {
     const td_typed heading = td_typed_heading(c, place);
     td_error options = {""};
     for (td_role role = 0; role < TD_ROLES; role++) {
@@ -484,5 +506,20 @@ td_status td_judge_spares(td_spares *spares, const td_names *names,
             roles = these;
         }
     }
-    return doubted ? ask(spares->columns, doubted->place, roles, error) : TD_OK;
+    return doubted ? td_ask_about_column(spares->columns, doubted->place, roles, error) : TD_OK;
+}
+
+void td_rule_out_role(td_spares *spares, td_role role) {
+    for (size_t i = 0; spares && i < spares->list.count; i++)
+        spares->list.items[i].suspected &= ~TD_BIT(role);
+}
+
+size_t td_find_spare_horizon(const td_spares *spares, bool needs_dates) {
+    for (size_t i = 0; spares && i < spares->list.count; i++) {
+        const spare *s = &spares->list.items[i];
+        if (s->suspected & STEP && (s->is_time || (s->hinted & STEP && !needs_dates)) &&
+            td_is_horizon(&s->latest))
+            return s->place;
+    }
+    return TD_NOT_FOUND;
 }

@@ -32,4 +32,12 @@ td_typed td_episode_headings(const td_spares *spares, const td_columns *columns)
 td_status td_judge_spares(td_spares *spares, const td_names *states,
                           const td_state_evidence *evidence, td_error *error);
 
+/* Before that: no spare column is to be asked about for this role. */
+void td_rule_out_role(td_spares *spares, td_role role);
+/* After that: the place of a column of times that has a horizon (see stops.c), or TD_NOT_FOUND. */
+size_t td_find_spare_horizon(const td_spares *spares, bool needs_dates);
+/* Fails with the question of which of these `roles` the column has. */
+td_status td_ask_about_column(const td_columns *columns, size_t place, unsigned roles,
+                              td_error *error);
+
 #endif

@@ -3,9 +3,11 @@
 #include "base/number.h"
 #include "io/endings.h"
 #include "io/header.h"
+#include "io/map.h"
 #include "io/matrix_file.h"
 #include "io/rewards.h"
 #include "io/spare.h"
+#include "io/spelling.h"
 
 #include <math.h>
 #include <strings.h>
@@ -125,9 +127,16 @@ static td_status read_csv(const td_columns *c, td_listing *listing, td_error *er
     }
     td_state_evidence *evidence = NULL;
     ALLOCATE(&scratch, evidence, td_name_count(&listing->states.set));
+    double excess = 0; /* of the probabilities, over 1 for each state */
+    for (size_t i = 0; spares && i < listing->rows.count; i++) {
+        const td_listed *row = &listing->rows.items[i];
+        excess += row->probability - !evidence[row->state].left;
+        evidence[row->state].left = true;
+    }
+    /* Unless the rows are counts, a missing action would show in that excess. */
+    if (!listing->has_weights && (excess < 0.5 || !td_has(c, TD_PROBABILITY_COLUMN)))
+        td_rule_out_role(spares, TD_ACTION_COLUMN);
     bool has_start = !td_has(c, TD_START_COLUMN) || !listing->rows.count;
-    for (size_t i = 0; spares && i < listing->rows.count; i++)
-        evidence[listing->rows.items[i].state].left = true;
     for (size_t i = 0; i < listing->start_weights.room; i++)
         has_start |= listing->start_weights.items[i] > 0;
     if (!has_start)
@@ -216,8 +225,7 @@ static td_status pay_rewards(td_arena *arena, const td_rewards *rewards, td_list
         is_left[row->state] |= row->probability > 0 && (row->next != row->state || row->terminated);
     }
     for (uint32_t state = 0; state < td_name_count(states); state++)
-        if (!is_left[state] || td_is_named_terminal(rewards, td_name(states, state)))
-            PUSH(arena, listing->terminals, state);
+        if (!is_left[state]) PUSH(arena, listing->terminals, state);
     return td_check_rewarded(rewards, states, listing->source, error);
 }
 
@@ -263,6 +271,15 @@ static td_status read_table(td_records *r, const td_naming *naming, bool lacks_r
     return TD_OK;
 }
 
+/* For a file that is no table. Unless it is a map, `error` keeps its message. */
+static td_status refuse_additions(td_records *r, td_reading reading, td_error *error) {
+    td_map map = {0};
+    if (td_read_map(r, "", &map, &(td_error){""}) != TD_OK || !map.rows) return TD_FAILED;
+    return td_misuse(error, "%s is a map, so %s", r->name,
+                     reading.reward ? "--reward has no effect; pay each move with --set step=-1"
+                                    : "--terminal has no effect; write G for a terminal cell");
+}
+
 td_status td_read_transitions(td_records *r, td_reading reading, td_listing *listing,
                               td_table_verdict *verdict, td_error *error) {
     *listing = (td_listing){.source = r->name, .gamma = NAN, .start = TD_NOWHERE, .is_typed = true};
@@ -273,7 +290,17 @@ td_status td_read_transitions(td_records *r, td_reading reading, td_listing *lis
               "--layout %s is for logs; use it with fit", td_layout_names[reading.layout]);
     TRY(td_read_naming(r->arena, reading, REQUIRED_ROLES | OPTIONAL_ROLES, "a table", &naming,
                        error));
-    TRY(td_read_rewards(r->arena, reading, &rewards, error));
+    REFUSE_IF(reading.stops, "--stops is for logs; use it with fit");
+    TRY(td_read_rewards(r->arena, reading.reward, &rewards, error));
     TRY(read_table(r, &naming, rewards, listing, verdict, error));
-    return rewards && listing->rows.count ? pay_rewards(r->arena, rewards, listing, error) : TD_OK;
+    if (*verdict != TD_TABLE)
+        return rewards || reading.terminal ? refuse_additions(r, reading, error) : TD_OK;
+    if (!listing->rows.count) return TD_OK;
+    const td_names *states = &listing->states.set;
+    TRY(td_check_terminals(reading.terminal, states, r->name, error));
+    for (uint32_t state = 0; reading.terminal && state < td_name_count(states); state++)
+        if (td_is_named_terminal(reading.terminal, td_name(states, state)))
+            PUSH(r->arena, listing->terminals, state);
+    TRY(td_check_spelling(listing, error));
+    return rewards ? pay_rewards(r->arena, rewards, listing, error) : TD_OK;
 }

@@ -1,8 +1,6 @@
 # Logs that invite a wrong reading. Each answer is worked by hand.
 . "$(dirname "$0")/lib.sh"
 
-put() { tr ' ' '\n' <<<"$2" >"$1"; }
-
 # Numbered episodes with no flags end in the states that are never left, even if one is unfinished.
 put walk.csv 'episode,state,reward,next_state 1,4,0,5 1,5,0,6 1,6,1,7 2,4,0,3 2,3,0,2 2,2,0,1 3,4,0,5'
 near "$(tdpredict fit walk.csv --gamma 0.9 --exact randomwalk --report values | column 2)" '0 0 0.54 0.9 1'
@@ -43,3 +41,59 @@ refused 2 'run it apart' fit actions.csv --method sarsa,q-learning --alpha 0.5 -
 # A table reads endings as a log does.
 put cut.csv 'state,next_state,reward,done,truncated A,B,1,0,0 B,C,1,1,1 C,T,5,1,0'
 near "$(tdpredict solve cut.csv | column 2)" '7 6 5'
+
+# Of four visits to home two reach the cart, and one of those buys.
+put funnel.csv 'episode,state 1,home 1,cart 1,buy 2,home 3,home 3,cart 4,home'
+refused 1 'give --stops end' fit funnel.csv --reward buy=1
+gives '0.25 0.5' fit funnel.csv --reward buy=1 --stops end
+gives '0.25 0.5' fit funnel.csv --reward buy=1 --stops end --terminal buy --method mc
+gives '1 1' fit funnel.csv --reward buy=1 --stops cut --save funnel.td
+gives '1 1' fit funnel.csv --load funnel.td
+holds grep -q '3 of 4 episodes stop short' <(tdpredict fit funnel.csv --reward 1 2>&1)
+put loop.txt 'A,1,A'
+gives 2 fit loop.txt --stops cut --gamma 0.5
+put loop.csv 'state,reward,next_state A,1,A'
+gives 1 fit loop.csv --stops end
+refused 2 'a cut already' fit joined.csv --stops cut
+
+# Half leave each month, so a customer is worth 20. The last month shows only those who leave.
+put months.csv 'episode,month,state,reward,done 1,1,A,10,1 2,1,A,10,0 2,2,A,10,1 3,1,A,10,1 4,1,A,10,0
+4,2,A,10,0 5,2,A,10,0 6,2,A,10,1 7,2,A,10,0'
+gives 20 fit months.csv --column step=month
+refused 1 '--column step=month' fit months.csv
+holds grep -q 'lean toward the endings' <(tdpredict fit months.csv --column ignore=month 2>&1)
+put limit.csv 'state,reward,done,truncated A,10,1,0 A,10,1,0 A,10,1,0 A,10,0,0 A,10,1,0 A,10,0,0 A,10,1,1 A,10,0,0 A,10,1,1'
+gives 20 fit limit.csv
+put month.csv 'episode,state,reward,done 1,A,10,1 2,A,10,0 3,A,10,0'
+refused 1 'join it to the rows that follow' fit month.csv
+put lead.csv 'episode,state,reward,done,next_state 1,A,10,0,A 1,A,10,0, 2,A,10,1,'
+gives 20 fit lead.csv
+put lead.csv 'episode,state,reward,done,next_state 1,A,10,0, 1,A,10,1,'
+refused 1 'line 2: the next state is missing' fit lead.csv
+put ever.csv 'episode,step,state,reward,done 1,1,A,10,1 1,2,A,10,1'
+refused 1 'flag is on all their rows' fit ever.csv
+put twice.csv 'episode,step,state,reward,done 1,2024-01,A,1,0 1,2024-01,A,1,0 1,2024-02,a,1,1'
+holds grep -q 'differ only in case.*as on line 3' <(tdpredict fit twice.csv 2>&1)
+
+# With no flags, episodes are whole unless the file casts doubt on that.
+put status.csv 'episode,month,state,reward 1,2024-01,A,10 1,2024-02,A,10 1,2024-03,gone,0 2,2024-01,A,10 2,2024-02,A,10 2,2024-03,A,10'
+refused 1 'stop on the last date' fit status.csv
+gives 40 fit status.csv --terminal gone
+gives '25 0' fit status.csv --stops end
+refused 1 "line 2: state 'A' is terminal" fit status.csv --terminal A
+put weeks.csv "episode,state,reward $(printf '%s,A,1 ' {1..30}{,})"
+refused 1 'have one length' fit weeks.csv --gamma 0.5
+gives 2 fit weeks.csv --gamma 0.5 --stops cut
+
+put drives.csv 'game,drive,state,reward 1,1,A,0 1,1,B,7 1,2,A,0 2,1,A,0 2,1,B,7 2,2,A,0'
+refused 1 'episode=game,drive' fit drives.csv --column episode=drive
+gives '3.5 7' fit drives.csv --column episode=game,drive
+
+# A table's slips.
+table slip.csv high,go,lwo,1,1 low,go,end,1,2
+refused 1 "could be a slip for 'low'" solve slip.csv
+gives '1 2' solve slip.csv --terminal lwo
+table words.csv win,go,won,1,1 s10,go,s1,1,2
+holds tdpredict solve words.csv >/dev/null
+put acton.csv 'state,acton,next_state,probability,reward A,x,T,1,1 A,y,T,1,2 B,x,T,1,0'
+refused 1 '--column action=acton' solve acton.csv

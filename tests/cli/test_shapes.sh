@@ -87,7 +87,8 @@ gives '2 1' fit journeys.txt --reward 1
 printf 'home > cart > buy\nhome -> exit\ncart\n' >arrows.txt
 gives '0.5 1' fit arrows.txt --reward buy=1
 printf 'path,weight\n"a > b",3\na,1\n' >paths.csv
-gives 1 fit paths.csv --reward b=1
+gives 1 fit paths.csv --reward b=1 --stops cut
+gives 0.75 fit paths.csv --reward b=1 --stops end
 printf 'path,reward,count\na > b,8,3\na,4,1\n' >paths.csv
 refused 1 'weight=count' fit paths.csv
 gives '7 8' fit paths.csv --column weight=count

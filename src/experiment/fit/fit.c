@@ -14,8 +14,6 @@
 #include "report/fit/reports.h"
 #include "values/least_squares.h"
 
-#include <inttypes.h>
-
 /* Without --every. Each row of a batch curve solves the whole system anew. */
 enum { MOST_ROWS = 2000, MOST_SOLVED_ROWS = 200 };
 
@@ -154,37 +152,6 @@ static td_status report(const td_fit_request *q, td_fitting *r, td_table *table,
     }
 }
 
-static td_status add_notes(const td_fit_request *q, const td_fitting *r, td_table *table,
-                           td_error *error) {
-    if (r->model && r->model->gap)
-        TRY(td_add_note(
-            table,
-            td_format(
-                &table->arena,
-                "%s, so what depends on that is nan; --init X counts all such gaps as worth X",
-                r->model->gap),
-            error));
-    for (size_t state = 0; r->log->rewards && state < td_name_count(&r->log->states); state++)
-        if (td_evidence_of(r->log, state).stays && td_is_terminal(r->log, state)) {
-            TRY(td_add_note(
-                table,
-                td_format(&table->arena,
-                          "state '%.60s' only ever leads to itself, so episodes end on entering "
-                          "it; if they do not, name the endings with --terminal",
-                          td_name(&r->log->states, state)),
-                error));
-            break;
-        }
-    if (!r->unusable) return TD_OK;
-    return td_add_note(table,
-                       td_format(&table->arena,
-                                 "%" PRIu64 " of %" PRIu64
-                                 " rows taught nothing, as the log is cut before their next %s",
-                                 r->unusable, r->steps,
-                                 r->by_pair && !r->model ? "action" : "state"),
-                       error);
-}
-
 static td_status open_table(const td_fit_request *q, td_fitting *r, td_table **table,
                             td_error *error) {
     const td_options *o = &q->options;
@@ -237,7 +204,7 @@ td_status td_fit(FILE *file, const char *name, const td_options *options, td_tab
     if (shows_errors && !o->holdout.count) TRY(td_find_standard_errors(&r, error));
     TRY(report(&q, &r, table, error));
     if (o->save) TRY(td_save_fit(&q, &r, false, error));
-    TRY(add_notes(&q, &r, table, error));
+    TRY(td_add_fit_notes(&r, table, error));
     TRY(td_table_set_title(table, name, error));
     return td_keep_table(table, result, error);
 }

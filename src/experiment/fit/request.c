@@ -222,6 +222,9 @@ td_status td_plan_fit(td_fit_request *q, td_fitting *r, td_error *error) {
     q->only_scores = o->load && !o->save &&
                      ((q->report == TD_REPORT_ROWS && (o->report || !o->alpha_count)) ||
                       (o->holdout.count && o->holdout.items[0] == 1));
+    REFUSE_IF(log->stops == TD_STOPS_CUT && log->columns.found & TD_TERMINAL_COLUMNS && !o->load,
+              "%s flags its endings, so any other stop is a cut already; leave out --stops",
+              log->records.name);
     TRY(td_check_layer_options(o, error));
     if (q->has_network) TRY(check_network(q, log, error));
     TRY(check_report(q, log, error));
@@ -242,7 +245,7 @@ td_status td_plan_fit(td_fit_request *q, td_fitting *r, td_error *error) {
     REFUSE_IF(r->by_pair && !log->has_actions,
               "%s has no actions; add an action column, or learn state values", log->records.name);
     log->takes_measurements = q->has_features || q->only_scores;
-    log->needs_no_steps = q->only_scores;
+    log->needs_no_steps = q->only_scores && q->report == TD_REPORT_ROWS;
     log->reads_propensities = q->values_policy && q->report == TD_REPORT_SUMMARY && !o->load &&
                               td_has(&log->columns, TD_PROPENSITY_COLUMN);
     return TD_OK;

@@ -50,6 +50,10 @@ static td_status take_option(td_arena *arena, td_fit_request *q, const char *nam
         if (td_look_up("", text, td_layout_names, &index, error) != TD_OK) return damaged(q, error);
         o->reading.layout = (td_file_layout)index;
     }
+    if (strcmp(name, "stops") == 0 && !o->reading.stops) {
+        if (td_look_up("", text, td_stops_names, &index, error) != TD_OK) return damaged(q, error);
+        o->reading.stops = (td_stops)index;
+    }
     if (strcmp(name, "method") != 0 || o->method_count || counts_only) return TD_OK;
     td_method *method = NULL;
     if (td_look_up("", text, td_method_names, &index, error) != TD_OK) return damaged(q, error);
@@ -380,6 +384,7 @@ static td_status describe_options(td_arena *arena, const td_fit_request *q, cons
         {"layout", td_layout_names[reading.layout]},
         {"reward", reading.reward},
         {"terminal", reading.terminal},
+        {"stops", td_stops_names[reading.stops]},
         {"basis", td_basis_of(r, 0)},
         {"method", td_method_names[r->settings.items->method]},
         {"batch", r->settings.items->update == TD_BATCH ? batch : NULL},

@@ -27,6 +27,8 @@ td_status td_report_policy_scores(const td_fit_report *report, td_error *error);
 td_status td_report_rows(const td_fit_report *report, td_error *error);
 td_status td_report_model(const td_fit_report *report, td_error *error);
 
+/* notes.c. What the user should know of how the log was read. */
+td_status td_add_fit_notes(const td_fitting *r, td_table *table, td_error *error);
 /* The value of a key, for the steps report. */
 td_value_of td_fitted_value;
 
