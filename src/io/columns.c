@@ -31,7 +31,7 @@ td_status td_read_odd_row(const td_columns *c, bool is_read, td_error *error) {
     for (size_t skipped = 0; skipped < TD_MOST_EMPTY_LINES; skipped++) {
         if (skipped || !is_read) TRY(td_read_record(r, error));
         const size_t count = r->fields.count;
-        if (!count) return TD_OK;
+        if (!count) return td_check_decimal_mark(r, error);
         if (r->is_comment) {
             const char *first = r->fields.items[0].text;
             const bool filled = r->separator != TD_BLANKS && count > 1 && r->fields.items[1].length;

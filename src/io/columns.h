@@ -30,6 +30,8 @@ typedef struct {
     double *bin_widths;     /* [width]: NaN if none was given, and 0 for no bins */
     struct td_bin_name *bin_names; /* those lately written */
     td_state_kind state_kind;
+    bool has_costs;    /* the reward is minus its cell */
+    bool has_constant; /* a last feature that is always 1 */
     td_name_key state_heading;
     td_ahead *ahead;
 } td_columns;
@@ -93,6 +95,12 @@ td_typed td_typed_role(const td_columns *columns, td_role role);
 /* Passes on a status. If reading the role's cell has failed, the column may mean something else,
  * so the message gains the option that ignores it. */
 td_status td_or_ignore(const td_columns *columns, td_role role, td_status status, td_error *error);
+
+static inline td_status td_row_reward(const td_columns *c, double *reward, td_error *error) {
+    TRY(td_field_number(c->records, td_cell_at(c, TD_REWARD_COLUMN), "reward", reward, error));
+    if (RARELY(c->has_costs)) *reward = 0 - *reward;
+    return TD_OK;
+}
 
 /* These leave their result as it is if there is no such column, or for gamma no number in it. */
 static inline td_status td_row_flag(const td_columns *c, td_role role, bool *flag,

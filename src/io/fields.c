@@ -16,7 +16,7 @@ static bool is_one_of(td_field field, const char *const *words) {
 }
 
 bool td_is_missing_word(const td_field *field) {
-    return is_one_of(*field, (const char *[]){"na", "nan", "none", "null", NULL});
+    return is_one_of(*field, (const char *[]){"na", "nan", "none", "null", "\\N", "#N/A", NULL});
 }
 
 /* Reads a number with a decimal comma, a typeset minus sign or a per cent sign. */
@@ -52,7 +52,9 @@ td_status td_read_new_number(td_records *r, const td_field *text, const char *wh
     const td_field field = *text;
     if (!field.length) return td_fail_at(r, error, "the %s is empty; write a number", what);
     if (td_read_number(field.text, number)) {
-        r->saw_point |= r->separator == ';' && may_group_thousands(field, '.');
+        const bool may_group = r->separator == ';' && may_group_thousands(field, '.');
+        if (may_group && !r->grouped_line) r->grouped_line = r->line;
+        r->saw_point |= !may_group && strchr(field.text, '.');
     } else if (read_respelled(field, number)) {
         if (r->separator != ';' && !r->saw_comma && may_group_thousands(field, ','))
             return td_fail_at(r, error,
@@ -64,13 +66,21 @@ td_status td_read_new_number(td_records *r, const td_field *text, const char *wh
         return td_fail_at(r, error, "the %s '%.60s' is not a finite number; write it like 0.5",
                           what, field.text);
     }
-    if (r->saw_point && r->saw_comma)
+    if (r->grouped_line && r->saw_comma)
         return td_fail_at(r, error,
                           "with the %s '%s' the file mixes decimal commas and points; use one "
                           "kind, and no thousands",
                           what, field.text);
     td_remember_number(&r->known_numbers, text, *number);
     return td_size_known_numbers(r->arena, &r->known_numbers, error);
+}
+
+td_status td_check_decimal_mark(const td_records *r, td_error *error) {
+    if (!r->grouped_line || r->saw_point) return TD_OK;
+    return td_fail(error,
+                   "%s, line %zu: the point in a number could be a decimal mark or part thousands; "
+                   "write it like 1249 or 1,249",
+                   r->name, r->grouped_line);
 }
 
 bool td_is_flag_word(const td_field *text, bool *flag) {

@@ -9,10 +9,12 @@ static inline char td_first_byte(const td_field *field) {
     return (char)(field->length > TD_SHORT_NAME ? (uint64_t)*field->text : field->key.low);
 }
 
-/* Empty, or a data frame's word for that. */
+/* Empty, or the word for that of a data frame, a database or a spreadsheet. */
 bool td_is_missing_word(const td_field *field);
 static inline bool td_is_missing(const td_field *field) {
-    return !field->length || ((td_first_byte(field) | ' ') == 'n' && td_is_missing_word(field));
+    const char first = td_first_byte(field);
+    return !field->length ||
+           (((first | ' ') == 'n' || first == '\\' || first == '#') && td_is_missing_word(field));
 }
 bool td_is_number(td_field field);
 
@@ -28,6 +30,9 @@ static inline const char *td_unguarded(const char *text) {
  * against formulas comes off. */
 td_status td_field_name(const td_records *records, td_field *field, const char *what,
                         td_error *error);
+
+/* After the last row: fails if no number has shown what the point in 1.249 means. */
+td_status td_check_decimal_mark(const td_records *records, td_error *error);
 
 /* The inline functions below are these, with a short cut for the usual case. */
 td_status td_read_new_number(td_records *records, const td_field *field, const char *what,

@@ -96,6 +96,11 @@ static bool take_columns_like(search *s, td_role role, const char *start, double
     return is_found;
 }
 
+static bool is_constant(const td_naming *naming, td_named_column named) {
+    return naming->state_kind == TD_POINTS && named.role == TD_STATE_COLUMN &&
+           strcmp(named.heading, TD_CONSTANT) == 0;
+}
+
 /* Rule 1: what the user names wins. */
 static void take_named_columns(search *s, const char *const *headings, candidate *line) {
     td_columns *c = &line->columns;
@@ -111,11 +116,15 @@ static void take_named_columns(search *s, const char *const *headings, candidate
             line->known++;
             continue;
         }
-        size_t place = place_of(s, headings, c->width, heading);
+        const bool is_negated = named.role == TD_REWARD_COLUMN && *heading == '-' && !is_as_typed;
+        c->has_costs |= is_negated;
+        size_t place = place_of(s, headings, c->width, heading + is_negated);
         line->known += place != TD_NOT_FOUND;
-        if (place == TD_NOT_FOUND) place = as_column_number(heading) - 1;
+        if (place == TD_NOT_FOUND) place = as_column_number(heading + is_negated) - 1;
         if (place < c->width)
             take_column(s, named.role, place, bin_width, c);
+        else if (is_constant(&s->naming, named))
+            c->has_constant = true;
         else if (strcmp(named.heading, ROW_NAMES) != 0)
             line->unknown = named.heading;
     }
@@ -437,6 +446,11 @@ static td_status list_headings(td_records *r, const candidate *line, td_error *l
     return TD_OK;
 }
 
+static bool is_ascii(const char *text) {
+    while (*text && !(*text & 0x80)) text++;
+    return !*text;
+}
+
 static td_status explain_no_header(const search *s, const candidate *nearest, bool is_near,
                                    td_error *error) {
     td_records *r = s->records;
@@ -450,8 +464,10 @@ static td_status explain_no_header(const search *s, const candidate *nearest, bo
     const unsigned missing = s->rules.required & ~nearest->columns.found & ~s->naming.roles;
     if (nearest->unknown)
         td_set_message(error,
-                       "found no single heading '%.40s' among %s; give --column one of those",
-                       nearest->unknown, list.message);
+                       "found no single heading '%.40s' among %s; give --column one of those, or "
+                       "its number from 1%s",
+                       nearest->unknown, list.message,
+                       is_ascii(nearest->unknown) ? "" : ", or save the file as UTF-8");
     else if (is_near && missing)
         td_set_message(error, "the header has no '%s' column, only %s; expected %s",
                        td_role_name((td_role)__builtin_ctz(missing)), list.message,
@@ -487,7 +503,9 @@ static bool names_only_numbers(const td_naming *naming) {
         char heading[TD_NAME_SIZE];
         snprintf(heading, sizeof heading, "%s", naming->columns.items[i].heading);
         take_bin_width(heading);
-        if (!as_column_number(heading)) return false;
+        if (!as_column_number(heading + (*heading == '-')) &&
+            !is_constant(naming, naming->columns.items[i]))
+            return false;
     }
     return true;
 }

@@ -37,14 +37,26 @@ static td_status read_rare_amounts(td_log *log, td_logged *row, td_error *error)
 
 INLINE td_status read_amounts(td_log *log, td_logged *row, td_error *error) {
     const td_columns *c = &log->columns;
-    if (!log->rewards)
-        TRY(td_field_number(&log->records, td_cell_at(c, TD_REWARD_COLUMN), "reward", &row->reward,
-                            error));
+    if (!log->rewards) TRY(td_row_reward(c, &row->reward, error));
     return c->found & RARE_AMOUNTS ? read_rare_amounts(log, row, error) : TD_OK;
 }
 
 td_status td_read_amounts(td_log *log, td_logged *row, td_error *error) {
     return read_amounts(log, row, error);
+}
+
+/* `none` and `NA` may be names, but what a database writes for an empty cell is not. */
+static td_status read_doubtful_state(td_log *log, const td_field *state, td_logged *row,
+                                     td_error *error) {
+    const td_records *r = &log->records;
+    if (strcmp(state->text, "NULL") == 0 || strchr("\\#", *state->text))
+        return td_fail_at(r, error, "the state is '%s', which stands for an empty cell; name it",
+                          state->text);
+    if (td_has(&log->columns, TD_NEXT_COLUMN))
+        return td_fail_at(r, error,
+                          "as a next state, '%s' means that there is none; rename the state",
+                          state->text);
+    return td_field_intern(r, state, "state", &log->states, &row->state, error);
 }
 
 INLINE td_status read_names(td_log *log, td_logged *row, td_error *error) {
@@ -56,10 +68,8 @@ INLINE td_status read_names(td_log *log, td_logged *row, td_error *error) {
     if (state->length <= TD_SHORT_NAME && log->arrived.successor &&
         td_same_key(state->key, log->arrived))
         row->state = log->arrived.successor - 1;
-    else if (state->length && td_is_missing(state) && has_next)
-        return td_fail_at(r, error,
-                          "as a next state, '%s' means that there is none; rename the state",
-                          state->text);
+    else if (RARELY(state->length && td_is_missing(state)))
+        TRY(read_doubtful_state(log, state, row, error));
     else
         TRY(td_field_intern(r, state, "state", &log->states, &row->state, error));
     if (!has_next || td_is_missing(next)) return TD_OK;

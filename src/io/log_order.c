@@ -2,6 +2,7 @@
  * not enough, and the log is then read again in the next. */
 #include "io/log_order.h"
 
+#include "base/sort.h"
 #include "io/times.h"
 #include "model/model.h"
 
@@ -70,29 +71,62 @@ static unsigned ways_of(const double times[TD_DATE_ORDERS]) {
     return ways;
 }
 
-/* Reads on until the dates leave one way to read them. The log must then be read again. */
+typedef struct {
+    double times[TD_DATE_ORDERS];
+} date;
+
+static int by_reading(const void *left, const void *right, void *how) {
+    const double a = ((const date *)left)->times[*(td_date_order *)how],
+                 b = ((const date *)right)->times[*(td_date_order *)how];
+    return (a > b) - (a < b);
+}
+
+/* Whether all these `ways` put the dates in one order, as they do the first of each month. */
+static bool sort_alike(date *dates, size_t count, unsigned ways) {
+    td_date_order first = (td_date_order)__builtin_ctz(ways);
+    td_sort(dates, count, sizeof *dates, by_reading, &first);
+    for (td_date_order how = first; how < TD_DATE_ORDERS; how++)
+        for (size_t i = 1; ways >> how & 1 && i < count; i++)
+            if (by_reading(&dates[i - 1], &dates[i], &how) !=
+                by_reading(&dates[i - 1], &dates[i], &first))
+                return false;
+    return true;
+}
+
+/* Goes through the dates until they leave one way to read them. The log must then be read again. */
 static td_status find_date_order(td_log *log, size_t place, td_error *error) {
-    const td_columns *c = &log->columns;
-    const td_records *r = c->records;
+    SCOPED_ARENA(scratch);
+    td_records *r = &log->records;
+    td_names seen = {0};
+    VECTOR(date) dates = {0};
+    unsigned ways = (1U << TD_DATE_ORDERS) - 1;
     td_error doubt;
     const td_status status =
         td_fail_at(r, &doubt,
                    "day and month cannot be told apart in '%.40s' or any other date; write them "
                    "with the whole year first, like 2026-03-01",
                    r->fields.items[place].text);
-    for (unsigned ways = ~0U; r->fields.count;) {
-        double times[TD_DATE_ORDERS];
-        if (td_read_time(r->fields.items[place].text, times) && ways & ways_of(times))
-            ways &= ways_of(times);
-        if (!(ways & (ways - 1))) {
-            log->order->date_order = (td_date_order)__builtin_ctz(ways);
-            log->must_be_read_again = true;
-            return TD_OK;
-        }
-        TRY(td_read_row(c, error));
+    TRY(td_return_to_bookmark(r, error));
+    while (ways & (ways - 1)) {
+        TRY(td_read_row(&log->columns, error));
+        if (!r->fields.count) break;
+        const td_field *cell = &r->fields.items[place];
+        const size_t known = td_name_count(&seen);
+        date read;
+        TRY(td_intern(&scratch, &seen, cell->text, cell->length, &(size_t){0}, error));
+        if (td_name_count(&seen) == known || !td_read_time(cell->text, read.times) ||
+            !(ways & ways_of(read.times)))
+            continue;
+        ways &= ways_of(read.times);
+        PUSH(&scratch, dates, read);
     }
-    *error = doubt;
-    return status;
+    if (ways & (ways - 1) && !sort_alike(dates.items, dates.count, ways)) {
+        *error = doubt;
+        return status;
+    }
+    log->order->date_order = (td_date_order)__builtin_ctz(ways);
+    log->must_be_read_again = true;
+    return TD_OK;
 }
 
 /* Such as 31012026 or 11.2025, which do not sort as numbers. */

@@ -80,6 +80,7 @@ td_status td_start_points(td_log *log, td_error *error) {
     }
     if (!log->feature_names.count)
         return td_fail(error, "%s has no features in its first row; fill them in", r->name);
+    if (log->columns.has_constant) PUSH(r->arena, log->feature_names, TD_CONSTANT);
     ALLOCATE(r->arena, log->points, POINTS_IN_HAND * log->feature_names.count);
     /* To the rules for endings, all points are one state. */
     return td_intern(r->arena, &log->states, "", 0, &(size_t){0}, error);
@@ -91,6 +92,7 @@ td_status td_read_log_point(td_log *log, td_role role, const double **point, td_
     point_list read = {log->points + log->points_read++ % POINTS_IN_HAND * dimensions, 0,
                        dimensions};
     for (size_t i = 0; i < parts->count; i++) TRY(read_cell(log, parts->places[i], &read, error));
+    if (log->columns.has_constant) add(&read, 1);
     *point = read.items;
     return read.count == dimensions
                ? TD_OK

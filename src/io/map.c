@@ -18,10 +18,9 @@ typedef struct {
     td_map_symbols *symbols; /* optional */
     td_map *map;
     VECTOR(char) text;
-    bool has_letters; /* and not only numbers */
-    size_t
-        unsigned_line; /* the first with an exit such as 1, which may be meant as a letter; or 0 */
-    size_t heading_line; /* the first that has nothing but such exits; or 0 */
+    bool has_letters;     /* and not only numbers */
+    size_t unsigned_line; /* the first with an exit such as 1, which could be a symbol; or 0 */
+    size_t heading_line;  /* the first that has nothing but such exits; or 0 */
     td_map_edges edges;
     size_t first_line, margin; /* of the first row, and the empty cells before it */
     size_t width;              /* 0 until a row is complete */
@@ -30,6 +29,9 @@ typedef struct {
     bool lists_strings;        /* the cells are quoted and in brackets, as Python prints them */
     bool spaced;               /* the first row's cells stand apart */
     size_t grouped_line;       /* a line such as "SFF FHG", which may be one row or several; or 0 */
+    size_t
+        parted_line; /* the first row that has an empty line above it, and rows above that; or 0 */
+    bool has_adjacent_rows;
     size_t title_count;
     title titles[MOST_TITLE_LINES]; /* to be judged once the width is known */
 } reader;
@@ -146,10 +148,10 @@ static td_status read_rows(reader *m, const char *line, td_error *error) {
 }
 
 static td_status refuse_stranger(const reader *m, const title *line, td_error *error) {
-    td_set_message(
-        error, "'%s' is not a map letter; use those of %s%s, or write a comment as '# some words'",
-        line->survey.stranger, TD_MAP_LETTERS,
-        m->symbols ? " or --set legend=SYMBOL:LETTER,..." : "");
+    td_set_message(error,
+                   "'%s' is not a map letter; use S start, G goal, . or F floor, # wall, H hole, C "
+                   "cliff, T trash%s, or write a comment as '# some words'",
+                   line->survey.stranger, m->symbols ? " or --set legend=SYMBOL:LETTER,..." : "");
     td_blame_line(m->records->name, line->number, error);
     return TD_FAILED;
 }
@@ -226,10 +228,26 @@ static td_status check_margin(reader *m, const char *row, td_error *error) {
     return margin == m->margin || m->depth ? TD_OK : refuse_empty_cell(m, error);
 }
 
+/* A # is also a wall, so a comment after a row needs a blank on each side of it, and then words. */
+static void cut_comment(char *text) {
+    for (char *mark = text; (mark = strstr(mark, "# ")); mark++) {
+        if (mark == text || !strchr(" \t", mark[-1])) continue;
+        const char *rest = mark + 1 + strspn(mark + 1, " ");
+        if (!td_survey_map_line(rest).words || !isalpha((unsigned char)*rest) ||
+            (strchr(TD_MAP_LETTERS, toupper((unsigned char)*rest)) &&
+             !isalpha((unsigned char)rest[1])))
+            continue;
+        *mark = '\0';
+        if (td_survey_map_line(text).words) *mark = '#'; /* it is all a title */
+        return;
+    }
+}
+
 static td_status read_line(reader *m, char *text, bool *has_cells, bool *is_foreign,
                            td_error *error) {
     td_records *r = m->records;
     blank_python(text, m->depth);
+    cut_comment(text);
     const bool has_clear_commas = mend_decimal_commas(text);
     const title typed = {td_survey_map_line(text), r->line};
     title line = typed;
@@ -263,17 +281,48 @@ static td_status read_line(reader *m, char *text, bool *has_cells, bool *is_fore
     return m->width ? check_titles(m, error) : TD_OK;
 }
 
+static td_status check_map(const reader *m, td_error *error) {
+    td_records *r = m->records;
+    const char *rows = m->map->rows = m->text.items;
+    if (m->grouped_line && m->text.count == m->width + 1) {
+        r->line = m->grouped_line;
+        return td_fail_at(r, error,
+                          "this could be one row or several; give each row a line, with no gaps");
+    }
+    /* An empty line after every row is only double spacing. */
+    if (m->parted_line && m->has_adjacent_rows) {
+        r->line = m->parted_line;
+        return td_fail_at(r, error,
+                          "an empty line parts this row from those above, as if it began another "
+                          "map; remove that line, or keep one map");
+    }
+    if (strchr(rows, 'T') && !strchr(rows, 'G') && !m->map->exits.count)
+        return td_fail(error,
+                       "%s has no goal, and T is trash, which pays only at a goal; write G for a "
+                       "terminal cell",
+                       r->name);
+    return check_numbers(m, error);
+}
+
 static td_status read_lines(reader *m, td_error *error) {
     td_records *r = m->records;
     r->separator = TD_WHOLE_LINE;
     r->can_rewind = false;
+    bool is_parted = false; /* from the last row, by an empty line */
     for (size_t idle = 0; idle < TD_MOST_EMPTY_LINES; idle++) {
+        const size_t expected_line = r->next.line;
+        const bool is_below_rows = m->width && !m->depth;
         TRY(td_read_record(r, error));
         if (!r->fields.count) break;
         bool has_cells = false, is_foreign = false;
         TRY(read_line(m, r->fields.items[0].text, &has_cells, &is_foreign, error));
         if (is_foreign) return TD_OK;
-        if (has_cells) idle = 0;
+        is_parted |= r->line > expected_line;
+        if (!has_cells) continue;
+        if (is_below_rows && is_parted && !m->parted_line) m->parted_line = r->line;
+        m->has_adjacent_rows |= is_below_rows && !is_parted;
+        is_parted = false;
+        idle = 0;
     }
     if (r->fields.count)
         return td_fail_at(r, error, "more than %d lines in a row hold no cells; remove them",
@@ -284,13 +333,7 @@ static td_status read_lines(reader *m, td_error *error) {
         if (!t->survey.words && !t->survey.is_comment &&
             2 * t->survey.map_letters > t->survey.characters)
             return check_titles(m, error);
-    if (m->grouped_line && m->text.count == m->width + 1) {
-        r->line = m->grouped_line;
-        return td_fail_at(r, error,
-                          "this could be one row or several; give each row a line, with no gaps");
-    }
-    if (m->width) m->map->rows = m->text.items;
-    return m->width ? check_numbers(m, error) : TD_OK;
+    return m->width ? check_map(m, error) : TD_OK;
 }
 
 td_status td_read_map(td_records *r, const char *legend, td_map *map, td_error *error) {

@@ -12,7 +12,8 @@ static const double ROW_SLACK = 0.001 + 1e-12;
 typedef struct {
     td_crosstab table;
     td_listing *listing;
-    bool *has_row; /* [states] */
+    bool *has_row;       /* [states] */
+    double *column_sums; /* [states] */
     size_t rows;
     double whole;        /* what rows sum to: 1, or 100 for percentages */
     size_t first_number; /* of the labels, if they only count the rows; or TD_NOT_FOUND */
@@ -53,17 +54,52 @@ static td_status find_state(matrix *m, size_t *state, td_error *error) {
     return TD_OK;
 }
 
+static bool is_whole(double sum, double whole) { return fabs(sum / whole - 1) <= ROW_SLACK; }
+
+static void add_to_columns(matrix *m) {
+    const td_crosstab *t = &m->table;
+    for (size_t i = 0; i < t->width; i++)
+        m->column_sums[i] += isnan(t->numbers[i]) ? 0 : t->numbers[i];
+}
+
+/* Reads the rest of the rows. */
+static bool columns_sum_to_whole(matrix *m) {
+    td_crosstab *t = &m->table;
+    while (td_read_crosstab_row(t, "", &(td_error){""}) == TD_OK && t->records->fields.count)
+        add_to_columns(m);
+    for (size_t i = 0; i < t->width; i++)
+        if (m->column_sums[i] != 0 && !is_whole(m->column_sums[i], 1) &&
+            !is_whole(m->column_sums[i], 100))
+            return false;
+    return true;
+}
+
+static td_status refuse_row(matrix *m, size_t state, double sum, td_error *error) {
+    const td_records *r = m->table.records;
+    const td_status status =
+        td_fail_at(r, error,
+                   "the row of state '%.60s' sums to " TD_NUMBER
+                   "; it holds the chances of what comes next, so make it sum to %g%s",
+                   td_name(&m->table.headings, state), sum, m->whole,
+                   sum >= 2 && sum == floor(sum)
+                       ? " (for counts, remove any totals and divide each row by its sum)"
+                       : "");
+    if (!columns_sum_to_whole(m)) return status;
+    return td_fail(error,
+                   "%s: the columns sum to 1 and the rows do not; transpose it, so that "
+                   "each row holds the chances of what follows one state",
+                   r->name);
+}
+
 static td_status add_row(matrix *m, td_error *error) {
     const td_crosstab *t = &m->table;
     td_records *r = t->records;
     size_t state = 0;
     TRY(find_state(m, &state, error));
     const double sum = row_sum(t);
-    if (sum != 0 && !(fabs(sum / m->whole - 1) <= ROW_SLACK)) /* an empty row is as good as none */
-        return td_fail_at(r, error,
-                          "the row of state '%.60s' sums to " TD_NUMBER
-                          "; it holds the chances of what comes next, so make it sum to %g",
-                          td_name(&t->headings, state), sum, m->whole);
+    add_to_columns(m);
+    /* An empty row is as good as none. */
+    if (sum != 0 && !is_whole(sum, m->whole)) return refuse_row(m, state, sum, error);
     for (uint32_t next = 0; next < t->width; next++) {
         if (t->numbers[next] < 0)
             return td_fail_at(r, error, "the probability is %g; use 0 to 1", t->numbers[next]);
@@ -118,6 +154,7 @@ td_status td_read_matrix(td_records *r, bool is_asked_for, bool may_be_map, td_l
                           "the lines are all numbers with no header; say what they are with "
                           "--layout matrix or --layout columns");
     ALLOCATE(r->arena, m.has_row, m.table.width);
+    ALLOCATE(r->arena, m.column_sums, m.table.width);
     while (r->fields.count) {
         TRY(add_row(&m, error));
         TRY(td_read_crosstab_row(&m.table, "probability", error));

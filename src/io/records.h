@@ -34,7 +34,8 @@ typedef struct {
     uint64_t dropped; /* bytes that came before those. It only grows, also on reading again. */
     td_position next;
     bool can_rewind, at_end;
-    bool saw_point, saw_comma; /* as decimal marks */
+    bool saw_point, saw_comma; /* where they can only be decimal marks */
+    size_t grouped_line;       /* beside semicolons, the first with a number such as 1.249; or 0 */
     td_known_numbers known_numbers;
     char *respelled; /* [TD_LONGEST_NUMBER], for td_field_name */
 

@@ -84,6 +84,8 @@ static td_status name_columns(td_arena *arena, const char *text, unsigned allowe
     const char *name = strsep(&headings, "=");
     if (!headings || !*headings)
         return td_misuse(error, "'%.60s' is not ROLE=HEADING; write it like episode=user_id", text);
+    if (lists(" time date timestamp ", td_plain(name).text))
+        return td_misuse(error, "the role of a time or a date is step; write step=%.60s", headings);
     size_t role = 0;
     TRY(td_look_up("role", name, names, &role, error));
     const bool ignores = role == TD_IGNORED_COLUMN;

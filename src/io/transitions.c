@@ -92,9 +92,9 @@ static size_t widen(uint32_t number) { return number == TD_NOWHERE ? TD_NOT_FOUN
 
 static td_status read_outcome(const td_columns *c, td_listing *listing, td_spares *spares,
                               td_error *error) {
-    row_text text = {td_cell_at(c, TD_STATE_COLUMN),          optional_cell(c, TD_ACTION_COLUMN),
-                     td_cell_at(c, TD_NEXT_COLUMN),           optional_cell(c, TD_REWARD_COLUMN),
-                     optional_cell(c, TD_PROBABILITY_COLUMN), false};
+    row_text text = {td_cell_at(c, TD_STATE_COLUMN), optional_cell(c, TD_ACTION_COLUMN),
+                     td_cell_at(c, TD_NEXT_COLUMN),
+                     .probability = optional_cell(c, TD_PROBABILITY_COLUMN)};
     td_ending ending = TD_RUNNING;
     double weight = 1;
     TRY(td_row_ending(c, !text.next->length, &ending, error));
@@ -105,6 +105,7 @@ static td_status read_outcome(const td_columns *c, td_listing *listing, td_spare
     TRY(add_row(c->records, listing, text, error));
     td_listed *row = &listing->rows.items[listing->rows.count - 1];
     row->probability *= weight;
+    if (td_has(c, TD_REWARD_COLUMN)) TRY(td_row_reward(c, &row->reward, error));
     if (td_has(c, TD_START_COLUMN)) TRY(read_start(c, listing, row->state, error));
     return td_watch_spares(spares,
                            &(td_logged){row->state, row->action, widen(row->next),

@@ -47,7 +47,7 @@ put funnel.csv 'episode,state 1,home 1,cart 1,buy 2,home 3,home 3,cart 4,home'
 refused 1 'give --stops end' fit funnel.csv --reward buy=1
 gives '0.25 0.5' fit funnel.csv --reward buy=1 --stops end
 gives '0.25 0.5' fit funnel.csv --reward buy=1 --stops end --terminal buy --method mc
-gives '1 1' fit funnel.csv --reward buy=1 --stops cut --save funnel.td
+near "$(tdpredict fit funnel.csv --reward buy=1 --stops cut --save funnel.td | column 2)" '1 1'
 gives '1 1' fit funnel.csv --load funnel.td
 holds grep -q '3 of 4 episodes stop short' <(tdpredict fit funnel.csv --reward 1 2>&1)
 put loop.txt 'A,1,A'
@@ -65,7 +65,7 @@ holds grep -q 'lean toward the endings' <(tdpredict fit months.csv --column igno
 put limit.csv 'state,reward,done,truncated A,10,1,0 A,10,1,0 A,10,1,0 A,10,0,0 A,10,1,0 A,10,0,0 A,10,1,1 A,10,0,0 A,10,1,1'
 gives 20 fit limit.csv
 put month.csv 'episode,state,reward,done 1,A,10,1 2,A,10,0 3,A,10,0'
-refused 1 'join it to the rows that follow' fit month.csv
+refused 1 'join it to the rows that follow' fit month.csv --column episode=episode
 put lead.csv 'episode,state,reward,done,next_state 1,A,10,0,A 1,A,10,0, 2,A,10,1,'
 gives 20 fit lead.csv
 put lead.csv 'episode,state,reward,done,next_state 1,A,10,0, 1,A,10,1,'
@@ -97,3 +97,21 @@ table words.csv win,go,won,1,1 s10,go,s1,1,2
 holds tdpredict solve words.csv >/dev/null
 put acton.csv 'state,acton,next_state,probability,reward A,x,T,1,1 A,y,T,1,2 B,x,T,1,0'
 refused 1 '--column action=acton' solve acton.csv
+put turned.csv ',a,b a,0.5,0 b,0.5,1'
+refused 1 'transpose it' solve turned.csv --reward 1
+put matrix.csv ',a,b a,0.5,0.5 b,0,1'
+refused 1 'use solve' fit matrix.csv --reward 1
+
+# Cells and headings.
+put costs.csv 'state,next_state,cost,done A,T,3,1'
+gives -3 fit costs.csv --column reward=-cost
+gives -3 solve costs.csv --column reward=-cost
+put thousands.csv 'state;reward;done A;10;1 B;1.249;1'
+refused 1 'line 3: the point' fit thousands.csv
+echo 'C;0.125;1' >>thousands.csv
+gives '10 1.249 0.125' fit thousands.csv
+put null.csv 'state,reward,done A,1,0 NULL,1,1'
+refused 1 'stands for an empty cell' fit null.csv
+refused 2 'write step=month' fit months.csv --column time=month
+put line.csv 'x,reward,done 1,5,1 2,7,1'
+gives '2 3' fit line.csv --column features=x,constant

@@ -41,7 +41,7 @@ printf '# a maze\nS . .\n. . G\n' >map.txt
 near "$(start_value)" -3
 
 for row in '# . . X' '0,1,2,3' '*G**' '*G**.' 'xxxx' 'oxoo' '1 0 0 1' '0000' '"x","x",".","G"' '████' \
-    '. . . goal' '# . . goal' 'wall,wall,wall,wall' '...G  # the top' '["..XG",' '----'; do
+    '. . . goal' '# . . goal' 'wall,wall,wall,wall' '["..XG",' '----'; do
     bad 'line 1: ' "$row\nS . . .\n. . . G"
     bad 'line 2: ' "My maze\n$row\nS . . .\n. . . G"
     bad 'line 3: ' "S . . .\n. . . G\n$row"
@@ -131,3 +131,14 @@ for text in '0,1,2\n0,0,3\n0,1,0\n2,0,0' '0,0,0,3\n1,0,1,0\n2,2,0,0'; do
 done
 printf '0 0 3\n0 1 4\n2 0 0\n' >map.txt
 refused 1 "line 2: '4' is not a map letter" solve map.txt "${digits[@]}"
+
+lake 'SFFF  # the top row\nFHFH\nFFFH # a hole\nHFFG'
+lake 'SFFF\n\nFHFH\n\nFFFH\n\nHFFG'
+printf 'S # G # a wall between\n. . .\n' >map.txt
+near "$(start_value)" -4
+bad 'line 4: an empty line parts' 'S.\n.G\n\n..\n.G'
+bad 'T is trash' 'T..\n..T'
+bad '# wall' 'S.X\n..G'
+echo S.G >map.txt
+refused 2 'with --set step=-1' solve map.txt --reward -1
+refused 2 'write G' solve map.txt --terminal 1

@@ -88,6 +88,7 @@ put zones.csv 'episode,step,state,reward 1,2026-03-01T10:05:00+01:00,B,1 1,2026-
 gives '1 1' fit zones.csv
 put dates.csv 'episode,when,state,reward 1,03/05/2026,B,1 1,03/01/2026,A,0'
 refused 1 '--column step=when' fit dates.csv
+echo 1,02/04/2026,C,0 >>dates.csv
 refused 1 'day and month cannot be told apart' fit dates.csv --column step=when
 put unfinished.csv 'episode,state,reward,new_state 1,A,0,B 1,B,1,end 2,A,0,B'
 asks '--column next_state=new_state' '1 1' fit unfinished.csv

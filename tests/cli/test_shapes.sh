@@ -41,11 +41,13 @@ Apr 1, 2026|March 2, 2026
 17-Jan-25|18-Dec-24
 Jan-25|Sep-24
 END
-put times.csv 'episode,when,state,reward 1,01/02/2026,A,1 1,03/04/2026,B,1'
+put times.csv 'episode,when,state,reward 1,01/04/2026,A,1 1,03/02/2026,B,1'
 refused 1 'cannot be told apart' fit times.csv --column step=when
+put times.csv 'episode,when,state,reward 1,01.03.2026,C,4 1,01.01.2026,A,1 1,01.02.2026,B,2'
+gives '4 7 6' fit times.csv --column step=when
 put times.csv 'episode,when,state,reward 1,13/02/2026,A,1 1,02/14/2026,B,1'
 refused 1 'line 3' fit times.csv --column step=when
-put times.csv 'episode,when,state,reward 1,01/02/26,A,1 1,13/02/26,B,1'
+put times.csv 'episode,when,state,reward 1,14/01/26,A,1 1,13/02/26,B,1'
 refused 1 'like 2026-03-01' fit times.csv --column step=when
 for doubtful in 31012026,01022026 11.2025,01.2026 30/1,1/2 23:59,00:01; do
     put times.csv "episode,step,state,reward 1,${doubtful%,*},A,1 1,${doubtful#*,},B,1"

@@ -23,11 +23,13 @@ enum {
     HISTORIES,
     MATRIX,
     POINTS,
-    NEW_POLICY
+    NEW_POLICY,
+    LEGEND,
+    STOPS
 };
-const char *const READERS[] = {"log",       "action-log", "problem",   "values",     "policy",
-                               "net",       "saved",      "named-log", "features",   "weights",
-                               "histories", "matrix",     "points",    "new-policy", NULL};
+const char *const READERS[] = {"log",    "action-log", "problem",  "values",  "policy",    "net",
+                               "saved",  "named-log",  "features", "weights", "histories", "matrix",
+                               "points", "new-policy", "legend",   "stops",   NULL};
 
 static td_status write_out(td_status status, td_table *table, td_error *error) {
     FILE *nowhere = fopen("/dev/null", "w");
@@ -39,10 +41,10 @@ static td_status write_out(td_status status, td_table *table, td_error *error) {
     return status;
 }
 
-static td_status read_problem(FILE *file, td_error *error) {
+static td_status read_problem(FILE *file, const char *const *settings, td_error *error) {
     td_problem *problem = NULL;
     td_table *table = NULL;
-    TRY(td_problem_from_file(file, "file", NULL, NULL, &problem, error));
+    TRY(td_problem_from_file(file, "file", settings, NULL, &problem, error));
     td_status status = TD_OK;
     if (td_problem_env(problem)->states < 500) { /* much trash makes a small map slow */
         status =
@@ -102,6 +104,7 @@ static td_status fit_real_data(size_t reader, FILE *file, td_error *error) {
     const char *const points[] = {"features=x*", NULL};
     td_table *table = NULL;
     if (reader == HISTORIES) options.reading.reward = "1";
+    if (reader == STOPS) options.reading = (td_reading){.reward = "1", .stops = TD_STOPS_END};
     if (reader == POINTS) {
         options.reading.columns = points;
         options.basis = "tiles:2x1";
@@ -119,7 +122,9 @@ td_status read_as(size_t reader, FILE *file, td_error *error) {
     SCOPED_ARENA(arena);
     td_table *table = NULL;
     td_saved saved;
-    if (reader == PROBLEM) return read_problem(file, error);
+    if (reader == PROBLEM) return read_problem(file, NULL, error);
+    if (reader == LEGEND)
+        return read_problem(file, (const char *[]){"legend=0:.,1:#,10:S,_:G,X:-10", NULL}, error);
     if (reader == MATRIX) return read_matrix(file, error);
     if (reader > WEIGHTS) return fit_real_data(reader, file, error);
     if (reader == VALUES || reader == POLICY || reader >= FEATURES)

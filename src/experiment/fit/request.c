@@ -99,6 +99,8 @@ static td_status check_network(const td_fit_request *q, const td_log *log, td_er
     REFUSE_IF(
         !td_has_points(log),
         "a network learns from numbers; name their columns with --column features=HEADING,...");
+    REFUSE_IF(log->columns.has_constant,
+              "a network has its own biases; leave '" TD_CONSTANT "' out of the features");
     REFUSE_IF(o->basis, "a network makes its own features; leave out --basis");
     REFUSE_IF(q->report != TD_REPORT_ROWS && q->report != TD_REPORT_SUMMARY,
               "a network has no such report; use --report rows, or --holdout 0.2");
@@ -119,6 +121,8 @@ static td_status check_features(const td_fit_request *q, const td_fitting *r, si
     REFUSE_IF(basis && (strcasecmp(basis, "features") == 0 || strcasecmp(basis, "table") == 0),
               "--basis %s needs --column %s=HEADING; add that, or use another basis", basis,
               td_has_points(r->log) ? "state" : "features");
+    REFUSE_IF(basis && r->log->columns.has_constant,
+              "a basis has its own constant; leave '" TD_CONSTANT "' out of the features");
     if (!td_has_features(r, i)) return TD_OK;
     REFUSE_IF(td_method_of(s)->target == TD_FIRST_VISIT_RETURN,
               "features have no first visits; use --method mc");
