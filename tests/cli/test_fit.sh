@@ -122,3 +122,26 @@ equal "$(tdpredict fit loans.csv --reward default=1 --gamma 0.9 2>/dev/null | gr
 put loop.csv 'episode,state,reward,next_state,terminated,truncated 1,A,1,A,0,1 2,A,1,end,1,0'
 put truth.csv 'state,value A,2'
 equal "$(tdpredict fit loop.csv --exact truth.csv | tail -n 2 | xargs)" '1,nan 2,0'
+
+# A pays 1 for ever, so it is worth 2 at gamma 0.5. A learner that stays at 0 is wrong by all of that,
+# though each episode is cut after a step.
+put cut.csv "episode,state,reward,next_state,truncated $(printf '%s,A,1,A,1 ' {1..10})"
+near "$(tdpredict fit cut.csv --gamma 0.5 --holdout 0.2 --alpha 0 | last)" 2
+put cut.csv "episode,x,reward,done $(printf '%s,1,1,0 ' {1..10}{,})"
+near "$(tdpredict fit cut.csv --column features=x --gamma 0.5 --holdout 0.2 --alpha 0 | last)" 2
+refused 1 'beyond cuts' fit cut.csv --column features=x --gamma 0.5 --holdout 0.2 --hidden 2 --alpha 0,0.1
+
+# One setting does not change another.
+put turns.csv "x,reward,done $(printf '0,0,0 1,%s,1 ' {1..5})"
+network=(fit turns.csv --column features=x --hidden 2 --holdout 0.2)
+equal "$(tdpredict "${network[@]}" --lambda 0,1 | last | head -1)" "$(tdpredict "${network[@]}" --lambda 0 | last)"
+
+# A fit is saved even if its reader has gone.
+{ echo state,reward,done && yes A,1,1 | head -50000; } >long.csv
+for report in rows steps; do
+    tdpredict fit long.csv --alpha 0.1 --report $report --save $report.td | head -1 >/dev/null
+    holds test -s $report.td
+done
+
+# The mean of 1 and 3 has a standard error of 1, also where a pipe must be read twice.
+near "$(printf 'A,1\nA,3\n' | tdpredict fit - --method td,mc --se | tail -1 | cut -d, -f2-5 | tr , ' ')" '2 1 2 1'

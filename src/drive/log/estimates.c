@@ -22,8 +22,9 @@ static td_status find_feature_key(const td_fitting *r, size_t setting, td_wherea
     if (!r->by_pair || *key == TD_END) return TD_OK;
     const uint32_t first = *key;
     *key = at.action < actions ? first + (uint32_t)at.action : TD_END;
-    for (uint32_t a = 0;
-         at.action == TD_NOT_FOUND && td_lists_next_actions(r, setting) && a < actions; a++)
+    for (uint32_t a = 0; at.action == TD_NOT_FOUND &&
+                         td_lists_next_actions(&r->settings.items[setting]) && a < actions;
+         a++)
         if (!a || td_first_value(&f->learners, first + a) > td_first_value(&f->learners, *key))
             *key = first + a;
     return TD_OK;
@@ -50,7 +51,8 @@ td_status td_estimate_at(td_fitting *r, size_t setting, td_whereabouts at, td_es
 
 td_status td_value_after(td_fitting *r, size_t setting, const td_logged *row, double *value,
                          td_error *error) {
-    const bool needs_action = r->by_pair && !r->model && !td_lists_next_actions(r, setting);
+    const bool needs_action =
+        r->by_pair && !r->model && !td_lists_next_actions(&r->settings.items[setting]);
     td_estimate next = {row->ending == TD_TERMINATED ? 0 : NAN, NAN};
     if (row->ending != TD_TERMINATED && row->next_state != TD_NOT_FOUND)
         TRY(td_estimate_at(r, setting,

@@ -2,6 +2,14 @@
 
 #include "io/linear_files.h"
 
+#include <strings.h>
+
+const char *td_basis_of(const td_fitting *r, size_t setting) {
+    const char *basis = r->settings.combinations[setting].basis;
+    return !basis || strcasecmp(basis, td_has_points(r->log) ? "features" : "table") == 0 ? NULL
+                                                                                          : basis;
+}
+
 static bool needs_features(const td_log *log, size_t state) {
     return !td_is_terminal(log, state) &&
            (td_evidence_of(log, state).left || td_evidence_of(log, state).entered);
@@ -48,9 +56,7 @@ static td_status lay_basis(const td_fitting *r, const char *text, size_t actions
     else
         TRY(place_states(r, f, error));
     f->space.dimensions = f->dimensions;
-    const td_doubles *saved = r->saved ? &r->saved->of_log[TD_SAVED_RANGES] : NULL;
-    for (size_t d = 0; saved && saved->count == 2 * f->dimensions && d < f->dimensions; d++)
-        f->space.ranges[d] = (td_range){saved->items[2 * d], saved->items[2 * d + 1]};
+    td_restore_ranges(r, f->space.ranges, f->dimensions);
     TRY(td_make_basis(r->arena, text, &f->space, actions, &f->basis, error));
     ALLOCATE(r->arena, f->work, f->basis.active);
     f->slots.features = td_empty_features(f->basis.width, actions, true);

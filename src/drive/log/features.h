@@ -23,6 +23,12 @@ typedef struct td_log_features {
     size_t *first_listed; /* [states + 1], in a file; NULL if there is none */
 } td_log_features;
 
+/* As --basis gives it; NULL for a table, or for features as they are. */
+const char *td_basis_of(const td_fitting *r, size_t setting);
+static inline bool td_has_features(const td_fitting *r, size_t setting) {
+    return td_has_points(r->log) || td_basis_of(r, setting);
+}
+
 /* After td_survey_log. `basis` is as --basis gives it, or NULL for the numbers as they are. */
 td_status td_start_log_features(const td_fitting *r, const char *basis, const td_setting *setting,
                                 td_log_features **features, td_error *error);

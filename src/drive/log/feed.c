@@ -61,17 +61,17 @@ static td_status find_feature_keys(const td_fitting *r, td_log_features *f, cons
 static td_status learn_single_step(td_fitting *r, size_t setting, const td_logged *row,
                                    td_step *step, bool coin, double *delta, td_error *error) {
     td_fitted *f = &r->fitted[setting];
-    const bool lists_actions = td_lists_next_actions(r, setting);
+    const bool lists_actions = td_lists_next_actions(&r->settings.items[setting]);
     td_successors actions = {.coin = coin};
-    if (!is_usable(r, row, lists_actions)) {
-        r->unusable += !setting && !r->units;
-        if (f->features) f->features->next_key = step->x = TD_END;
-        if (f->network) td_end_network_episode(r, f->network);
-        return f->network ? TD_OK : td_cut_episode(&f->learners, error);
-    }
+    const bool teaches = is_usable(r, row, lists_actions);
+    r->unusable += !teaches && !setting && !r->units;
     if (f->network) {
-        td_learn_row_by_network(r, f->network, row, coin);
+        td_learn_row_by_network(f->network, row, coin);
         return TD_OK;
+    }
+    if (!teaches) {
+        if (f->features) f->features->next_key = step->x = TD_END;
+        return td_cut_episode(&f->learners, error);
     }
     if (f->features)
         TRY(find_feature_keys(r, f->features, row, lists_actions, step, &actions, error));
@@ -152,10 +152,7 @@ td_status td_feed_rows(td_fitting *r, const td_logged *rows, size_t count, doubl
         td_expect_pair(r, rows[t].state, rows[t].action);
     for (const td_logged *row = rows; row < rows + count; row++) {
         uint32_t key = (uint32_t)row->state + 1;
-        if (r->by_pair && row->action == TD_NOT_FOUND)
-            return td_fail(error,
-                           "%s, line %zu: the action is empty; name it, or learn state values",
-                           r->log->records.name, row->line);
+        TRY(td_check_action(r, row, error));
         if (r->by_pair) TRY(td_find_pair(r, row->state, row->action, true, &key, error));
         TRY(r->by_single_steps ? learn_row_at_once(r, row, key, error)
                                : add_to_stretch(r, row, key, error));

@@ -70,7 +70,6 @@ typedef struct {
     uint64_t unit;            /* theirs, counted from 1 */
     struct td_units *units;   /* while standard errors are summed */
     struct td_replay *replay; /* if the rows are kept, to be learnt later */
-    double step_share;        /* of a network's step size, which a replay shrinks */
     td_rng rng;
     td_step_rows *rows; /* for the steps report */
 
@@ -91,7 +90,9 @@ td_status td_visit_steps(td_fitting *r, td_step_visitor *visit, void *data, td_e
 /* Finds the counts, the keys and the ranges, and learns nothing. */
 td_status td_survey_log(td_fitting *r, td_error *error);
 
-/* Whether the log, once read, is a few long stretches that never end, and not episodes. */
+/* Puts a saved fit's ranges, if it has them, in place of those of this log. */
+void td_restore_ranges(const td_fitting *r, td_range *ranges, size_t dimensions);
+/* Whether the log, once read, is a few long sequences that never end, and not episodes. */
 bool td_is_stream(const td_fitting *r);
 
 /* How far a pass has come, for td_held_weight. All zero is the start. */
@@ -156,8 +157,15 @@ static inline td_whereabouts td_whereabouts_of(const td_logged *row, bool with_a
     return (td_whereabouts){row->state, with_action ? row->action : TD_NOT_FOUND, row->point};
 }
 
-static inline bool td_lists_next_actions(const td_fitting *r, size_t setting) {
-    return td_method_of(&r->settings.items[setting])->target == TD_NEXT_ACTIONS;
+static inline td_status td_check_action(const td_fitting *r, const td_logged *row,
+                                        td_error *error) {
+    if (!r->by_pair || row->action != TD_NOT_FOUND) return TD_OK;
+    return td_fail(error, "%s, line %zu: the action is empty; name it, or learn state values",
+                   r->log->records.name, row->line);
+}
+
+static inline bool td_lists_next_actions(const td_setting *setting) {
+    return td_method_of(setting)->target == TD_NEXT_ACTIONS;
 }
 
 #endif

@@ -46,7 +46,7 @@ static td_status start_learner(td_fitting *r, size_t setting, td_error *error) {
     TRY(td_create_learners(r->learners_arena, learning, &f->learners, error));
     TRY(find_start(r, f, &start, error));
     td_reset_learners(&f->learners, &start);
-    return td_lists_next_actions(r, setting) && !f->features
+    return td_lists_next_actions(&r->settings.items[setting]) && !f->features
                ? td_start_leaders(r->arena, &f->learners, &f->leaders, error)
                : TD_OK;
 }
@@ -60,11 +60,10 @@ td_status td_start_learners(td_fitting *r, td_error *error) {
     r->truth.count = r->measured.count;
     r->truth.tracked = r->every;
     r->weight = 1;
-    r->step_share = 1;
     r->has_learners = !r->model && !r->fitted->network;
     for (size_t i = 0; !r->model && i < r->settings.count; i++) {
         if (r->has_learners) TRY(start_learner(r, i, error));
-        r->lists_actions |= td_lists_next_actions(r, i);
+        r->lists_actions |= td_lists_next_actions(&r->settings.items[i]);
         r->by_single_steps |=
             r->lists_actions || r->rows || r->fitted[i].features || r->fitted[i].network;
     }

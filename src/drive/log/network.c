@@ -6,49 +6,54 @@
 
 static const double DIVERGED = 1e6; /* a TD error of this many units */
 
-/* The discounted sums of past rewards are of the size of the returns, and need no row held. */
+/* Discounted sums of past rewards are of the size of the returns, and need no row held. */
 typedef struct {
-    double gamma, sum, largest; /* in the episode at hand */
-    double length, episodes;    /* of the vector of each episode's largest */
-} return_sizes;
+    double sum, largest; /* in the episode at hand */
+    double norm;         /* of the episodes' largest sums */
+} return_size;
+
+typedef struct {
+    const td_fitting *fitting;
+    td_place_in_log place;
+    return_size *sizes; /* [settings] */
+    double episodes;
+} return_survey;
 
 static td_status add_reward(void *data, const td_logged *step, td_error *error) {
-    return_sizes *s = data;
-    if (step->is_last_state) return TD_OK;
-    s->sum = s->gamma * s->sum + step->reward;
-    s->largest = fmax(s->largest, fabs(s->sum));
-    if (step->ending == TD_RUNNING) return TD_OK;
-    s->length = hypot(s->length, s->largest);
-    s->episodes++;
-    s->sum = s->largest = 0;
+    return_survey *survey = data;
+    const td_fitting *r = survey->fitting;
+    if (step->is_last_state || td_held_weight(&r->holdout, &survey->place, step) == step->weight)
+        return TD_OK;
+    survey->episodes += step->ending != TD_RUNNING;
+    for (size_t i = 0; i < r->settings.count; i++) {
+        return_size *s = &survey->sizes[i];
+        s->sum = td_gamma_of(&r->settings, i, r->gamma) * s->sum + step->reward;
+        s->largest = fmax(s->largest, fabs(s->sum));
+        if (step->ending != TD_RUNNING) *s = (return_size){.norm = hypot(s->norm, s->largest)};
+    }
     return TD_OK;
 }
 
-/* A saved network has a range for each feature, and then one from 0 to its unit. */
-static td_status find_scales(td_fitting *r, td_log_network *n, td_error *error) {
-    return_sizes sizes = {.gamma = n->gamma};
-    const double *saved = r->saved ? r->saved->of_log[TD_SAVED_RANGES].items : NULL;
-    for (size_t d = 0; saved && d < n->dimensions; d++)
-        r->ranges[d] = (td_range){saved[2 * d], saved[2 * d + 1]};
-    if (!saved) TRY(td_visit_steps(r, add_reward, &sizes, error));
-    n->unit = saved              ? saved[2 * n->dimensions + 1]
-              : sizes.length > 0 ? sizes.length / sqrt(sizes.episodes)
-                                 : 1;
-    return TD_OK;
+/* The size of a typical return. A saved network keeps it as the top of its last range. */
+static double unit_of(const return_survey *survey, size_t setting) {
+    const td_saved *saved = survey->fitting->saved;
+    if (saved)
+        return saved->of_log[TD_SAVED_RANGES].items[saved->of_log[TD_SAVED_RANGES].count - 1];
+    /* The part of a stream that is learnt from does not end. */
+    const return_size s = survey->sizes[setting];
+    const double norm = hypot(s.norm, s.largest);
+    return norm > 0 ? norm / sqrt(survey->episodes + (s.largest > 0)) : 1;
 }
 
-static td_status start_network(td_fitting *r, const td_shape *shape, size_t setting,
+static td_status start_network(td_fitting *r, const td_shape *shape, size_t setting, double unit,
                                td_log_network *n, td_error *error) {
     const size_t dimensions = r->log->feature_names.count, actions = shape->inputs - dimensions;
-    const td_log_network *before = setting ? r->fitted[setting - 1].network : NULL;
     *n = (td_log_network){.setting = &r->settings.items[setting],
                           .gamma = td_gamma_of(&r->settings, setting, r->gamma),
                           .dimensions = dimensions,
-                          .ranges = r->ranges};
-    if (before && before->gamma == n->gamma)
-        n->unit = before->unit;
-    else
-        TRY(find_scales(r, n, error));
+                          .ranges = r->ranges,
+                          .unit = unit,
+                          .step_share = 1};
     n->start = (td_net_start){td_size_of_coordinates(dimensions), actions,
                               r->initial_value / n->unit, r->settings.has_own_steps};
     ALLOCATE(r->arena, n->next_values, actions);
@@ -70,9 +75,13 @@ static td_status start_network(td_fitting *r, const td_shape *shape, size_t sett
 }
 
 td_status td_start_log_networks(td_fitting *r, const td_shape *shape, td_error *error) {
+    return_survey survey = {.fitting = r};
+    ALLOCATE(r->arena, survey.sizes, r->settings.count);
+    if (!r->saved) TRY(td_visit_steps(r, add_reward, &survey, error));
+    td_restore_ranges(r, r->ranges, r->log->feature_names.count);
     for (size_t i = 0; i < r->settings.count; i++) {
         ALLOCATE(r->arena, r->fitted[i].network, 1);
-        TRY(start_network(r, shape, i, r->fitted[i].network, error));
+        TRY(start_network(r, shape, i, unit_of(&survey, i), r->fitted[i].network, error));
     }
     return TD_OK;
 }
@@ -87,30 +96,31 @@ static double output_at(td_log_network *n, const double *point, size_t action) {
     return output;
 }
 
-static bool lists_actions(const td_log_network *n) {
-    return td_method_of(n->setting)->target == TD_NEXT_ACTIONS;
-}
-
 double td_log_network_value(td_log_network *n, td_whereabouts at) {
     if (n->has_diverged) return INFINITY;
     if (!n->start.actions || at.action < n->start.actions)
         return n->unit * output_at(n, at.point, at.action);
     double best = NAN;
-    for (size_t a = 0; at.action == TD_NOT_FOUND && lists_actions(n) && a < n->start.actions; a++)
+    for (size_t a = 0;
+         at.action == TD_NOT_FOUND && td_lists_next_actions(n->setting) && a < n->start.actions;
+         a++)
         best = fmax(best, output_at(n, at.point, a));
     return n->unit * best;
 }
 
-static double step_size(const td_fitting *r, td_log_network *n) {
-    return r->step_share *
-           (r->settings.has_own_steps ? td_net_own_step(n->net, n->start) : n->setting->alpha.size);
+static void end_episode(td_log_network *n) {
+    td_net_end_episode(n->net, true, n->step_share * n->setting->alpha.size);
 }
 
-void td_learn_row_by_network(const td_fitting *r, td_log_network *n, const td_logged *row,
-                             bool coin) {
+bool td_learn_row_by_network(td_log_network *n, const td_logged *row, bool coin) {
+    if (!td_shows_next(row, n->start.actions && !td_lists_next_actions(n->setting))) {
+        end_episode(n);
+        return false;
+    }
     const bool goes_on = row->ending != TD_TERMINATED;
     td_successors actions = {.values = n->next_values, .coin = coin};
-    for (; goes_on && lists_actions(n) && actions.count < n->start.actions; actions.count++)
+    for (; goes_on && td_lists_next_actions(n->setting) && actions.count < n->start.actions;
+         actions.count++)
         n->next_values[actions.count] = output_at(n, row->next_point, actions.count);
     const double next = goes_on && !actions.count ? output_at(n, row->next_point, row->next_action)
                                                   : 0,
@@ -120,10 +130,9 @@ void td_learn_row_by_network(const td_fitting *r, td_log_network *n, const td_lo
         here, next, row->reward / n->unit, n->gamma, &actions,
         &(td_parameters){.lambda = n->setting->lambda});
     n->has_diverged |= !(fabs(delta) < DIVERGED);
-    td_net_learn(n->net, &delta, step_size(r, n));
-    if (row->ending != TD_RUNNING) td_end_network_episode(r, n);
-}
-
-void td_end_network_episode(const td_fitting *r, td_log_network *n) {
-    td_net_end_episode(n->net, true, r->step_share * n->setting->alpha.size);
+    const double alpha =
+        n->start.has_own_steps ? td_net_own_step(n->net, n->start) : n->setting->alpha.size;
+    td_net_learn(n->net, &delta, n->step_share * alpha);
+    if (row->ending != TD_RUNNING) end_episode(n);
+    return true;
 }

@@ -13,6 +13,7 @@ typedef struct td_log_network {
     size_t dimensions;
     const td_range *ranges; /* [dimensions], which the inputs take to -1 .. 1 */
     double unit;            /* the value of an output of 1, so that the log's units do not matter */
+    double step_share;      /* of the step size, which a replay shrinks */
     bool has_diverged;
     td_list inputs;
     double *next_values; /* [actions] */
@@ -23,8 +24,7 @@ td_status td_start_log_networks(td_fitting *r, const td_shape *shape, td_error *
 
 /* As td_estimate_at, and infinite if the network has diverged. */
 double td_log_network_value(td_log_network *network, td_whereabouts at);
-void td_learn_row_by_network(const td_fitting *r, td_log_network *network, const td_logged *row,
-                             bool coin);
-void td_end_network_episode(const td_fitting *r, td_log_network *network);
+/* Returns false if the row teaches nothing, as it does not show what followed. */
+bool td_learn_row_by_network(td_log_network *network, const td_logged *row, bool coin);
 
 #endif

@@ -69,6 +69,12 @@ td_status td_survey_log(td_fitting *r, td_error *error) {
     return td_visit_steps(r, survey_step, r, error);
 }
 
+void td_restore_ranges(const td_fitting *r, td_range *ranges, size_t dimensions) {
+    const td_doubles saved = r->saved ? r->saved->of_log[TD_SAVED_RANGES] : (td_doubles){0};
+    for (size_t d = 0; d < dimensions && saved.count >= 2 * dimensions; d++)
+        ranges[d] = (td_range){saved.items[2 * d], saved.items[2 * d + 1]};
+}
+
 bool td_is_stream(const td_fitting *r) {
     return !r->log->tally.terminations && r->episodes < FEWEST_EPISODES;
 }

@@ -145,7 +145,7 @@ static td_status report(const td_fit_request *q, td_fitting *r, td_table *table,
     case TD_REPORT_POLICY: return td_report_fitted_policy(&asked, error);
     case TD_REPORT_ROWS: return td_report_rows(&asked, error);
     case TD_REPORT_MODEL: return td_report_model(&asked, error);
-    case TD_REPORT_STEPS: return TD_OK;
+    case TD_REPORT_STEPS: table->stream = o->stream; return TD_OK;
     default:
         return q->values_policy ? td_report_policy_scores(&asked, error)
                                 : td_report_fitted_error(&asked, q->report, error);
@@ -169,7 +169,9 @@ static td_status open_table(const td_fit_request *q, td_fitting *r, td_table **t
             *table, (const char *[]){c->headings[state->places[0]], c->headings[state->places[1]]},
             error));
     (*table)->threads = td_count_threads(o->threads);
-    if (q->report == TD_REPORT_STEPS || q->report == TD_REPORT_ROWS) (*table)->stream = o->stream;
+    /* A reader such as head may end the program, so nothing is printed before a fit is saved. */
+    if (q->report == TD_REPORT_ROWS || (q->report == TD_REPORT_STEPS && !o->save))
+        (*table)->stream = o->stream;
     return q->report == TD_REPORT_STEPS
                ? td_start_step_rows(*table, r->settings.items, r->gamma,
                                     (td_value_reader){td_fitted_value, r, sizeof(size_t)}, &r->rows,
@@ -202,8 +204,8 @@ td_status td_fit(FILE *file, const char *name, const td_options *options, td_tab
     const bool shows_errors =
         o->se || (q.values_policy && q.report == TD_REPORT_SUMMARY && !o->load);
     if (shows_errors && !o->holdout.count) TRY(td_find_standard_errors(&r, error));
-    TRY(report(&q, &r, table, error));
     if (o->save) TRY(td_save_fit(&q, &r, false, error));
+    TRY(report(&q, &r, table, error));
     TRY(td_add_fit_notes(&r, table, error));
     TRY(td_table_set_title(table, name, error));
     return td_keep_table(table, result, error);

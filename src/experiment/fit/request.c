@@ -1,16 +1,11 @@
 #include "experiment/fit/request.h"
 
 #include "base/number.h"
+#include "drive/log/features.h"
 #include "experiment/network.h"
 #include "experiment/settings.h"
 
 #include <strings.h>
-
-const char *td_basis_of(const td_fitting *r, size_t setting) {
-    const char *basis = r->settings.combinations[setting].basis;
-    return !basis || strcasecmp(basis, td_has_points(r->log) ? "features" : "table") == 0 ? NULL
-                                                                                          : basis;
-}
 
 static td_report choose_report(const td_fit_request *q, const td_log *log) {
     const td_options *o = &q->options;

@@ -23,11 +23,6 @@ typedef struct {
 
 /* request.c. Checks the options against the log, and gives the fitting its settings. */
 td_status td_plan_fit(td_fit_request *request, td_fitting *r, td_error *error);
-/* As --basis gives it; NULL for a table, or for features as they are. */
-const char *td_basis_of(const td_fitting *r, size_t setting);
-static inline bool td_has_features(const td_fitting *r, size_t setting) {
-    return td_has_points(r->log) || td_basis_of(r, setting);
-}
 
 /* given.c. Reads the initial values, the true ones and the policy. */
 td_status td_read_given(td_fit_request *request, td_fitting *r, td_error *error);
