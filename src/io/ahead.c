@@ -24,13 +24,13 @@ typedef struct {
     uint64_t end;
 } batch;
 
-/* A thread's own. */
+/* Each thread has its own buffers and cache of numbers. */
 typedef struct {
     _Alignas(64) td_arena arena;
     td_lines lines;
     td_known_numbers known;
     uint64_t cells, conversions; /* numbers that it has read, and those that were not known */
-} memory;
+} thread_state;
 
 /* One batch is read while the next has its numbers read. */
 typedef struct td_batches {
@@ -39,7 +39,7 @@ typedef struct td_batches {
     td_lines at_hand;
     td_row_shape shape;
     bool needs_help;
-    memory memories[TD_MOST_READING_THREADS];
+    thread_state threads[TD_MOST_READING_THREADS];
 } batches;
 
 /* Reads the numbers of `count` fields that lie `stride` apart. One that is not plain is left
@@ -47,7 +47,7 @@ typedef struct td_batches {
 static td_status read_numbers(batches *b, td_field *fields, size_t count, size_t stride,
                               td_error *error) {
     enum { DISTANCE = 24, NUMBERS_IN_CACHE = 1 << 12 };
-    memory *own = &b->memories[td_thread_number()];
+    thread_state *own = &b->threads[td_thread_number()];
     own->cells += count;
     TRY(td_size_known_numbers(&own->arena, &own->known, error));
     const td_known_numbers known = own->known;
@@ -69,10 +69,10 @@ static td_status read_numbers(batches *b, td_field *fields, size_t count, size_t
 
 static td_status read_numbers_ahead(batches *b, chunk *c, td_row_shape shape, td_error *error) {
     USE_C_LOCALE;
-    td_lines *l = &b->memories[td_thread_number()].lines;
+    td_lines *l = &b->threads[td_thread_number()].lines;
     l->bytes = c->bytes;
     l->range = c->range;
-    TRY(td_split_lines(&b->memories[td_thread_number()].arena, l, shape, true, error));
+    TRY(td_split_lines(&b->threads[td_thread_number()].arena, l, shape, true, error));
     TRY(read_numbers(b, l->fields.items, l->fields.count, 1, error));
     RESERVE(&c->arena, c->numbers, l->fields.count);
     for (size_t i = 0; i < l->fields.count; i++)
@@ -116,7 +116,7 @@ static td_status start_coming_batch(const td_ahead *a, td_error *error) {
     batches *all = a->batches;
     batch *b = all->coming;
     const td_row_shape shape = all->shape;
-    const memory *own = all->memories;
+    const thread_state *own = all->threads;
     /* A helper must split the lines too, which pays only where most numbers are new. */
     all->needs_help |= own->conversions > FEWEST_CONVERSIONS && 2 * own->conversions > own->cells;
     const bool is_helped = all->needs_help && td_has_helpers();
@@ -172,7 +172,7 @@ static void free_chunks(void *object) {
     batches *b = object;
     for (size_t i = 0; i < 2 * MOST_CHUNKS; i++)
         td_arena_clear(&b->both[i % 2].chunks[i / 2].arena);
-    for (size_t i = 0; i < TD_MOST_READING_THREADS; i++) td_arena_clear(&b->memories[i].arena);
+    for (size_t i = 0; i < TD_MOST_READING_THREADS; i++) td_arena_clear(&b->threads[i].arena);
 }
 
 td_status td_start_ahead(td_records *r, size_t width, size_t stride, td_cell_use *uses,

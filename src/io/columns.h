@@ -48,7 +48,8 @@ static inline td_field td_cell_of(const td_columns *columns, td_role role) {
     return *td_cell_at(columns, role);
 }
 
-/* td_read_row for any row. With `is_read`, it starts from the record at hand. */
+/* The slow path of td_read_row, for comments, repeated headers and rows of another width. With
+ * `is_read`, it starts from the record at hand. */
 td_status td_read_odd_row(const td_columns *columns, bool is_read, td_error *error);
 /* Readies the cells of the roles that have been filled, and the reading of rows. */
 td_status td_place_cells(td_columns *columns, td_error *error);

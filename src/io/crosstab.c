@@ -16,8 +16,7 @@ static bool is_empty(const td_field *cell) {
 }
 
 static td_status read_shape(td_records *r, line_shape *shape, td_error *error) {
-    do TRY(td_read_record(r, error));
-    while (r->fields.count && r->is_comment);
+    TRY(td_read_data_record(r, error));
     *shape = (line_shape){r->fields.count,
                           .is_blank_first = r->fields.count && !r->fields.items->length};
     for (size_t i = 0; i < r->fields.count; i++) {
@@ -137,8 +136,7 @@ td_status td_number_crosstab(td_crosstab *t, td_error *error) {
 td_status td_read_crosstab_row(td_crosstab *t, const char *what, td_error *error) {
     td_records *r = t->records;
     const size_t end = t->first_place + t->width;
-    do TRY(td_read_record(r, error));
-    while (r->fields.count && r->is_comment);
+    TRY(td_read_data_record(r, error));
     if (!r->fields.count) return TD_OK;
     size_t filled = r->fields.count;
     while (filled > end && !r->fields.items[filled - 1].length) filled--;

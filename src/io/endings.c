@@ -127,11 +127,11 @@ static td_status find_last_states(const td_log *log, td_logged *row, const td_lo
             log->evidence.items[row->state].is_named_terminal ||
             (log->knows_terminals && may_absorb(log) && td_is_terminal(log, row->state));
         if (is_terminal && row->reward != 0 && !log->rewards)
-            return td_fail(
-                error,
-                "%s, line %zu: state '%.60s' is terminal, so the reward of its own row would be "
+            return td_fail_on_line(
+                &log->records, row->line, error,
+                "state '%.60s' is terminal, so the reward of its own row would be "
                 "lost; move that to the row before, or mark the endings in a column",
-                log->records.name, row->line, td_name(&log->states, row->state));
+                td_name(&log->states, row->state));
         row->is_last_state |= is_terminal || (log->lists_visits && row->ending == TD_RUNNING &&
                                               td_stops_before(row + 1));
         /* An episode that ends in a state that others leave takes one more step, to its end. */
@@ -279,12 +279,12 @@ static td_status check_episode_ids(const td_log *log, td_error *error) {
     const td_log_tally *tally = &log->tally;
     if (tally->backwards && !(log->columns.named & TD_BIT(TD_EPISODE_COLUMN)) &&
         !td_has(&log->columns, TD_RUN_COLUMN) && td_has(&log->columns, TD_EPISODE_COLUMN))
-        return td_fail(error,
-                       "%s, line %zu: the episode begins with its ending, and then goes on; put "
-                       "the rows in order, or give --column step=HEADING, or if that is right "
-                       "--column episode=%s",
-                       log->records.name, tally->backwards,
-                       td_typed_role(&log->columns, TD_EPISODE_COLUMN).text);
+        return td_fail_on_line(
+            &log->records, tally->backwards, error,
+            "the episode begins with its ending, and then goes on; put "
+            "the rows in order, or give --column step=HEADING, or if that is right "
+            "--column episode=%s",
+            td_typed_role(&log->columns, TD_EPISODE_COLUMN).text);
     const bool counts_rows = log->marks_endings && !log->stops &&
                              tally->new_ids + 1 == tally->steps && tally->unended_ids &&
                              td_has(&log->columns, TD_EPISODE_COLUMN);
@@ -375,11 +375,10 @@ td_status td_need_whole_paths(const td_log *log, const char *who, bool needs_epi
                        "q-learning, or if episodes are interleaved give --column episode=HEADING",
                        who, log->records.name, tally->breaks, tally->steps);
     if (!needs_episodes || !tally->weight_change) return TD_OK;
-    return td_fail(error,
-                   "%s, line %zu: the weight changes within an episode, and '%s' needs whole ones; "
-                   "use one-step td, or give --column ignore=%s",
-                   log->records.name, tally->weight_change, who,
-                   td_typed_role(&log->columns, TD_WEIGHT_COLUMN).text);
+    return td_fail_on_line(&log->records, tally->weight_change, error,
+                           "the weight changes within an episode, and '%s' needs whole ones; "
+                           "use one-step td, or give --column ignore=%s",
+                           who, td_typed_role(&log->columns, TD_WEIGHT_COLUMN).text);
 }
 
 td_status td_need_endings(const td_log *log, td_error *error) {

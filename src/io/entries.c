@@ -146,7 +146,7 @@ td_status td_read_listed_values(td_arena *arena, td_role kind, const char *text,
 td_status td_check_entry_names(const td_entries_file *entries, const td_names *states,
                                const bool *is_there, const char *name, td_error *error) {
     SCOPED_ARENA(scratch);
-    td_names strangers = {0};
+    td_names unknown = {0};
     bool *is_given = NULL;
     ALLOCATE(&scratch, is_given, td_name_count(states));
     for (size_t i = 0; i < entries->list.count; i++) {
@@ -156,12 +156,12 @@ td_status td_check_entry_names(const td_entries_file *entries, const td_names *s
         if (state != TD_NOT_FOUND && (!is_there || is_there[state])) continue;
         REFUSE_IF(entry->is_inline, "%s: %s has no state '%.60s'; use the file's own names",
                   entries->source, name, entry->state);
-        TRY(td_intern_lowered(&scratch, &strangers, entry->state, &(size_t){0}, error));
+        TRY(td_intern_lowered(&scratch, &unknown, entry->state, &(size_t){0}, error));
     }
-    const size_t count = td_name_count(&strangers);
+    const size_t count = td_name_count(&unknown);
     for (size_t state = 0, number = 0; count && state < td_name_count(states); state++) {
         if (is_given[state] || (is_there && !is_there[state])) continue;
-        TRY(td_intern_lowered(&scratch, &strangers, td_name(states, state), &number, error));
+        TRY(td_intern_lowered(&scratch, &unknown, td_name(states, state), &number, error));
         if (number < count)
             return td_fail(
                 error,
@@ -252,10 +252,10 @@ td_status td_place_values(const td_model *model, const td_entries_file *entries,
         if (pairs[0] == pairs[1]) TRY(td_check_terminal_entry(entry, error));
         for (size_t i = per_pair ? pairs[0] : state;
              pairs[0] < pairs[1] && i < (per_pair ? pairs[1] : state + 1); i++) {
-            if (given[i]) {
-                td_set_message(error, "state '%s' is given a value twice; keep one", entry->state);
-                return td_blame_entry(entries, entry, error);
-            }
+            if (given[i])
+                return td_fail_at_entry(entries, entry, error,
+                                        "state '%s' is given a value twice; keep one",
+                                        entry->state);
             given[i] = true;
             values[i] = entry->number;
         }
@@ -276,16 +276,16 @@ static td_status scale_policy(td_entries_file *policy, td_error *error) {
         TRY(td_intern(&arena, &states, entry->state, strlen(entry->state), &state_of[i], error));
         totals[state_of[i]] += entry->number;
         if (entry->number >= 0) continue;
-        td_set_message(error, "the probability is %g; use 0 to 1", entry->number);
-        return td_blame_entry(policy, entry, error);
+        return td_fail_at_entry(policy, entry, error, "the probability is %g; use 0 to 1",
+                                entry->number);
     }
     for (size_t i = policy->list.count; i-- > 0;) {
         const double total = totals[state_of[i]];
         if (total == 0 || fabs(total - 1) <= TD_PROBABILITY_SLACK) continue;
-        td_set_message(error,
-                       "the probabilities in state '%s' sum to " TD_NUMBER "; they must sum to 1",
-                       policy->list.items[i].state, total);
-        return td_blame_entry(policy, &policy->list.items[i], error);
+        return td_fail_at_entry(policy, &policy->list.items[i], error,
+                                "the probabilities in state '%s' sum to " TD_NUMBER
+                                "; they must sum to 1",
+                                policy->list.items[i].state, total);
     }
     for (size_t i = 0; i < policy->list.count; i++) {
         td_entry entry = policy->list.items[i];

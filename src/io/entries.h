@@ -23,6 +23,9 @@ typedef struct {
 /* Puts the entry's place before the message, and gives the status to fail with. */
 td_status td_blame_entry(const td_entries_file *file, const td_entry *entry, td_error *error);
 
+#define td_fail_at_entry(file, entry, error, ...)                                                  \
+    (td_set_message(error, __VA_ARGS__), td_blame_entry(file, entry, error))
+
 /* A problem's states, by name. */
 typedef struct {
     const td_model *model;

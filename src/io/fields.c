@@ -77,10 +77,9 @@ td_status td_read_new_number(td_records *r, const td_field *text, const char *wh
 
 td_status td_check_decimal_mark(const td_records *r, td_error *error) {
     if (!r->grouped_line || r->saw_point) return TD_OK;
-    return td_fail(error,
-                   "%s, line %zu: the point in a number could be a decimal mark or part thousands; "
-                   "write it like 1249 or 1,249",
-                   r->name, r->grouped_line);
+    return td_fail_on_line(r, r->grouped_line, error,
+                           "the point in a number could be a decimal mark or part thousands; "
+                           "write it like 1249 or 1,249");
 }
 
 bool td_is_flag_word(const td_field *text, bool *flag) {

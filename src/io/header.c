@@ -8,9 +8,6 @@
 
 enum { MOST_COLUMNS = 100000, LONGEST_LIST = 150 };
 
-/* What R calls the first column of write.table, which has no heading. */
-static const char ROW_NAMES[] = "row.names";
-
 /* One line, split by one separator and read as a header. */
 typedef struct {
     td_columns columns;
@@ -125,7 +122,7 @@ static void take_named_columns(search *s, const char *const *headings, candidate
             take_column(s, named.role, place, bin_width, c);
         else if (is_constant(&s->naming, named))
             c->has_constant = true;
-        else if (strcmp(named.heading, ROW_NAMES) != 0)
+        else if (strcmp(named.heading, TD_ROW_NAMES) != 0)
             line->unknown = named.heading;
     }
     c->state_kind = s->naming.state_kind;
@@ -256,9 +253,7 @@ static bool is_complete(const search *s, const candidate *line) {
 static td_status read_first_row(td_records *r, const candidate *header, td_error *error) {
     r->next = header->after;
     r->separator = header->separator;
-    do TRY(td_read_record(r, error));
-    while (r->fields.count && r->is_comment);
-    return TD_OK;
+    return td_read_data_record(r, error);
 }
 
 /* A comment or a sentence may well use the words. It is a header only if the next row fits it. */
@@ -304,20 +299,20 @@ static td_status find_row_names(const search *s, const candidate *header, bool *
     const bool ends_empty = !r->fields.items[r->fields.count - 1].length;
     const size_t first = as_column_number(r->fields.items[0].text);
     for (size_t i = 0; i < s->naming.columns.count; i++)
-        *has_row_names |= strcmp(s->naming.columns.items[i].heading, ROW_NAMES) == 0;
+        *has_row_names |= strcmp(s->naming.columns.items[i].heading, TD_ROW_NAMES) == 0;
     *has_row_names |= header->is_quoted && r->starts_quoted && (first || !ends_empty);
     if (*has_row_names || first != 1 || s->naming.layout) return TD_OK;
 
     const size_t line = r->line;
     TRY(td_read_record(r, error));
     if (!r->fields.count || as_column_number(r->fields.items[0].text) != 2) return TD_OK;
-    r->line = line;
-    return td_fail_at(r, error,
-                      "the rows have one field more than the header, and the first could be R's "
-                      "row names; %s",
-                      s->rules.naming ? "if it is not, give --layout columns, and if it is, "
-                                        "--column ignore=row.names"
-                                      : "give every column a heading");
+    return td_fail_on_line(
+        r, line, error,
+        "the rows have one field more than the header, and the first could be R's "
+        "row names; %s",
+        s->rules.naming ? "if it is not, give --layout columns, and if it is, "
+                          "--column ignore=row.names"
+                        : "give every column a heading");
 }
 
 /* Rule 2 again: an everyday heading must fit its column. The first row shows the plain misfits, and
@@ -391,7 +386,7 @@ static td_status adopt_header(search *s, td_position start, candidate *header, t
     const size_t width = r->fields.count + has_row_names;
     const char **headings = NULL;
     ALLOCATE(r->arena, headings, width);
-    headings[0] = ROW_NAMES;
+    headings[0] = TD_ROW_NAMES;
     for (size_t i = 0; i < r->fields.count; i++)
         NEED(headings[i + has_row_names] = td_format(r->arena, "%s", r->fields.items[i].text));
     TRY(adopt(s, headings, width, header, c, error));

@@ -4,8 +4,6 @@
 
 #include "io/columns.h"
 
-enum { TD_MOST_TITLE_LINES = 100 };
-
 typedef struct {
     unsigned required, optional; /* sets of roles that are found by heading */
     const td_naming *naming;     /* NULL for a kind of file that --column does not apply to */

@@ -6,7 +6,7 @@
 enum { ARROW = '>', MOST_LINES_COMPARED = 1000 };
 
 typedef struct td_journey {
-    const td_field *stops;
+    const td_field *states;
     size_t count;
     bool has_arrows, is_ever_long;
 
@@ -16,21 +16,21 @@ typedef struct td_journey {
     VECTOR(char) text;
 } journey;
 
-static td_status give_stop(td_log *log, td_logged *row, td_error *error) {
+static td_status give_state(td_log *log, td_logged *row, td_error *error) {
     const journey *j = log->journey;
-    td_field stop = j->stops[log->field++];
+    td_field state = j->states[log->field++];
     const bool is_last = log->field == j->count;
-    if (j->has_arrows && !is_last && stop.length &&
-        stop.text[stop.length - 1] == '-') { /* a -> b */
-        do stop.text[--stop.length] = '\0';
-        while (stop.length && stop.text[stop.length - 1] == ' ');
-        td_set_field(&stop, stop.text, stop.length);
+    if (j->has_arrows && !is_last && state.length &&
+        state.text[state.length - 1] == '-') { /* a -> b */
+        do state.text[--state.length] = '\0';
+        while (state.length && state.text[state.length - 1] == ' ');
+        td_set_field(&state, state.text, state.length);
     }
     if (is_last) *row = j->last;
     row->weight = j->last.weight;
     row->starts_episode = log->field == 1;
     if (is_last) log->field = 0;
-    return td_field_intern(&log->records, &stop, "state", &log->states, &row->state, error);
+    return td_field_intern(&log->records, &state, "state", &log->states, &row->state, error);
 }
 
 static td_status read_line(td_log *log, td_logged *row, td_error *error) {
@@ -38,14 +38,14 @@ static td_status read_line(td_log *log, td_logged *row, td_error *error) {
     journey *j = log->journey;
     if (!log->field) {
         TRY(td_read_filled_record(r, error));
-        j->stops = r->fields.items;
+        j->states = r->fields.items;
         j->count = r->fields.count;
         /* A data frame pads short journeys. */
-        while (j->count > 1 && (strcmp(j->stops[j->count - 1].text, "NA") == 0 ||
-                                strcmp(j->stops[j->count - 1].text, "nan") == 0))
+        while (j->count > 1 && (strcmp(j->states[j->count - 1].text, "NA") == 0 ||
+                                strcmp(j->states[j->count - 1].text, "nan") == 0))
             j->count--;
     }
-    return j->count ? give_stop(log, row, error) : TD_OK;
+    return j->count ? give_state(log, row, error) : TD_OK;
 }
 
 static td_status split_path(td_log *log, td_error *error) {
@@ -60,7 +60,7 @@ static td_status split_path(td_log *log, td_error *error) {
         if (j->count <= j->fields.room) break;
         RESERVE(log->records.arena, j->fields, j->count);
     }
-    j->stops = j->fields.items;
+    j->states = j->fields.items;
     j->is_ever_long |= j->count > 1;
     return TD_OK;
 }
@@ -69,7 +69,7 @@ static td_status split_path(td_log *log, td_error *error) {
 static td_status read_path(td_log *log, td_logged *row, td_error *error) {
     const td_columns *c = &log->columns;
     journey *j = log->journey;
-    if (log->field) return give_stop(log, row, error);
+    if (log->field) return give_state(log, row, error);
     TRY(td_read_row(c, error));
     if (!log->records.fields.count) return TD_OK;
     TRY(split_path(log, error));
@@ -79,7 +79,7 @@ static td_status read_path(td_log *log, td_logged *row, td_error *error) {
     if (!log->rewards && !log->marks_endings && j->last.ending == TD_RUNNING)
         j->last.ending = TD_TERMINATED;
     j->last.is_last_state = log->rewards && j->last.ending == TD_RUNNING;
-    return give_stop(log, row, error);
+    return give_state(log, row, error);
 }
 
 static td_status start_journeys(td_log *log, bool has_arrows, td_error *error) {
@@ -116,7 +116,7 @@ td_status td_judge_paths(const td_log *log, td_error *error) {
                    log->records.name, heading.text, heading.text);
 }
 
-/* What the lines show of the first, whose names a header would not share with them. */
+/* How the first line's names recur in later lines, as a journey's do and a header's do not. */
 typedef struct {
     td_names names;
     size_t width, recurring;
@@ -174,7 +174,7 @@ static td_status are_journeys(td_records *r, bool *are, td_error *error) {
     return TD_OK;
 }
 
-/* The first that parts one of the first lines. */
+/* Sets the first separator that parts one of the first lines. */
 static td_status find_separator(td_records *r, td_position start, td_error *error) {
     for (const char *separator = ">" TD_SEPARATORS; *separator; separator++) {
         r->next = start;

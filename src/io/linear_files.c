@@ -16,7 +16,7 @@ typedef struct {
 /* The row numbers that pandas and R write. */
 static bool is_index(const char *heading) {
     return !*heading || strncmp(heading, "Unnamed: ", strlen("Unnamed: ")) == 0 ||
-           strcmp(heading, "row.names") == 0;
+           strcmp(heading, TD_ROW_NAMES) == 0;
 }
 
 static td_status open_rows(td_arena *arena, FILE *file, const char *name, td_header_rules rules,
@@ -265,17 +265,16 @@ td_status td_read_weights(const char *text, const td_features *f, double *weight
     for (size_t k = 0; k < entries.list.count; k++) {
         const td_entry *entry = &entries.list.items[k];
         const size_t i = are_named ? td_find_name(&names, entry->state, strlen(entry->state)) : k;
-        if (i == TD_NOT_FOUND || is_given[i]) {
-            if (i == TD_NOT_FOUND)
-                td_set_message(error,
-                               "there is no feature '%.60s'; use the names that --report weights "
-                               "prints, such as '%s'",
-                               entry->state, td_weight_label(f, 0, 0).text);
-            else
-                td_set_message(error, "feature '%.60s' is given a weight twice; keep one",
-                               entry->state);
-            return td_blame_entry(&entries, entry, error);
-        }
+        if (i == TD_NOT_FOUND)
+            return td_fail_at_entry(
+                &entries, entry, error,
+                "there is no feature '%.60s'; use the names that --report weights "
+                "prints, such as '%s'",
+                entry->state, td_weight_label(f, 0, 0).text);
+        if (is_given[i])
+            return td_fail_at_entry(&entries, entry, error,
+                                    "feature '%.60s' is given a weight twice; keep one",
+                                    entry->state);
         is_given[i] = true;
         weights[td_weight_index(f, i / f->actions, i % f->actions)] = entry->number;
     }

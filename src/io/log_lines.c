@@ -67,13 +67,12 @@ static td_status check_not_columns(td_records *r, td_error *error) {
         }
         TRY(td_read_filled_record(r, error));
     }
-    r->line = first_line;
-    return lines < 2 ? TD_OK
-                     : td_fail_at(r, error,
-                                  "the lines are all %zu numbers with no header, so they could be "
-                                  "episodes or columns; say which with --layout book or --layout "
-                                  "columns (for a matrix, use solve --layout matrix)",
-                                  width);
+    if (lines < 2) return TD_OK;
+    return td_fail_on_line(r, first_line, error,
+                           "the lines are all %zu numbers with no header, so they could be "
+                           "episodes or columns; say which with --layout book or --layout "
+                           "columns (for a matrix, use solve --layout matrix)",
+                           width);
 }
 
 /* A line above the first episode is a title, unless it could be an episode parted by spaces. */

@@ -25,12 +25,12 @@ typedef struct {
 
 typedef struct td_log_order {
     way way;
-    VECTOR(char) episode; /* the name of the last row's */
+    VECTOR(char) episode; /* the name of the last row's episode */
     td_logged last;
     double first_time; /* of the episode at hand */
     bool has_gaps;     /* its steps have not run 0, 1, 2 and so on */
     bool has_open;     /* some earlier episode could go on */
-    td_names episodes; /* those that could; or when sorting, all */
+    td_names episodes; /* those that could go on; or when sorting, all */
 
     bool run, run_falls, run_numbers; /* see watch_run */
 
@@ -341,9 +341,8 @@ static td_status hold_rows(td_log *log, td_error *error) {
         TRY(td_watch_spares(log->spares, &row, error));
     }
     if (!comeback || shows_order || log->must_be_read_again) return TD_OK;
-    r->line = comeback;
-    return td_fail_at(
-        r, error,
+    return td_fail_on_line(
+        r, comeback, error,
         "the episode comes back after another, as if logs were joined or episodes "
         "interleaved; name all the columns that tell episodes apart, with --column episode=%s",
         td_episode_headings(log->spares, c).text);
@@ -366,20 +365,19 @@ static td_status sort_steps(td_log *log, held_row *rows, size_t count, td_error 
     const double half_day = 12 * 60 * 60;
     const bool may_cross_midnight = log->order->has_times && rows[i - 1].time < 2 * half_day &&
                                     rows[i].time >= 0 && rows[i - 1].time - rows[i].time > half_day;
-    log->records.line = rows[i].line;
     if (may_cross_midnight || !log->order->has_plain_steps)
-        return td_fail_at(&log->records, error,
-                          "the step falls, but %s; write it like 2026-03-01 10:05, or keep the "
-                          "file's order with --column ignore=%s",
-                          may_cross_midnight ? "that could be past midnight"
-                                             : "it could be a date with the year last",
-                          td_typed_role(c, TD_STEP_COLUMN).text);
+        return td_fail_on_line(
+            &log->records, rows[i].line, error,
+            "the step falls, but %s; write it like 2026-03-01 10:05, or keep the "
+            "file's order with --column ignore=%s",
+            may_cross_midnight ? "that could be past midnight"
+                               : "it could be a date with the year last",
+            td_typed_role(c, TD_STEP_COLUMN).text);
     qsort(rows, count, sizeof *rows, by_time);
     for (i = 1; i < count && rows[i].time > rows[i - 1].time;) i++;
     if (i == count) return TD_OK;
-    log->records.line = rows[i].line;
-    return td_fail_at(
-        &log->records, error,
+    return td_fail_on_line(
+        &log->records, rows[i].line, error,
         "the step is the same as on line %u, in one episode; keep the file's order with "
         "--column ignore=%s, or name all the columns that tell episodes apart, with --column "
         "episode=%s",

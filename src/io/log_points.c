@@ -6,7 +6,7 @@
 
 /* Two for each row that the reader and its caller can have in hand. */
 enum { POINTS_IN_HAND = 2 * (TD_LOG_BLOCK + TD_ROWS_AHEAD), MOST_DIMENSIONS = 100000 };
-enum { FEWEST_DECIMALS = 20, FEWEST_WHOLE_NUMBERS = 1000 }; /* states, that are worth a question */
+enum { FEWEST_DECIMALS = 20, FEWEST_WHOLE_NUMBERS = 1000 }; /* distinct, to ask about */
 
 typedef struct {
     double *items;

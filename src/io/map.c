@@ -6,8 +6,6 @@
 
 #include <ctype.h>
 
-enum { MOST_TITLE_LINES = 100 };
-
 typedef struct {
     td_map_line survey;
     size_t number;
@@ -33,7 +31,7 @@ typedef struct {
         parted_line; /* the first row that has an empty line above it, and rows above that; or 0 */
     bool has_adjacent_rows;
     size_t title_count;
-    title titles[MOST_TITLE_LINES]; /* to be judged once the width is known */
+    title titles[TD_MOST_TITLE_LINES]; /* to be judged once the width is known */
 } reader;
 
 /* Blanks what Python writes round a list: `lake = array(`, the b of b'S', and `dtype='|S1'`. */
@@ -147,18 +145,18 @@ static td_status read_rows(reader *m, const char *line, td_error *error) {
     return m->lists_strings && m->depth > 1 ? TD_OK : end_row(m, error);
 }
 
-static td_status refuse_stranger(const reader *m, const title *line, td_error *error) {
-    td_set_message(error,
-                   "'%s' is not a map letter; use S start, G goal, . or F floor, # wall, H hole, C "
-                   "cliff, T trash%s, or write a comment as '# some words'",
-                   line->survey.stranger, m->symbols ? " or --set legend=SYMBOL:LETTER,..." : "");
-    td_blame_line(m->records->name, line->number, error);
-    return TD_FAILED;
+static td_status refuse_foreign_letter(const reader *m, const title *line, td_error *error) {
+    return td_fail_on_line(
+        m->records, line->number, error,
+        "'%s' is not a map letter; use S start, G goal, . or F floor, # wall, H hole, C "
+        "cliff, T trash%s, or write a comment as '# some words'",
+        line->survey.foreign, m->symbols ? " or --set legend=SYMBOL:LETTER,..." : "");
 }
 
 static td_status check_titles(reader *m, td_error *error) {
     for (const title *t = m->titles; t < m->titles + m->title_count; t++)
-        if (td_could_be_row(&t->survey, m->width, m->spaced)) return refuse_stranger(m, t, error);
+        if (td_could_be_row(&t->survey, m->width, m->spaced))
+            return refuse_foreign_letter(m, t, error);
     m->title_count = 0;
     return TD_OK;
 }
@@ -166,7 +164,7 @@ static td_status check_titles(reader *m, td_error *error) {
 /* JSON, or headings with a row of other data below them. */
 static bool is_another_format(const reader *m, const char *text, const td_map_line *line) {
     const td_map_line *above = m->title_count ? &m->titles[m->title_count - 1].survey : NULL;
-    return text[strspn(text, "[ ")] == '{' || m->title_count == MOST_TITLE_LINES ||
+    return text[strspn(text, "[ ")] == '{' || m->title_count == TD_MOST_TITLE_LINES ||
            (above && !above->is_comment && 2 * above->words >= above->fields && above->fields > 1 &&
             above->fields == line->fields && line->words < line->fields);
 }
@@ -256,16 +254,16 @@ static td_status read_line(reader *m, char *text, bool *has_cells, bool *is_fore
         line.survey = td_survey_map_line(m->symbols->line.items);
     }
     const bool has_legend = m->symbols && m->symbols->legend.count;
-    *is_foreign = !m->text.count && *(has_legend ? line : typed).survey.stranger &&
+    *is_foreign = !m->text.count && *(has_legend ? line : typed).survey.foreign &&
                   is_another_format(m, text, &typed.survey);
     if (*is_foreign) return TD_OK;
-    if (*line.survey.stranger && !m->text.count) {
+    if (*line.survey.foreign && !m->text.count) {
         m->titles[m->title_count++] = has_legend ? line : typed;
         return TD_OK;
     }
-    if (*line.survey.stranger)
+    if (*line.survey.foreign)
         return !typed.survey.is_comment || td_could_be_row(&line.survey, m->width, m->spaced)
-                   ? refuse_stranger(m, &line, error)
+                   ? refuse_foreign_letter(m, &line, error)
                    : TD_OK;
     *has_cells = line.survey.tokens;
     if (!m->width) m->spaced = line.survey.tokens > 1;
@@ -284,18 +282,16 @@ static td_status read_line(reader *m, char *text, bool *has_cells, bool *is_fore
 static td_status check_map(const reader *m, td_error *error) {
     td_records *r = m->records;
     const char *rows = m->map->rows = m->text.items;
-    if (m->grouped_line && m->text.count == m->width + 1) {
-        r->line = m->grouped_line;
-        return td_fail_at(r, error,
-                          "this could be one row or several; give each row a line, with no gaps");
-    }
+    if (m->grouped_line && m->text.count == m->width + 1)
+        return td_fail_on_line(
+            r, m->grouped_line, error,
+            "this could be one row or several; give each row a line, with no gaps");
     /* An empty line after every row is only double spacing. */
-    if (m->parted_line && m->has_adjacent_rows) {
-        r->line = m->parted_line;
-        return td_fail_at(r, error,
-                          "an empty line parts this row from those above, as if it began another "
-                          "map; remove that line, or keep one map");
-    }
+    if (m->parted_line && m->has_adjacent_rows)
+        return td_fail_on_line(
+            r, m->parted_line, error,
+            "an empty line parts this row from those above, as if it began another "
+            "map; remove that line, or keep one map");
     if (strchr(rows, 'T') && !strchr(rows, 'G') && !m->map->exits.count)
         return td_fail(error,
                        "%s has no goal, and T is trash, which pays only at a goal; write G for a "

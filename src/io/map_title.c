@@ -16,7 +16,7 @@ static bool is_letter(unsigned char c) {
     return isalpha(c) || (c >= 0xc3 && c != 0xe2 && c != 0xf0);
 }
 
-/* Gives the token's number of cells, or 0 if it has a stranger. */
+/* Gives the token's number of cells, or 0 if it has a foreign character. */
 static size_t survey_token(td_map_line *line, const char *token, size_t length) {
     size_t characters = 0, map_letters = 0, foreign = 0;
     const char *first_foreign = NULL;
@@ -27,7 +27,7 @@ static size_t survey_token(td_map_line *line, const char *token, size_t length) 
             map_letters++;
             continue;
         }
-        if (!*line->stranger) memcpy(line->stranger, c, character_size(c));
+        if (!*line->foreign) memcpy(line->foreign, c, character_size(c));
         if (!is_letter(byte) && !isdigit(byte)) continue;
         if (!foreign++) first_foreign = c;
         has_letter = has_letter || is_letter(byte);

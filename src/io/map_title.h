@@ -19,13 +19,13 @@ typedef struct {
     size_t longest_run; /* of cells, in adjacent tokens that have only map letters */
     bool is_comment;    /* it starts with "# " */
     bool is_underline;
-    char stranger[5]; /* the first character that is not a map letter, or "" */
+    char foreign[5]; /* the first character that is not a map letter, or "" */
 } td_map_line;
 
 td_map_line td_survey_map_line(const char *text);
 
-/* Whether a line with a stranger could be a row of a map that is `width` cells wide. `spaced` says
- * that the map's cells stand apart. */
+/* Whether a line with a foreign character could be a row of a map that is `width` cells wide.
+ * `spaced` says that the map's cells stand apart. */
 bool td_could_be_row(const td_map_line *line, size_t width, bool spaced);
 
 #endif

@@ -45,9 +45,9 @@ td_status td_read_more_bytes(td_records *r, td_error *error) {
     td_wait_for_bytes(r);
     const size_t unread = r->bytes.count - r->next.offset;
     if ((r->can_rewind ? r->bytes.count / 2 : unread) > TD_LONGEST_LINE)
-        return td_fail(error,
-                       "%s, line %zu: the line is longer than %d MiB; check for an unclosed quote",
-                       r->name, r->next.line, TD_LONGEST_LINE >> 20);
+        return td_fail_on_line(r, r->next.line, error,
+                               "the line is longer than %d MiB; check for an unclosed quote",
+                               TD_LONGEST_LINE >> 20);
     if (!r->can_rewind) {
         memmove(r->bytes.items, r->bytes.items + r->next.offset, unread);
         r->bytes.count = unread;
@@ -194,6 +194,10 @@ static td_status read_skipping(td_records *r, bool skip_comments, td_error *erro
 }
 
 td_status td_read_record(td_records *r, td_error *error) { return read_skipping(r, false, error); }
+
+td_status td_read_data_record(td_records *r, td_error *error) {
+    return read_skipping(r, true, error);
+}
 
 td_status td_read_filled_record(td_records *r, td_error *error) {
     TRY(read_skipping(r, true, error));

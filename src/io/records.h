@@ -9,6 +9,8 @@
 
 enum { TD_LONGEST_LINE = 16 << 20, TD_MOST_FIELDS = 1 << 20, TD_MOST_EMPTY_LINES = 10000000 };
 
+enum { TD_MOST_TITLE_LINES = 100 }; /* above the data */
+
 typedef struct {
     size_t offset, line;
 } td_position;
@@ -73,13 +75,16 @@ td_status td_read_more_bytes(td_records *records, td_error *error);
 
 /* Reads the next record that has anything in it, comments included. */
 td_status td_read_record(td_records *records, td_error *error);
-/* td_read_record without comments or trailing empty fields. */
+/* The same without comments. */
+td_status td_read_data_record(td_records *records, td_error *error);
+/* The same without comments or trailing empty fields. */
 td_status td_read_filled_record(td_records *records, td_error *error);
 
-/* Fails with "FILE, line N: " before the message. */
+/* These fail with "FILE, line N: " before the message: of any line, or of the record at hand. */
+#define td_fail_on_line(records, line, error, ...)                                                 \
+    (td_set_message(error, __VA_ARGS__), td_blame_line((records)->name, line, error), TD_FAILED)
 #define td_fail_at(records, error, ...)                                                            \
-    (td_set_message(error, __VA_ARGS__), td_blame_line((records)->name, (records)->line, error),   \
-     TD_FAILED)
+    td_fail_on_line(records, (records)->line, error, __VA_ARGS__)
 void td_blame_line(const char *file, size_t line, td_error *error);
 
 #endif

@@ -17,12 +17,12 @@ td_status td_read_rewards(td_arena *arena, const char *text, td_rewards **reward
         const td_entry *entry = &r->on_entering.list.items[i];
         TRY(td_intern(arena, &r->names, entry->state, strlen(entry->state), &place, error));
         if (place == i && !entry->action) continue;
-        td_set_message(error,
-                       entry->action ? "state '%.60s' has rewards by action; give it one, which is "
-                                       "paid on entering it"
-                                     : "state '%.60s' is given a reward twice; keep one",
-                       entry->state);
-        return td_blame_entry(&r->on_entering, entry, error);
+        return td_fail_at_entry(&r->on_entering, entry, error,
+                                entry->action
+                                    ? "state '%.60s' has rewards by action; give it one, which is "
+                                      "paid on entering it"
+                                    : "state '%.60s' is given a reward twice; keep one",
+                                entry->state);
     }
     return TD_OK;
 }

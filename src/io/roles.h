@@ -71,7 +71,8 @@ enum { TD_MOST_PARTS = 256 }; /* columns that share a role */
 /* Those that share this one: parts of a name or a step, or flags of which any may be set. */
 size_t td_most_parts(td_role role);
 
-#define TD_CONSTANT "constant" /* among the features, where no column has that heading */
+#define TD_ROW_NAMES "row.names" /* R's name for the column to which write.table gives none */
+#define TD_CONSTANT "constant"   /* among the features, where no column has that heading */
 
 /* What the state's cells hold. */
 typedef enum { TD_NAMES, TD_POINTS, TD_PATHS } td_state_kind;

@@ -56,6 +56,16 @@ static const char *const KEYWORDS[] = {
     "keys",     "ranges",      "targets", "links",        "paths",   "outcomes",
     "checksum", NULL};
 
+/* The list of numbers that follows a keyword and its count, or NULL. */
+static td_doubles *list_of(td_saved *saved, size_t keyword) {
+    td_doubles *const lists[FIRST_LOG_LIST] = {
+        [WEIGHTS] = &saved->weights, [VISITS] = &saved->visits,
+        [MATRIX] = &saved->matrix,   [SUMS] = &saved->sums,
+        [AVERAGE] = &saved->average, [STATE_VISITS] = &saved->state_visits,
+        [UPDATES] = &saved->updates};
+    return keyword < FIRST_LOG_LIST ? lists[keyword] : &saved->of_log[keyword - FIRST_LOG_LIST];
+}
+
 bool td_has_weight_count(const td_saved *saved, size_t count) {
     return saved->weights.count == count &&
            (!saved->visits.count || saved->visits.count == count) &&
@@ -170,8 +180,6 @@ static td_status read_entry(reader *r, size_t keyword, const char *text, td_save
     const double limit = keyword >= STATES ? TD_LARGEST_WHOLE : most[keyword];
     if (limit > 0 && td_parse_number(text, keyword != GAMMA, 0, limit, &number, error) != TD_OK)
         return damaged(r, error);
-    if (keyword >= FIRST_LOG_LIST)
-        return read_numbers(r, (size_t)number, &saved->of_log[keyword - FIRST_LOG_LIST], error);
     switch (keyword) {
     case PROBLEM: NEED(saved->problem = td_format(r->arena, "%s", text)); break;
     case SET:
@@ -187,11 +195,6 @@ static td_status read_entry(reader *r, size_t keyword, const char *text, td_save
     case GROUPS: saved->groups = (size_t)number; break;
     case OWN_VECTOR: return read_vector(r, text, saved, error);
     case BASIS: NEED(saved->basis = td_format(r->arena, "%s", text)); break;
-    case MATRIX: return read_numbers(r, (size_t)number, &saved->matrix, error);
-    case AVERAGE: return read_numbers(r, (size_t)number, &saved->average, error);
-    case STATE_VISITS: return read_numbers(r, (size_t)number, &saved->state_visits, error);
-    case UPDATES: return read_numbers(r, (size_t)number, &saved->updates, error);
-    case SUMS: return read_numbers(r, (size_t)number, &saved->sums, error);
     case NAMES: return read_names(r, (size_t)number, false, &saved->names, error);
     case STATES: return read_names(r, (size_t)number, true, &saved->states, error);
     case ACTIONS: return read_names(r, (size_t)number, true, &saved->actions, error);
@@ -199,9 +202,7 @@ static td_status read_entry(reader *r, size_t keyword, const char *text, td_save
         if (td_look_up("", text, td_values_names, &index, error) != TD_OK) return damaged(r, error);
         saved->values = (td_values)index;
         break;
-    default:
-        return read_numbers(r, (size_t)number,
-                            keyword == WEIGHTS ? &saved->weights : &saved->visits, error);
+    default: return read_numbers(r, (size_t)number, list_of(saved, keyword), error);
     }
     return TD_OK;
 }
@@ -322,12 +323,9 @@ static void write_saved(FILE *file, void *data) {
     for (size_t i = 0; i < saved->names.count; i++) write_line(&w, "%s", saved->names.items[i]);
     write_counted(&w, MATRIX, saved->matrix);
     write_lines(&w, NET, saved->net);
-    write_counted(&w, WEIGHTS, saved->weights);
-    write_counted(&w, VISITS, saved->visits);
-    write_counted(&w, SUMS, saved->sums);
-    write_counted(&w, UPDATES, saved->updates);
-    write_counted(&w, AVERAGE, saved->average);
-    write_counted(&w, STATE_VISITS, saved->state_visits);
+    const size_t lists[] = {WEIGHTS, VISITS, SUMS, UPDATES, AVERAGE, STATE_VISITS};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        write_counted(&w, lists[i], *list_of(data, lists[i]));
     for (size_t i = 0; i < saved->vector_count; i++) {
         write_line(&w, "%s %s", KEYWORDS[OWN_VECTOR], saved->vectors[i].name);
         write_numbers(&w, saved->vectors[i].numbers);

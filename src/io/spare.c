@@ -52,7 +52,7 @@ typedef enum {
     GOES_ON,      /* the next state says so */
     SAME_EPISODE, /* only the episode column says so */
     ASSUMED,      /* nothing says so, or otherwise */
-} link;
+} continuity;
 
 /* What a column has held in the episode at hand. */
 typedef struct {
@@ -117,7 +117,7 @@ static bool has_word(const char *words, const char *word, size_t length) {
 
 /* Words are parted by anything but letters, and by a capital, as in isDone. */
 static void read_heading(spare *s, const char *heading) {
-    if (!*td_plain(heading).text || strcmp(heading, "row.names") == 0) s->suspected = 0;
+    if (!*td_plain(heading).text || strcmp(heading, TD_ROW_NAMES) == 0) s->suspected = 0;
     bool is_first = true;
     for (const char *word = heading, *end = NULL; *word; word = end > word ? end : word + 1) {
         for (end = word; isalpha((unsigned char)*end) &&
@@ -173,7 +173,7 @@ td_status td_start_spares(td_arena *arena, const td_columns *c, bool is_table, t
     return TD_OK;
 }
 
-static link link_to(const td_spares *spares, const td_logged *row) {
+static continuity continuity_of(const td_spares *spares, const td_logged *row) {
     const td_logged *last = &spares->last;
     if (spares->is_table || last->state == TD_NOT_FOUND || last->ending != TD_RUNNING ||
         row->starts_episode)
@@ -194,7 +194,7 @@ static void matters_if_live(spare *s, size_t state) {
 }
 
 /* Judges the last row's cell as a flag, now that `after` shows what followed that row. */
-static void weigh_flag(const td_spares *spares, spare *s, link after) {
+static void weigh_flag(const td_spares *spares, spare *s, continuity after) {
     const td_logged *last = &spares->last;
     const bool knows_next = last->next_state != TD_NOT_FOUND, is_set = s->last.is_set;
     const bool is_implied_ending =
@@ -217,7 +217,7 @@ static void weigh_flag(const td_spares *spares, spare *s, link after) {
 }
 
 /* Judges the last row's cell, now that `after` shows what followed that row. */
-static void look_back(const td_spares *spares, spare *s, link after) {
+static void look_back(const td_spares *spares, spare *s, continuity after) {
     if (spares->last.state == TD_NOT_FOUND) return;
     if (s->suspected & FLAG) weigh_flag(spares, s, after);
     const td_logged *last = &spares->last;
@@ -234,7 +234,7 @@ static void look_back(const td_spares *spares, spare *s, link after) {
     s->last.length = 0;
 }
 
-static void look_at_number(spare *s, td_field cell, link before, bool is_first) {
+static void look_at_number(spare *s, td_field cell, continuity before, bool is_first) {
     recent *last = &s->last;
     double readings[TD_DATE_ORDERS] = {NAN, NAN};
     const bool is_date = td_read_time(cell.text, readings);
@@ -286,7 +286,8 @@ static td_status sample(const td_spares *spares, spare *s, td_field cell, td_err
 }
 
 /* As a next state, a cell matters if it is not what is assumed: the next row's state. */
-static void compare_with_states(const td_spares *spares, spare *s, td_field cell, link before) {
+static void compare_with_states(const td_spares *spares, spare *s, td_field cell,
+                                continuity before) {
     const td_name_key state = td_cell_at(spares->columns, TD_STATE_COLUMN)->key;
     s->differs_from_state |= !td_same_key(cell.key, state);
     if (before == APART) return;
@@ -294,7 +295,7 @@ static void compare_with_states(const td_spares *spares, spare *s, td_field cell
     s->differs_from_last_state |= !td_same_key(cell.key, spares->last_state);
 }
 
-static td_status look_at_cell(const td_spares *spares, spare *s, link before, bool is_last,
+static td_status look_at_cell(const td_spares *spares, spare *s, continuity before, bool is_last,
                               td_error *error) {
     const td_records *r = spares->columns->records;
     const td_field cell =
@@ -347,7 +348,7 @@ static td_status compare_rows(td_spares *spares, const td_logged *row, td_error 
 
 td_status td_look_at_spares(td_spares *spares, const td_logged *row, td_error *error) {
     if (!spares->list.count) return TD_OK;
-    const link before = link_to(spares, row);
+    const continuity before = continuity_of(spares, row);
     TRY(compare_rows(spares, row, error));
     size_t kept = 0;
     for (spare *s = spares->list.items; s < spares->list.items + spares->list.count; s++) {

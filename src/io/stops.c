@@ -24,10 +24,9 @@ static td_status compare_rows(td_log *log, const td_logged *row, const td_logged
     const td_columns *c = &log->columns;
     if (td_has(c, TD_NEXT_COLUMN) && row->next_state == TD_NOT_FOUND && row->ending == TD_RUNNING &&
         !row->is_last_state)
-        return td_fail(error,
-                       "%s, line %zu: the next state is missing, but the episode is not done; fill "
-                       "in one or the other",
-                       log->records.name, row->line);
+        return td_fail_on_line(&log->records, row->line, error,
+                               "the next state is missing, but the episode is not done; fill "
+                               "in one or the other");
     tally->flag_pairs[row->ending == TD_TERMINATED][next->ending == TD_TERMINATED] = true;
     if (td_has(c, TD_STEP_COLUMN) && next->time == row->time && next->state == row->state &&
         next->action == row->action && next->reward == row->reward && !row->point &&

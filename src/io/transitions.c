@@ -257,8 +257,8 @@ static td_status read_table(td_records *r, const td_naming *naming, bool lacks_r
         return read_keywords(r, listing, error);
     }
     r->next = start;
-    /* A matrix's states may be named `a` or `to`, but if it is none, the header's fault is the
-     * news. */
+    /* A matrix whose states are named `a` or `to` looks like a header that lacks a column. If the
+     * file is no matrix either, the message about the header is the useful one. */
     const td_error no_header = *error;
     const td_status status =
         td_read_matrix(r, naming->layout == TD_LAYOUT_MATRIX, !lacks_rewards, listing, error);

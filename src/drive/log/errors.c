@@ -33,13 +33,13 @@ struct td_units {
     key_units *of_key;
 };
 
-/* Cuts the log into units. */
+/* Splits the log into independent units: episodes, separate samples, or blocks of a stream. */
 typedef struct {
     td_fitting *fitting;
     uint64_t begun, block_length, length;
     bool are_rows, is_open;
     double factor, total_weight;
-} cutter;
+} unit_splitter;
 
 void td_expect_unit(const td_units *u, size_t key) { __builtin_prefetch(&u->of_key[key], 1); }
 
@@ -70,13 +70,13 @@ void td_sum_into_unit(td_units *u, uint64_t unit, double weight) {
 }
 
 /* Counts a step into the unit at hand, and gives whether the next step belongs there too. */
-static bool goes_on(cutter *c, const td_logged *step) {
+static bool goes_on(unit_splitter *c, const td_logged *step) {
     c->length++;
     return step->ending == TD_RUNNING && !c->are_rows && c->length != c->block_length;
 }
 
 static td_status sum_block(void *data, const td_logged *steps, size_t count, td_error *error) {
-    cutter *c = data;
+    unit_splitter *c = data;
     for (const td_logged *step = steps, *end = NULL; step < steps + count; step = end) {
         end = step + 1;
         if (step->is_last_state || step->weight == 0) continue;
@@ -125,7 +125,7 @@ static td_status solve_moves(void *errors, td_error *error) {
 
 /* How many units show a weight or a node. A state's node is shown by those of its policy's pairs.
  */
-static td_status count_units(td_arena *arena, const cutter *c, const td_units *u,
+static td_status count_units(td_arena *arena, const unit_splitter *c, const td_units *u,
                              const td_errors *e, double **counts, td_error *error) {
     const td_fitting *r = c->fitting;
     ALLOCATE(arena, *counts, e->size);
@@ -142,7 +142,7 @@ static td_status count_units(td_arena *arena, const cutter *c, const td_units *u
  * given the mean squared error of the others. The spread of all their values counts as one more of
  * those, so that a small log does not pass for certain. Each guess is a unit after the real ones.
  */
-static void guess_lone_errors(const cutter *c, const double *counts, const td_errors *e) {
+static void guess_lone_errors(const unit_splitter *c, const double *counts, const td_errors *e) {
     const td_fitting *r = c->fitting;
     double squares = 0, visits = 1, pairs = 0, sum = 0, squared_values = 0;
     for (size_t key = 1; key < r->keys.count; key++) {
@@ -163,7 +163,8 @@ static void guess_lone_errors(const cutter *c, const double *counts, const td_er
                 random_sign(~key) * sqrt(variance * r->visits.items[key]);
 }
 
-static td_status close_errors(const cutter *c, const td_units *u, td_errors *e, td_error *error) {
+static td_status close_errors(const unit_splitter *c, const td_units *u, td_errors *e,
+                              td_error *error) {
     SCOPED_ARENA(arena);
     const size_t n = e->size;
     double *counts = NULL, *factors = NULL;
@@ -200,7 +201,7 @@ static size_t count_waiting_settings(const td_fitting *r) {
 
 td_status td_find_standard_errors(td_fitting *r, td_error *error) {
     td_units u = {r->fitted, r->model, .settings = r->settings.count};
-    cutter c = {r, .are_rows = td_holds_samples(r->log)};
+    unit_splitter c = {r, .are_rows = td_holds_samples(r->log)};
     uint64_t units = c.are_rows ? r->steps : r->episodes;
     const size_t waiting = count_waiting_settings(r);
     if (!c.are_rows && td_is_stream(r) && waiting < r->settings.count) {

@@ -16,7 +16,7 @@ typedef struct td_units td_units;
 /* Reads the log again, and fills in the `errors` of each setting or of the model. */
 td_status td_find_standard_errors(td_fitting *r, td_error *error);
 
-/* Has the errors of the steps from now on go to that unit's group. */
+/* From now on, the steps' TD errors are summed into that unit's group. */
 void td_sum_into_unit(td_units *units, uint64_t unit, double weight);
 /* Warms the cache for a step that is soon to be counted. */
 void td_expect_unit(const td_units *units, size_t key);

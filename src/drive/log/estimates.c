@@ -1,20 +1,20 @@
 /* What a fit says of a state or a pair, whichever way it holds its values. */
 #include "drive/log/errors.h"
 #include "drive/log/features.h"
-#include "drive/log/leaders.h"
+#include "drive/log/greedy.h"
 #include "drive/log/model.h"
 #include "drive/log/network.h"
 
-static td_status find_table_key(td_fitting *r, const td_fitted *f, td_whereabouts at, uint32_t *key,
+static td_status find_table_key(td_fitting *r, const td_fitted *f, td_location at, uint32_t *key,
                                 td_error *error) {
     *key = td_known_key(r, at.state, at.action);
-    if (at.action == TD_NOT_FOUND && f->leaders)
-        TRY(td_find_leader(f->leaders, r, at.state, true, key, error));
+    if (at.action == TD_NOT_FOUND && f->greedy)
+        TRY(td_find_greedy_action(f->greedy, r, at.state, true, key, error));
     if (!(r->visits.items[*key] > 0)) *key = TD_END;
     return TD_OK;
 }
 
-static td_status find_feature_key(const td_fitting *r, size_t setting, td_whereabouts at,
+static td_status find_feature_key(const td_fitting *r, size_t setting, td_location at,
                                   uint32_t *key, td_error *error) {
     const td_fitted *f = &r->fitted[setting];
     const size_t actions = f->features->slots.features.actions;
@@ -30,7 +30,7 @@ static td_status find_feature_key(const td_fitting *r, size_t setting, td_wherea
     return TD_OK;
 }
 
-td_status td_estimate_at(td_fitting *r, size_t setting, td_whereabouts at, td_estimate *estimate,
+td_status td_estimate_at(td_fitting *r, size_t setting, td_location at, td_estimate *estimate,
                          td_error *error) {
     const td_fitted *f = &r->fitted[setting];
     uint32_t key = TD_END;
@@ -56,9 +56,9 @@ td_status td_value_after(td_fitting *r, size_t setting, const td_logged *row, do
     td_estimate next = {row->ending == TD_TERMINATED ? 0 : NAN, NAN};
     if (row->ending != TD_TERMINATED && row->next_state != TD_NOT_FOUND)
         TRY(td_estimate_at(r, setting,
-                           (td_whereabouts){row->next_state,
-                                            needs_action ? row->next_action : TD_NOT_FOUND,
-                                            row->next_point},
+                           (td_location){row->next_state,
+                                         needs_action ? row->next_action : TD_NOT_FOUND,
+                                         row->next_point},
                            &next, error));
     *value = next.value;
     return TD_OK;

@@ -168,7 +168,7 @@ double td_longest_log_row(const td_fitting *r, const td_log_features *f) {
     return fmax(longest, 1);
 }
 
-static td_status fill_slot(td_log_features *f, size_t slot, td_whereabouts at, uint32_t *key,
+static td_status fill_slot(td_log_features *f, size_t slot, td_location at, uint32_t *key,
                            td_error *error) {
     td_features *matrix = &f->slots.features;
     const bool is_new = slot == f->slots.room.count;
@@ -193,10 +193,10 @@ static td_status fill_slot(td_log_features *f, size_t slot, td_whereabouts at, u
     return is_new ? td_reserve_feature_keys(f->learners, matrix->rows.count, error) : TD_OK;
 }
 
-td_status td_lend_log_key(td_log_features *f, td_whereabouts at, uint32_t *key, td_error *error) {
+td_status td_lend_log_key(td_log_features *f, td_location at, uint32_t *key, td_error *error) {
     return fill_slot(f, td_next_slot(&f->slots), at, key, error);
 }
 
-td_status td_spare_log_key(td_log_features *f, td_whereabouts at, uint32_t *key, td_error *error) {
+td_status td_spare_log_key(td_log_features *f, td_location at, uint32_t *key, td_error *error) {
     return fill_slot(f, TD_SPARE_SLOT, at, key, error);
 }

@@ -33,14 +33,14 @@ static inline bool td_has_features(const td_fitting *r, size_t setting) {
 td_status td_start_log_features(const td_fitting *r, const char *basis, const td_setting *setting,
                                 td_log_features **features, td_error *error);
 
-/* A step of 1 over this takes no value past its target. */
+/* A bound on the squared length of a row of features. An alpha of 1 over it never overshoots. */
 double td_longest_log_row(const td_fitting *r, const td_log_features *features);
 
 /* The key of the first action, in a slot that is lent for as long as the method may look back. */
-td_status td_lend_log_key(td_log_features *features, td_whereabouts at, uint32_t *key,
+td_status td_lend_log_key(td_log_features *features, td_location at, uint32_t *key,
                           td_error *error);
 /* The same in the spare slot, and TD_END for a state that has no features. */
-td_status td_spare_log_key(td_log_features *features, td_whereabouts at, uint32_t *key,
+td_status td_spare_log_key(td_log_features *features, td_location at, uint32_t *key,
                            td_error *error);
 
 #endif

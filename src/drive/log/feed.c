@@ -1,6 +1,6 @@
 /* From a row of the log to the learners' steps. */
 #include "drive/log/features.h"
-#include "drive/log/leaders.h"
+#include "drive/log/greedy.h"
 #include "drive/log/model.h"
 #include "drive/log/network.h"
 #include "drive/log/stretches.h"
@@ -27,7 +27,7 @@ INLINE td_status find_next_key(td_fitting *r, const td_logged *row, uint32_t *ke
 static td_status find_best_next(td_fitting *r, td_fitted *f, const td_logged *row, td_step *step,
                                 td_successors *actions, td_error *error) {
     if (row->ending == TD_TERMINATED) return TD_OK;
-    TRY(td_find_leader(f->leaders, r, row->next_state, actions->coin, &step->next, error));
+    TRY(td_find_greedy_action(f->greedy, r, row->next_state, actions->coin, &step->next, error));
     actions->count = step->next != TD_END;
     if (actions->count) return TD_OK;
     step->next = step->x; /* any key but the end's */
@@ -42,10 +42,10 @@ static td_status find_feature_keys(const td_fitting *r, td_log_features *f, cons
     step->x = f->next_key;
     if (step->x == TD_END) {
         td_free_slots(&f->slots);
-        TRY(td_lend_log_key(f, td_whereabouts_of(row, false), &step->x, error));
+        TRY(td_lend_log_key(f, td_location_of(row, false), &step->x, error));
     }
     if (row->ending != TD_TERMINATED)
-        TRY(td_lend_log_key(f, (td_whereabouts){row->next_state, .point = row->next_point},
+        TRY(td_lend_log_key(f, (td_location){row->next_state, .point = row->next_point},
                             &step->next, error));
     f->next_key = row->ending == TD_RUNNING ? step->next : TD_END;
     if (r->by_pair) step->x += (uint32_t)row->action;
@@ -82,7 +82,7 @@ static td_status learn_single_step(td_fitting *r, size_t setting, const td_logge
     if (r->visits.count < r->keys.count) TRY(td_add_new_keys(r, error));
     if (r->rows) *delta = td_one_step_error(&f->learners, *step);
     TRY(td_learn_step(&f->learners, *step, NULL, row->ending == TD_CUT, &actions, delta, error));
-    return f->leaders ? td_note_update(f->leaders, r, step->x, error) : TD_OK;
+    return f->greedy ? td_note_update(f->greedy, r, step->x, error) : TD_OK;
 }
 
 static const char *name_or_empty(const td_names *names, size_t number) {
@@ -129,7 +129,7 @@ INLINE td_status add_to_stretch(td_fitting *r, const td_logged *row, uint32_t ke
     r->is_in_episode = row->ending == TD_RUNNING;
     if (RARELY(!can_be_used)) { /* it cuts the episode before it */
         r->unusable += !r->units;
-        return td_end_run(r, true, error);
+        return td_end_segment(r, true, error);
     }
     if (!r->model)
         TRY(find_next_key(r, row, &next, error));
@@ -142,9 +142,9 @@ td_status td_feed_rows(td_fitting *r, const td_logged *rows, size_t count, doubl
                        uint64_t unit, td_error *error) {
     if (weight != r->weight || unit != r->unit) {
         if (r->by_single_steps)
-            td_begin_run(r, (td_run_of_steps){.weight = weight, .unit = unit});
+            td_begin_segment(r, (td_segment){.weight = weight, .unit = unit});
         else if (r->filling->count)
-            TRY(td_end_run(r, false, error));
+            TRY(td_end_segment(r, false, error));
         r->weight = weight;
         r->unit = unit;
     }

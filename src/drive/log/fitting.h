@@ -17,14 +17,14 @@
 typedef struct {
     uint32_t state, action;
     bool is_listed; /* the log or --init has shown the pair; a true value alone does not */
-} td_key_facts;
+} td_key_meaning;
 
 /* What one setting has learnt. */
 typedef struct {
     td_learners learners;
     struct td_log_features *features; /* NULL for a table */
     struct td_log_network *network;   /* in place of the learners */
-    struct td_leaders *leaders;       /* for a table whose method takes the best next action */
+    struct td_greedy_actions *greedy; /* for a table whose method takes the best next action */
     struct td_errors *errors;         /* with --se */
 } td_fitted;
 
@@ -43,16 +43,16 @@ typedef struct {
 
     td_settings settings;
     td_fitted *fitted;          /* [settings] */
-    struct td_log_model *model; /* in place of those */
+    struct td_log_model *model; /* in place of `fitted` */
     const td_saved *saved;      /* optional: what learning goes on from */
-    td_arena *learners_arena;   /* for those two, which may grow on another thread */
+    td_arena *learners_arena;   /* for `fitted` and `model`, which may grow on another thread */
     td_holdout holdout;
     double gamma, initial_value, scale;
     bool by_pair;
 
     /* keys.c. A state's key is its number plus one. Pairs have theirs in order of first sight. */
     td_doubles state_initial; /* [states] */
-    VECTOR(td_key_facts) keys;
+    VECTOR(td_key_meaning) keys;
     td_doubles visits, initial, exact; /* [keys] */
     td_names pairs;
     VECTOR(uint32_t) listed, measured; /* keys: those that are listed, and those with true values */
@@ -67,7 +67,7 @@ typedef struct {
     bool by_single_steps, lists_actions, is_in_episode;
     struct td_stretch *filling, *handed;
     double weight;            /* of the steps at hand */
-    uint64_t unit;            /* theirs, counted from 1 */
+    uint64_t unit;            /* of the steps at hand (see errors.h), counted from 1 */
     struct td_units *units;   /* while standard errors are summed */
     struct td_replay *replay; /* if the rows are kept, to be learnt later */
     td_rng rng;
@@ -98,9 +98,9 @@ bool td_is_stream(const td_fitting *r);
 /* How far a pass has come, for td_held_weight. All zero is the start. */
 typedef struct {
     uint64_t steps, episodes;
-} td_place_in_log;
+} td_log_progress;
 /* The part of the step's weight that is held out. Call it for each step in turn. */
-double td_held_weight(const td_holdout *holdout, td_place_in_log *place, const td_logged *step);
+double td_held_weight(const td_holdout *holdout, td_log_progress *place, const td_logged *step);
 
 /* ---- keys.c ---- */
 
@@ -144,24 +144,24 @@ td_status td_solve_fitted(td_fitting *r, td_error *error);
 typedef struct {
     size_t state, action;
     const double *point;
-} td_whereabouts;
+} td_location;
 
 /* With no action, of the state as a whole; among action values, that is its best action's. */
-td_status td_estimate_at(td_fitting *r, size_t setting, td_whereabouts at, td_estimate *estimate,
+td_status td_estimate_at(td_fitting *r, size_t setting, td_location at, td_estimate *estimate,
                          td_error *error);
 /* The value that the row's reward is followed by, before it is discounted. */
 td_status td_value_after(td_fitting *r, size_t setting, const td_logged *row, double *value,
                          td_error *error);
 
-static inline td_whereabouts td_whereabouts_of(const td_logged *row, bool with_action) {
-    return (td_whereabouts){row->state, with_action ? row->action : TD_NOT_FOUND, row->point};
+static inline td_location td_location_of(const td_logged *row, bool with_action) {
+    return (td_location){row->state, with_action ? row->action : TD_NOT_FOUND, row->point};
 }
 
 static inline td_status td_check_action(const td_fitting *r, const td_logged *row,
                                         td_error *error) {
     if (!r->by_pair || row->action != TD_NOT_FOUND) return TD_OK;
-    return td_fail(error, "%s, line %zu: the action is empty; name it, or learn state values",
-                   r->log->records.name, row->line);
+    return td_fail_on_line(&r->log->records, row->line, error,
+                           "the action is empty; name it, or learn state values");
 }
 
 static inline bool td_lists_next_actions(const td_setting *setting) {

@@ -34,7 +34,7 @@ typedef struct {
 
 typedef struct {
     td_fitting *fitting;
-    td_place_in_log place;
+    td_log_progress place;
     score *scores; /* [settings] */
     uint64_t length, block_length;
     double units, steps, squared_steps;
@@ -52,7 +52,7 @@ static predictor predictor_of(td_fitting *r, size_t setting) {
 
 static td_status value_at(predictor p, const td_logged *step, double *value, td_error *error) {
     td_estimate here;
-    TRY(td_estimate_at(p.fitting, p.setting, td_whereabouts_of(step, p.fitting->by_pair), &here,
+    TRY(td_estimate_at(p.fitting, p.setting, td_location_of(step, p.fitting->by_pair), &here,
                        error));
     *value = isnan(here.value) ? p.fallback : here.value;
     return TD_OK;

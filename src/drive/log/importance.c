@@ -54,9 +54,8 @@ static td_status sample_step(void *data, const td_logged *step, td_error *error)
         return TD_OK;
     }
     if (isnan(step->propensity))
-        return td_fail(
-            error, "%s, line %zu: the propensity is missing; give the chance that the action had",
-            r->log->records.name, step->line);
+        return td_fail_on_line(&r->log->records, step->line, error,
+                               "the propensity is missing; give the chance that the action had");
     if (!s->is_open) {
         s->is_open = true;
         s->rho = s->discount = 1;

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-static td_status add_key(td_fitting *r, td_key_facts facts, double initial, td_error *error) {
+static td_status add_key(td_fitting *r, td_key_meaning facts, double initial, td_error *error) {
     PUSH(r->arena, r->keys, facts);
     PUSH(r->arena, r->initial, initial);
     if (!r->has_truth) return TD_OK;
@@ -14,10 +14,10 @@ static td_status add_key(td_fitting *r, td_key_facts facts, double initial, td_e
 }
 
 td_status td_add_new_states(td_fitting *r, td_error *error) {
-    if (!r->keys.count) TRY(add_key(r, (td_key_facts){0}, 0, error));
+    if (!r->keys.count) TRY(add_key(r, (td_key_meaning){0}, 0, error));
     while (r->state_initial.count < td_name_count(&r->log->states)) {
         if (!r->by_pair)
-            TRY(add_key(r, (td_key_facts){.state = (uint32_t)r->state_initial.count},
+            TRY(add_key(r, (td_key_meaning){.state = (uint32_t)r->state_initial.count},
                         r->initial_value, error));
         PUSH(r->arena, r->state_initial, r->initial_value);
     }
@@ -49,7 +49,7 @@ td_status td_find_pair(td_fitting *r, size_t state, size_t action, bool is_taken
                            r->log->records.name, TD_MAX_OUTCOMES);
         *key = (uint32_t)r->keys.count;
         TRY(td_intern(r->arena, &r->pairs, pair, sizeof pair, &(size_t){0}, error));
-        TRY(add_key(r, (td_key_facts){pair[0], .action = pair[1]}, r->state_initial.items[state],
+        TRY(add_key(r, (td_key_meaning){pair[0], .action = pair[1]}, r->state_initial.items[state],
                     error));
     }
     if (!is_taken || r->listed.count + 1 == r->keys.count || r->keys.items[*key].is_listed)
@@ -143,7 +143,7 @@ td_status td_order_pairs(td_arena *arena, const td_fitting *r, uint32_t **keys, 
     ALLOCATE(&scratch, ranked, r->listed.count);
     ALLOCATE(arena, *keys, r->listed.count);
     for (size_t i = 0; i < r->listed.count; i++) {
-        const td_key_facts facts = r->keys.items[r->listed.items[i]];
+        const td_key_meaning facts = r->keys.items[r->listed.items[i]];
         ranked[i] =
             (ranked_key){(uint64_t)state_rank[facts.state] << 32 | action_rank[facts.action],
                          r->listed.items[i]};

@@ -1,6 +1,6 @@
 /* The pass that learns, and measures the error as it goes. */
 #include "drive/log/features.h"
-#include "drive/log/leaders.h"
+#include "drive/log/greedy.h"
 #include "drive/log/replay.h"
 #include "drive/log/stretches.h"
 
@@ -47,7 +47,7 @@ static td_status start_learner(td_fitting *r, size_t setting, td_error *error) {
     TRY(find_start(r, f, &start, error));
     td_reset_learners(&f->learners, &start);
     return td_lists_next_actions(&r->settings.items[setting]) && !f->features
-               ? td_start_leaders(r->arena, &f->learners, &f->leaders, error)
+               ? td_start_greedy_actions(r->arena, &f->learners, &f->greedy, error)
                : TD_OK;
 }
 
@@ -90,12 +90,12 @@ static td_status measure_features(td_fitting *r, size_t setting, double *rms, td
     double sum = 0;
     for (const uint32_t *key = r->measured.items; key < r->measured.items + r->measured.count;
          key++) {
-        const td_key_facts facts = r->keys.items[*key];
+        const td_key_meaning facts = r->keys.items[*key];
         td_estimate estimate = {r->initial.items[*key], NAN};
         if (!td_is_terminal(r->log, facts.state))
             TRY(td_estimate_at(
                 r, setting,
-                (td_whereabouts){facts.state, .action = r->by_pair ? facts.action : TD_NOT_FOUND},
+                (td_location){facts.state, .action = r->by_pair ? facts.action : TD_NOT_FOUND},
                 &estimate, error));
         sum = td_add_to_reading(&r->truth, sum, *key, estimate.value);
     }
@@ -141,7 +141,7 @@ typedef struct {
     bool is_batch;
     const uint64_t *time;
     uint64_t measured_at;
-    td_place_in_log place;
+    td_log_progress place;
     VECTOR(td_logged) repeated; /* the episode at hand, if its weight has it learnt several times */
 } learning;
 
@@ -166,10 +166,10 @@ static td_status learn_and_measure(learning *l, const td_logged *steps, size_t c
 static td_status repeat(learning *l, const td_logged *step, double repeats, td_error *error) {
     const td_fitting *r = l->fitting;
     if (repeats != floor(repeats) || repeats > MOST_REPEATS)
-        return td_fail(error,
-                       "%s, line %zu: the weight %g is not a whole number of repeats up to %d; "
-                       "leave out --alpha, as the batch fixed point takes any weight",
-                       r->log->records.name, step->line, repeats, MOST_REPEATS);
+        return td_fail_on_line(&r->log->records, step->line, error,
+                               "the weight %g is not a whole number of repeats up to %d; "
+                               "leave out --alpha, as the batch fixed point takes any weight",
+                               repeats, MOST_REPEATS);
     REFUSE_IF(
         step->point,
         "%s has weights, which features take only in the batch fixed point; leave out --alpha%s",

@@ -68,7 +68,7 @@ td_status td_list_model(td_arena *arena, const td_fitting *r, td_listing *listin
                             .has_weights = true};
     RESERVE(arena, listing->rows, m->counts.count);
     EACH_LINK (link, &m->counts) {
-        const td_key_facts facts = r->keys.items[link->from];
+        const td_key_meaning facts = r->keys.items[link->from];
         listing->rows.items[listing->rows.count++] =
             (td_listed){link->weight,
                         td_link_slot(&m->rewards, link->from, link->to)->weight / link->weight,

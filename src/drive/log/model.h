@@ -54,7 +54,7 @@ typedef struct {
 td_status td_value_in_model(td_fitting *r, td_policy_to_value policy, td_error *error);
 
 /* TD_END if the log has no such pair. */
-static inline size_t td_node_at(const td_fitting *r, td_whereabouts at) {
+static inline size_t td_node_at(const td_fitting *r, td_location at) {
     return at.action == TD_NOT_FOUND ? r->model->first_state + at.state
                                      : td_known_key(r, at.state, at.action);
 }

@@ -17,7 +17,7 @@ static td_status find_best_policy(const td_fitting *r, double *policy, td_error 
     for (uint32_t i = 0; i < listing.rows.count; i++) {
         td_listed *row = &listing.rows.items[i];
         key_of_row[i] = row->line;
-        row->line = (i)&INT32_MAX; /* which outlasts their sorting */
+        row->line = i & INT32_MAX; /* to find the key again once the rows are sorted */
         if (row->terminated) row->next = TD_NOWHERE;
     }
     TRY(td_open_listing(&arena, &listing, &(td_argument){NAN, ""}, &env, error));

@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     const td_fitting *fitting;
-    td_place_in_log place;
+    td_log_progress place;
     return_size *sizes; /* [settings] */
     double episodes;
 } return_survey;
@@ -96,7 +96,7 @@ static double output_at(td_log_network *n, const double *point, size_t action) {
     return output;
 }
 
-double td_log_network_value(td_log_network *n, td_whereabouts at) {
+double td_log_network_value(td_log_network *n, td_location at) {
     if (n->has_diverged) return INFINITY;
     if (!n->start.actions || at.action < n->start.actions)
         return n->unit * output_at(n, at.point, at.action);

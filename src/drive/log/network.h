@@ -23,7 +23,7 @@ typedef struct td_log_network {
 td_status td_start_log_networks(td_fitting *r, const td_shape *shape, td_error *error);
 
 /* As td_estimate_at, and infinite if the network has diverged. */
-double td_log_network_value(td_log_network *network, td_whereabouts at);
+double td_log_network_value(td_log_network *network, td_location at);
 /* Returns false if the row teaches nothing, as it does not show what followed. */
 bool td_learn_row_by_network(td_log_network *network, const td_logged *row, bool coin);
 

@@ -82,7 +82,7 @@ bool td_is_stream(const td_fitting *r) {
 /* Multiples of the golden ratio spread evenly and never repeat, so the share is nearly exact and no
  * rhythm in the log can line up with it. An episode's repeats are shared out as if each were one.
  */
-double td_held_weight(const td_holdout *holdout, td_place_in_log *place, const td_logged *step) {
+double td_held_weight(const td_holdout *holdout, td_log_progress *place, const td_logged *step) {
     const double spread =
         (double)((place->episodes + 1) * UINT64_C(0x9e3779b97f4a7c15) >> 11) * 0x1p-53;
     if (step->weight == 0) return 0;

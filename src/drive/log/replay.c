@@ -5,7 +5,7 @@
 
 enum { SETTLING_STEPS = 1000000, MOST_PASSES = 20000, FIRST_STEP_SHARE = 4, PIECES_PER_TICK = 256 };
 
-/* Rows that are learnt in their own order. */
+/* What is shuffled: a row, or for a setting with traces an episode. */
 typedef struct {
     size_t first, count;
 } piece;

@@ -16,10 +16,10 @@ td_status td_add_new_keys(td_fitting *r, td_error *error) {
     return TD_OK;
 }
 
-void td_begin_run(td_fitting *r, td_run_of_steps run) {
-    if (r->units) td_sum_into_unit(r->units, run.unit, run.weight * run.weight);
+void td_begin_segment(td_fitting *r, td_segment segment) {
+    if (r->units) td_sum_into_unit(r->units, segment.unit, segment.weight * segment.weight);
     for (size_t i = 0; r->has_learners && i < r->settings.count; i++)
-        td_weigh_steps(&r->fitted[i].learners, run.weight);
+        td_weigh_steps(&r->fitted[i].learners, segment.weight);
 }
 
 void td_count_steps(td_fitting *r, const td_step *steps, size_t count, double weight) {
@@ -57,17 +57,18 @@ static td_status learn_slice(td_fitting *r, const td_step *steps, size_t count, 
 static td_status learn_stretch(td_fitting *r, const td_stretch *s, td_error *error) {
     const size_t slice = r->visits.count > KEYS_IN_CACHE ? SLICE : TD_STRETCH;
     size_t first = 0, expected = slice == SLICE ? 0 : s->count;
-    for (const td_run_of_steps *run = s->runs; run < s->runs + s->run_count; run++) {
-        td_begin_run(r, *run);
+    for (const td_segment *segment = s->segments; segment < s->segments + s->segment_count;
+         segment++) {
+        td_begin_segment(r, *segment);
         do {
-            const size_t end = td_least(first + slice, run->end),
+            const size_t end = td_least(first + slice, segment->end),
                          ahead = td_least(end + SLICE, s->count);
             if (expected < ahead) expect(r, s->steps + expected, s->steps + ahead);
             expected = td_most(expected, ahead);
-            TRY(learn_slice(r, s->steps + first, end - first, run->weight,
-                            run->is_cut && end == run->end, error));
+            TRY(learn_slice(r, s->steps + first, end - first, segment->weight,
+                            segment->is_cut && end == segment->end, error));
             first = end;
-        } while (first < run->end);
+        } while (first < segment->end);
     }
     return TD_OK;
 }
@@ -89,7 +90,7 @@ td_status td_hand_over_stretch(td_fitting *r, td_error *error) {
     td_stretch *full = r->filling;
     TRY(wait_for_learning(r, error));
     r->filling = r->handed;
-    r->filling->count = r->filling->run_count = 0;
+    r->filling->count = r->filling->segment_count = 0;
     r->handed = full;
     /* The true values grow with the keys, and learning reads them. The task has a copy of the
      * fitting, as the reader keeps writing to the original. */
@@ -100,9 +101,9 @@ td_status td_hand_over_stretch(td_fitting *r, td_error *error) {
 }
 
 td_status td_learn_stretches(td_fitting *r, bool is_cut, td_error *error) {
-    TRY(td_end_run(r, is_cut, error));
+    TRY(td_end_segment(r, is_cut, error));
     TRY(wait_for_learning(r, error));
     const td_status status = learn_stretch(r, r->filling, error);
-    r->filling->count = r->filling->run_count = 0;
+    r->filling->count = r->filling->segment_count = 0;
     return status;
 }

@@ -8,44 +8,45 @@
 
 enum { TD_STRETCH = 4096 };
 
-/* Steps that count alike. */
+/* Consecutive steps with one weight and one unit. */
 typedef struct {
     size_t end;    /* in the stretch */
     double weight; /* of each */
     uint64_t unit; /* while standard errors are summed */
     bool is_cut;   /* the episode stops after them */
-} td_run_of_steps;
+} td_segment;
 
 typedef struct td_stretch {
     td_step steps[TD_STRETCH];
-    td_run_of_steps runs[TD_STRETCH];
-    size_t count, run_count;
+    td_segment segments[TD_STRETCH];
+    size_t count, segment_count;
     td_status status;
     td_error error;
 } td_stretch;
 
-/* Has the stretch that is being filled learnt, and begins the other. */
+/* Starts a task to learn the full stretch, and begins to fill the other. */
 td_status td_hand_over_stretch(td_fitting *r, td_error *error);
 
-/* Ends the run at hand. Later steps have the fitting's `weight` and `unit` as they are then. */
-static inline td_status td_end_run(td_fitting *r, bool is_cut, td_error *error) {
+/* Ends the segment at hand. Later steps have the fitting's `weight` and `unit` as they are then. */
+static inline td_status td_end_segment(td_fitting *r, bool is_cut, td_error *error) {
     td_stretch *s = r->filling;
-    s->runs[s->run_count++] = (td_run_of_steps){s->count, r->weight, r->unit, is_cut};
-    return s->count == TD_STRETCH || s->run_count == TD_STRETCH ? td_hand_over_stretch(r, error)
-                                                                : TD_OK;
+    s->segments[s->segment_count++] = (td_segment){s->count, r->weight, r->unit, is_cut};
+    return s->count == TD_STRETCH || s->segment_count == TD_STRETCH ? td_hand_over_stretch(r, error)
+                                                                    : TD_OK;
 }
 
 static inline td_status td_add_to_stretch(td_fitting *r, td_step step, bool is_cut,
                                           td_error *error) {
     td_stretch *s = r->filling;
     s->steps[s->count++] = step;
-    return is_cut || s->count == TD_STRETCH ? td_end_run(r, is_cut, error) : TD_OK;
+    return is_cut || s->count == TD_STRETCH ? td_end_segment(r, is_cut, error) : TD_OK;
 }
 
 /* Gives the learners the keys that are new to them. */
 td_status td_add_new_keys(td_fitting *r, td_error *error);
-/* Makes the steps from now on count as the run says, and counts these among their keys' visits. */
-void td_begin_run(td_fitting *r, td_run_of_steps run);
+/* Gives the steps from now on the segment's weight and unit. */
+void td_begin_segment(td_fitting *r, td_segment segment);
+/* Adds the steps to their keys' visits. */
 void td_count_steps(td_fitting *r, const td_step *steps, size_t count, double weight);
 
 #endif

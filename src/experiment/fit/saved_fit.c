@@ -315,7 +315,7 @@ static td_status describe_keys(td_arena *arena, const td_fitting *r, td_saved *s
     for (size_t action = 0; r->by_pair && action < td_name_count(&log->actions); action++)
         PUSH(arena, saved->actions, td_name(&log->actions, action));
     for (size_t key = 1; key < r->keys.count; key++) {
-        const td_key_facts facts = r->keys.items[key];
+        const td_key_meaning facts = r->keys.items[key];
         ADD_ROW(TD_SAVED_KEYS, facts.state, facts.action, r->visits.items[key], facts.is_listed);
     }
     return TD_OK;

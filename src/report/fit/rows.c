@@ -15,7 +15,6 @@ typedef struct {
     td_records records;
     td_columns columns;   /* unused unless each row of the file is a step */
     VECTOR(result) early; /* by line */
-    uint64_t episode;
     bool is_open, diverged;
 } row_writer;
 
@@ -76,8 +75,7 @@ static td_status score_row(void *data, const td_logged *step, td_error *error) {
     td_fitting *r = w->report->fitting;
     result found = {.is_ready = true};
     double next = NAN;
-    TRY(td_estimate_at(r, 0, td_whereabouts_of(step, w->report->shows_pairs), &found.estimate,
-                       error));
+    TRY(td_estimate_at(r, 0, td_location_of(step, w->report->shows_pairs), &found.estimate, error));
     if (!step->is_last_state) TRY(td_value_after(r, 0, step, &next, error));
     if (!isnan(found.estimate.value) && !td_is_within_scale(found.estimate.value, r->scale)) {
         w->diverged = true;

@@ -41,7 +41,7 @@ static td_status put_estimate(const td_fit_report *p, td_estimate estimate, bool
     return p->asked.se ? td_put_number(p->table, is_sane ? estimate.se : NAN, error) : TD_OK;
 }
 
-static td_status put_value_row(const td_fit_report *p, td_whereabouts at, double visits,
+static td_status put_value_row(const td_fit_report *p, td_location at, double visits,
                                bool *diverged, td_error *error) {
     td_fitting *r = p->fitting;
     const bool lacks_action = p->shows_pairs && at.action == TD_NOT_FOUND;
@@ -73,13 +73,12 @@ td_status td_report_fitted_values(const td_fit_report *p, td_error *error) {
         for (; pair < end && r->keys.items[*pair].state == *state; pair++) {
             visits += r->visits.items[*pair];
             if (p->shows_pairs)
-                TRY(put_value_row(p,
-                                  (td_whereabouts){*state, .action = r->keys.items[*pair].action},
+                TRY(put_value_row(p, (td_location){*state, .action = r->keys.items[*pair].action},
                                   r->visits.items[*pair], diverged, error));
         }
         /* Among action values, a state that is never left has a row with no action. */
         if ((!p->shows_pairs || pair == first) && !td_is_terminal(r->log, *state))
-            TRY(put_value_row(p, (td_whereabouts){*state, .action = TD_NOT_FOUND}, visits, diverged,
+            TRY(put_value_row(p, (td_location){*state, .action = TD_NOT_FOUND}, visits, diverged,
                               error));
     }
     return td_note_divergence(p->table, &r->settings, diverged, error);
@@ -113,8 +112,8 @@ static td_status find_greedy(td_fitting *r, const uint32_t **pairs, const uint32
     for (; *pairs < end && r->keys.items[**pairs].state == state; ++*pairs) {
         const uint32_t key = **pairs;
         td_estimate here;
-        TRY(td_estimate_at(r, 0, (td_whereabouts){state, .action = r->keys.items[key].action},
-                           &here, error));
+        TRY(td_estimate_at(r, 0, (td_location){state, .action = r->keys.items[key].action}, &here,
+                           error));
         if (r->visits.items[key] == 0 ||
             (r->model ? r->model->policy[key] == 0 : *best && !(here.value > estimate->value)))
             continue;

@@ -1,18 +1,18 @@
-#include "drive/log/leaders.h"
+#include "drive/log/greedy.h"
 
 typedef struct {
     double value;
-    uint32_t key, seniority;
-} contender;
+    uint32_t key, listed_at;
+} ranked_action;
 
-typedef VECTOR(contender) heap;
+typedef VECTOR(ranked_action) heap;
 
 typedef struct {
     VECTOR(heap) of_state;
     VECTOR(uint32_t) place; /* [keys], in its heap */
 } ranking;
 
-struct td_leaders {
+struct td_greedy_actions {
     td_arena *arena;
     const td_learners *learners;
     ranking rankings[TD_MOST_OWN_VECTORS];
@@ -21,31 +21,31 @@ struct td_leaders {
     VECTOR(uint32_t) stale; /* keys whose updates may still be waiting */
 };
 
-td_status td_start_leaders(td_arena *arena, const td_learners *learners, td_leaders **leaders,
-                           td_error *error) {
-    ALLOCATE(arena, *leaders, 1);
-    **leaders = (td_leaders){arena, learners,
-                             .ranking_count =
-                                 td_method_of(learners->learning.settings)->needs_coin ? 2 : 1};
+td_status td_start_greedy_actions(td_arena *arena, const td_learners *learners,
+                                  td_greedy_actions **greedy, td_error *error) {
+    ALLOCATE(arena, *greedy, 1);
+    **greedy = (td_greedy_actions){
+        arena, learners,
+        .ranking_count = td_method_of(learners->learning.settings)->needs_coin ? 2 : 1};
     return TD_OK;
 }
 
-static bool beats(contender a, contender b) {
-    return a.value > b.value || (a.value == b.value && a.seniority > b.seniority);
+static bool beats(ranked_action a, ranked_action b) {
+    return a.value > b.value || (a.value == b.value && a.listed_at > b.listed_at);
 }
 
-static void put(ranking *r, const heap *h, size_t place, contender c) {
+static void put(ranking *r, const heap *h, size_t place, ranked_action c) {
     h->items[place] = c;
     r->place.items[c.key] = (uint32_t)place;
 }
 
 /* Moves a key up or down its heap, to where its present value belongs. */
-static void rank(td_leaders *l, size_t which, size_t state, uint32_t key) {
+static void rank(td_greedy_actions *l, size_t which, size_t state, uint32_t key) {
     const td_weights *weights = l->learners->methods.items->weights;
     ranking *r = &l->rankings[which];
     const heap *h = &r->of_state.items[state];
     size_t place = r->place.items[key];
-    contender c = h->items[place];
+    ranked_action c = h->items[place];
     c.value =
         l->ranking_count > 1 ? td_own_weight(weights, which, key) : td_weight(weights, 0, key);
     for (; place && beats(c, h->items[(place - 1) / 2]); place = (place - 1) / 2)
@@ -58,7 +58,7 @@ static void rank(td_leaders *l, size_t which, size_t state, uint32_t key) {
     put(r, h, place, c);
 }
 
-static td_status catch_up(td_leaders *l, const td_fitting *r, td_error *error) {
+static td_status catch_up(td_greedy_actions *l, const td_fitting *r, td_error *error) {
     for (; l->ranked < r->listed.count; l->ranked++)
         for (size_t which = 0; which < l->ranking_count; which++) {
             const uint32_t key = r->listed.items[l->ranked], state = r->keys.items[key].state;
@@ -66,7 +66,7 @@ static td_status catch_up(td_leaders *l, const td_fitting *r, td_error *error) {
             RESERVE(l->arena, l->rankings[which].place, key + 1U);
             heap *h = &l->rankings[which].of_state.items[state];
             l->rankings[which].place.items[key] = (uint32_t)h->count;
-            PUSH(l->arena, *h, (contender){.key = key, .seniority = (uint32_t)l->ranked});
+            PUSH(l->arena, *h, (ranked_action){.key = key, .listed_at = (uint32_t)l->ranked});
             rank(l, which, state, key);
         }
     if (l->learners->learning.settings->update == TD_PER_EPISODE &&
@@ -80,13 +80,13 @@ static td_status catch_up(td_leaders *l, const td_fitting *r, td_error *error) {
     return TD_OK;
 }
 
-td_status td_note_update(td_leaders *l, const td_fitting *r, uint32_t key, td_error *error) {
+td_status td_note_update(td_greedy_actions *l, const td_fitting *r, uint32_t key, td_error *error) {
     PUSH(l->arena, l->stale, key);
     return catch_up(l, r, error);
 }
 
-td_status td_find_leader(td_leaders *l, const td_fitting *r, size_t state, bool coin, uint32_t *key,
-                         td_error *error) {
+td_status td_find_greedy_action(td_greedy_actions *l, const td_fitting *r, size_t state, bool coin,
+                                uint32_t *key, td_error *error) {
     TRY(catch_up(l, r, error));
     const ranking *ranked = &l->rankings[l->ranking_count > 1 && !coin];
     const heap *h = state < ranked->of_state.room ? &ranked->of_state.items[state] : NULL;
