@@ -1,191 +1,10 @@
 #include "io/header.h"
 
-#include "base/number.h"
+#include "io/headings.h"
 
 #include <ctype.h>
-#include <math.h>
-#include <stdlib.h>
 
 enum { MOST_COLUMNS = 100000, LONGEST_LIST = 150 };
-
-/* One line, split by one separator and read as a header. */
-typedef struct {
-    td_columns columns;
-    size_t known;        /* columns that were found by their headings */
-    const char *unknown; /* a heading that the user named, and that is not there just once */
-    unsigned contested;  /* roles that two columns have equal claim to */
-    size_t rivals[TD_ROLES];
-    char separator;
-    bool is_comment, is_quoted;
-    size_t line;
-    td_position start, after;
-} candidate;
-
-typedef struct {
-    td_records *records;
-    td_header_rules rules;
-    td_naming naming;
-    VECTOR(td_plain_heading) plain; /* of the line at hand */
-    VECTOR(bool) taken;
-    VECTOR(double) bin_widths;
-} search;
-
-static size_t as_column_number(const char *text) {
-    return *text && !text[strspn(text, "0123456789")] ? strtoul(text, NULL, 10) : 0;
-}
-
-/* Finds a heading as it was typed, or else but for case and punctuation. */
-static size_t place_of(const search *s, const char *const *headings, size_t width,
-                       const char *heading) {
-    const td_plain_heading plain = td_plain(heading);
-    for (int exactly = 1; exactly >= 0; exactly--) {
-        size_t count = 0, place = 0;
-        for (size_t i = 0; i < width; i++)
-            if (exactly ? strcmp(headings[i], heading) == 0
-                        : *plain.text && strcmp(s->plain.items[i].text, plain.text) == 0) {
-                count++;
-                place = i;
-            }
-        if (count) return count == 1 ? place : TD_NOT_FOUND;
-    }
-    return TD_NOT_FOUND;
-}
-
-static void fill_role(td_columns *c, td_role role, size_t place) {
-    td_parts *parts = &c->parts[role];
-    if (parts->count < TD_MOST_PARTS) parts->places[parts->count] = (uint32_t)place;
-    parts->count++; /* too many are refused if the line is adopted */
-    c->found |= TD_BIT(role);
-    c->least_width = td_most(c->least_width, place + 1);
-}
-
-static bool has_heading(const char *const *headings, size_t width, const char *heading) {
-    for (size_t i = 0; i < width; i++)
-        if (strcmp(headings[i], heading) == 0) return true;
-    return false;
-}
-
-/* Takes :WIDTH off the end of a heading. Gives NaN if there is none. */
-static double take_bin_width(char *heading) {
-    char *colon = strrchr(heading, ':');
-    double width = NAN;
-    if (!colon || !td_read_typed_number(colon + 1, &width) || width < 0) return NAN;
-    *colon = '\0';
-    return width;
-}
-
-static void take_column(search *s, td_role role, size_t place, double bin_width, td_columns *c) {
-    s->taken.items[place] = true;
-    if (!isnan(bin_width)) s->bin_widths.items[place] = bin_width;
-    if (role != TD_IGNORED_COLUMN) fill_role(c, role, place);
-}
-
-/* Gives whether any heading starts as `start` does, but for the * at its end. */
-static bool take_columns_like(search *s, td_role role, const char *start, double bin_width,
-                              td_columns *c) {
-    const td_plain_heading plain = td_plain(start);
-    bool is_found = false;
-    for (size_t place = 0; *plain.text && place < c->width; place++) {
-        if (strncmp(s->plain.items[place].text, plain.text, strlen(plain.text)) != 0) continue;
-        take_column(s, role, place, bin_width, c);
-        is_found = true;
-    }
-    return is_found;
-}
-
-static bool is_constant(const td_naming *naming, td_named_column named) {
-    return naming->state_kind == TD_POINTS && named.role == TD_STATE_COLUMN &&
-           strcmp(named.heading, TD_CONSTANT) == 0;
-}
-
-/* Rule 1: what the user names wins. */
-static void take_named_columns(search *s, const char *const *headings, candidate *line) {
-    td_columns *c = &line->columns;
-    for (size_t i = 0; i < s->naming.columns.count; i++) {
-        const td_named_column named = s->naming.columns.items[i];
-        char heading[TD_NAME_SIZE];
-        snprintf(heading, sizeof heading, "%s", named.heading);
-        const bool is_as_typed = has_heading(headings, c->width, heading),
-                   takes_bins = TD_NAME_COLUMNS & TD_BIT(named.role) && !s->naming.state_kind;
-        const double bin_width = takes_bins && !is_as_typed ? take_bin_width(heading) : NAN;
-        if (!is_as_typed && *heading && heading[strlen(heading) - 1] == '*' &&
-            take_columns_like(s, named.role, heading, bin_width, c)) {
-            line->known++;
-            continue;
-        }
-        const bool is_negated = named.role == TD_REWARD_COLUMN && *heading == '-' && !is_as_typed;
-        c->has_costs |= is_negated;
-        size_t place = place_of(s, headings, c->width, heading + is_negated);
-        line->known += place != TD_NOT_FOUND;
-        if (place == TD_NOT_FOUND) place = as_column_number(heading + is_negated) - 1;
-        if (place < c->width)
-            take_column(s, named.role, place, bin_width, c);
-        else if (is_constant(&s->naming, named))
-            c->has_constant = true;
-        else if (strcmp(named.heading, TD_ROW_NAMES) != 0)
-            line->unknown = named.heading;
-    }
-    c->state_kind = s->naming.state_kind;
-    c->named = s->naming.roles;
-}
-
-/* Rule 2: otherwise only the headings that the docs list are used. */
-static void take_listed_heading(search *s, td_role role, candidate *line) {
-    td_columns *c = &line->columns;
-    /* One who names the state and ignores the others has a file of another trade, in which `sp` or
-     * `timeout` mean other things. */
-    const bool is_foreign = s->naming.ignores_others && c->named & TD_BIT(TD_STATE_COLUMN) &&
-                            !(s->rules.required & TD_BIT(role));
-    td_claim best = is_foreign ? TD_EVERYDAY_CLAIM : TD_NO_CLAIM;
-    size_t place = TD_NOT_FOUND;
-    for (size_t i = 0; i < c->width; i++) {
-        const td_claim claim =
-            s->taken.items[i] ? TD_NO_CLAIM : td_claim_of(&s->plain.items[i], role);
-        if (claim > best) {
-            best = claim;
-            place = i;
-            line->contested &= ~TD_BIT(role);
-        } else if (claim == best && place != TD_NOT_FOUND) {
-            line->contested |= TD_BIT(role);
-            line->rivals[role] = i;
-        }
-    }
-    if (place == TD_NOT_FOUND) return;
-    s->taken.items[place] = true;
-    line->known++;
-    fill_role(c, role, place);
-    if (best == TD_EVERYDAY_CLAIM) c->everyday |= TD_BIT(role);
-}
-
-static td_status give_roles(search *s, const char *const *headings, size_t width, candidate *line,
-                            td_error *error) {
-    td_arena *arena = s->records->arena;
-    RESERVE(arena, s->plain, width);
-    RESERVE(arena, s->taken, width);
-    memset(s->taken.items, 0, width * sizeof *s->taken.items);
-    RESERVE(arena, s->bin_widths, width);
-    for (size_t i = 0; i < width; i++) {
-        s->plain.items[i] = td_plain(headings[i]);
-        s->bin_widths.items[i] = NAN;
-    }
-    line->columns = (td_columns){.records = s->records, .width = width};
-    line->known = line->contested = 0;
-    line->unknown = NULL;
-    take_named_columns(s, headings, line);
-    unsigned open = (s->rules.required | s->rules.optional) & ~s->naming.roles;
-    if (s->naming.roles & TD_BIT(TD_EPISODE_COLUMN)) open &= ~TD_BIT(TD_RUN_COLUMN);
-    td_columns *c = &line->columns;
-    /* One column cannot hold what follows several features. */
-    if (c->state_kind == TD_POINTS && c->parts[TD_STATE_COLUMN].count > 1)
-        open &= ~TD_BIT(TD_NEXT_COLUMN);
-    for (td_role role = 0; role < TD_ROLES; role++)
-        if (open & TD_BIT(role) && (role != TD_PATH_COLUMN || !td_has(c, TD_STATE_COLUMN)))
-            take_listed_heading(s, role, line);
-    if (!td_has(c, TD_PATH_COLUMN)) return TD_OK;
-    fill_role(c, TD_STATE_COLUMN, *c->parts[TD_PATH_COLUMN].places);
-    c->state_kind = TD_PATHS;
-    return TD_OK;
-}
 
 /* Reads the line at `start`. NumPy writes its header after a #. */
 static td_status split_line(td_records *r, td_position start, char separator, td_error *error) {
@@ -203,7 +22,8 @@ static bool is_data(const td_records *r) {
     size_t numbers = 0, counting = 0;
     for (size_t i = 0; i < r->fields.count; i++) {
         numbers += td_is_number(fields[i]);
-        counting += fields[i].length && as_column_number(fields[i].text) + !fields->length == i &&
+        counting += fields[i].length &&
+                    td_as_column_number(fields[i].text) + !fields->length == i &&
                     isdigit((unsigned char)*fields[i].text);
     }
     if (counting + !fields->length == r->fields.count) return false;
@@ -211,31 +31,31 @@ static bool is_data(const td_records *r) {
            (r->fields.count > 3 && td_is_number(fields[1]) && td_is_number(fields[3]));
 }
 
-static td_status read_as_header(search *s, td_position start, char separator, candidate *line,
-                                td_error *error) {
+static td_status read_as_header(td_header_search *s, td_position start, char separator,
+                                td_header_line *line, td_error *error) {
     SCOPED_ARENA(scratch);
     td_records *r = s->records;
     TRY(split_line(r, start, separator, error));
-    *line = (candidate){.columns.width = r->fields.count,
-                        .separator = separator,
-                        .is_comment = r->is_comment,
-                        .is_quoted = r->starts_quoted,
-                        .line = r->line,
-                        .start = start,
-                        .after = r->next};
+    *line = (td_header_line){.columns.width = r->fields.count,
+                             .separator = separator,
+                             .is_comment = r->is_comment,
+                             .is_quoted = r->starts_quoted,
+                             .line = r->line,
+                             .start = start,
+                             .after = r->next};
     if (!r->fields.count || r->fields.count > MOST_COLUMNS || is_data(r)) return TD_OK;
     const char **headings = NULL;
     ALLOCATE(&scratch, headings, r->fields.count);
     for (size_t i = 0; i < r->fields.count; i++) headings[i] = r->fields.items[i].text;
-    return give_roles(s, headings, r->fields.count, line, error);
+    return td_give_roles(s, headings, r->fields.count, line, error);
 }
 
 /* Tries the line at records->next with each separator, and moves past it. */
-static td_status best_reading(search *s, candidate *best, td_error *error) {
+static td_status best_reading(td_header_search *s, td_header_line *best, td_error *error) {
     const td_position start = s->records->next;
-    *best = (candidate){0};
+    *best = (td_header_line){0};
     for (const char *separator = TD_SEPARATORS; *separator; separator++) {
-        candidate line;
+        td_header_line line;
         TRY(read_as_header(s, start, *separator, &line, error));
         const bool splits_first = best->columns.width < 2 && line.columns.width >= 2;
         if (!best->separator || line.known > best->known ||
@@ -246,18 +66,19 @@ static td_status best_reading(search *s, candidate *best, td_error *error) {
     return TD_OK;
 }
 
-static bool is_complete(const search *s, const candidate *line) {
+static bool is_complete(const td_header_search *s, const td_header_line *line) {
     return line->known && !line->unknown && !(s->rules.required & ~line->columns.found);
 }
 
-static td_status read_first_row(td_records *r, const candidate *header, td_error *error) {
+static td_status read_first_row(td_records *r, const td_header_line *header, td_error *error) {
     r->next = header->after;
     r->separator = header->separator;
     return td_read_data_record(r, error);
 }
 
 /* A comment or a sentence may well use the words. It is a header only if the next row fits it. */
-static td_status fits_its_rows(td_records *r, const candidate *line, bool *fits, td_error *error) {
+static td_status fits_its_rows(td_records *r, const td_header_line *line, bool *fits,
+                               td_error *error) {
     TRY(read_first_row(r, line, error));
     const size_t width = line->columns.width;
     *fits = r->fields.count == width ||
@@ -267,8 +88,8 @@ static td_status fits_its_rows(td_records *r, const candidate *line, bool *fits,
 }
 
 /* Rule 4: no line that could be data is skipped as a title. */
-static td_status check_titles(const search *s, td_position start, const candidate *header,
-                              td_error *error) {
+static td_status check_titles(const td_header_search *s, td_position start,
+                              const td_header_line *header, td_error *error) {
     td_records *r = s->records;
     const td_columns *c = &header->columns;
     const td_role number = td_has(c, TD_REWARD_COLUMN) ? TD_REWARD_COLUMN : TD_VALUE_COLUMN;
@@ -291,13 +112,13 @@ static td_status check_titles(const search *s, td_position start, const candidat
 
 /* R's write.table starts each row with a name that has no heading. A row that is one field too
  * long could also end in a stray separator, or hold a decimal comma. */
-static td_status find_row_names(const search *s, const candidate *header, bool *has_row_names,
-                                td_error *error) {
+static td_status find_row_names(const td_header_search *s, const td_header_line *header,
+                                bool *has_row_names, td_error *error) {
     td_records *r = s->records;
     TRY(read_first_row(r, header, error));
     if (r->fields.count != header->columns.width + 1) return TD_OK;
     const bool ends_empty = !r->fields.items[r->fields.count - 1].length;
-    const size_t first = as_column_number(r->fields.items[0].text);
+    const size_t first = td_as_column_number(r->fields.items[0].text);
     for (size_t i = 0; i < s->naming.columns.count; i++)
         *has_row_names |= strcmp(s->naming.columns.items[i].heading, TD_ROW_NAMES) == 0;
     *has_row_names |= header->is_quoted && r->starts_quoted && (first || !ends_empty);
@@ -305,7 +126,7 @@ static td_status find_row_names(const search *s, const candidate *header, bool *
 
     const size_t line = r->line;
     TRY(td_read_record(r, error));
-    if (!r->fields.count || as_column_number(r->fields.items[0].text) != 2) return TD_OK;
+    if (!r->fields.count || td_as_column_number(r->fields.items[0].text) != 2) return TD_OK;
     return td_fail_on_line(
         r, line, error,
         "the rows have one field more than the header, and the first could be R's "
@@ -317,7 +138,7 @@ static td_status find_row_names(const search *s, const candidate *header, bool *
 
 /* Rule 2 again: an everyday heading must fit its column. The first row shows the plain misfits, and
  * io/endings.c judges the rest. */
-static void drop_misfits(const search *s, td_columns *c) {
+static void drop_misfits(const td_header_search *s, td_columns *c) {
     const td_records *r = s->records;
     for (td_role role = 0; role < TD_ROLES && r->fields.count >= c->least_width; role++) {
         if (!(c->everyday & TD_BIT(role))) continue;
@@ -339,10 +160,10 @@ static void drop_misfits(const search *s, td_columns *c) {
 }
 
 /* Gives `headings` their roles for good. */
-static td_status adopt(search *s, const char **headings, size_t width, candidate *header,
-                       td_columns *c, td_error *error) {
+static td_status adopt(td_header_search *s, const char **headings, size_t width,
+                       td_header_line *header, td_columns *c, td_error *error) {
     td_records *r = s->records;
-    TRY(give_roles(s, headings, width, header, error));
+    TRY(td_give_roles(s, headings, width, header, error));
     *c = header->columns;
     c->headings = headings;
     c->bin_widths = s->bin_widths.items;
@@ -365,7 +186,8 @@ static td_status adopt(search *s, const char **headings, size_t width, candidate
     drop_misfits(s, c);
     r->next = header->after;
     r->can_rewind = false;
-    if (td_has(c, TD_RUN_COLUMN)) fill_role(c, TD_EPISODE_COLUMN, *c->parts[TD_RUN_COLUMN].places);
+    if (td_has(c, TD_RUN_COLUMN))
+        td_fill_role(c, TD_EPISODE_COLUMN, *c->parts[TD_RUN_COLUMN].places);
     for (td_role role = 0; role < TD_ROLES; role++) {
         const size_t most = td_most_parts(role);
         REFUSE_IF(c->parts[role].count > most, "--column: %u columns are the %s; name at most %zu",
@@ -374,8 +196,8 @@ static td_status adopt(search *s, const char **headings, size_t width, candidate
     return td_place_cells(c, error);
 }
 
-static td_status adopt_header(search *s, td_position start, candidate *header, td_columns *c,
-                              td_error *error) {
+static td_status adopt_header(td_header_search *s, td_position start, td_header_line *header,
+                              td_columns *c, td_error *error) {
     td_records *r = s->records;
     bool has_row_names = false;
     TRY(check_titles(s, start, header, error));
@@ -404,9 +226,10 @@ static td_error ask_for_roles(unsigned roles, const char *heading) {
 }
 
 /* With --layout columns and no header, the columns are named by number. */
-static td_status adopt_numbers(search *s, td_position start, td_columns *c, td_error *error) {
+static td_status adopt_numbers(td_header_search *s, td_position start, td_columns *c,
+                               td_error *error) {
     td_records *r = s->records;
-    candidate first = {.after = start};
+    td_header_line first = {.after = start};
     size_t width = 0;
     for (const char *separator = TD_SEPARATORS; *separator && width < 2; separator++) {
         first.separator = *separator;
@@ -416,7 +239,7 @@ static td_status adopt_numbers(search *s, td_position start, td_columns *c, td_e
     const char **headings = NULL;
     ALLOCATE(r->arena, headings, width);
     for (size_t i = 0; i < width; i++) NEED(headings[i] = td_format(r->arena, "%zu", i + 1));
-    TRY(give_roles(s, headings, width, &first, error));
+    TRY(td_give_roles(s, headings, width, &first, error));
     if (first.unknown)
         return td_fail_at(r, error, "the row has %zu columns, so there is no '%.40s'; use 1 to %zu",
                           width, first.unknown, width);
@@ -430,7 +253,7 @@ static td_status adopt_numbers(search *s, td_position start, td_columns *c, td_e
     return TD_OK;
 }
 
-static td_status list_headings(td_records *r, const candidate *line, td_error *list,
+static td_status list_headings(td_records *r, const td_header_line *line, td_error *list,
                                td_error *error) {
     TRY(split_line(r, line->start, line->separator, error));
     size_t i = 0;
@@ -446,8 +269,8 @@ static bool is_ascii(const char *text) {
     return !*text;
 }
 
-static td_status explain_no_header(const search *s, const candidate *nearest, bool is_near,
-                                   td_error *error) {
+static td_status explain_no_header(const td_header_search *s, const td_header_line *nearest,
+                                   bool is_near, td_error *error) {
     td_records *r = s->records;
     td_error list = {""};
     if (!nearest->columns.width) {
@@ -482,7 +305,7 @@ static td_status explain_no_header(const search *s, const candidate *nearest, bo
 }
 
 /* One known word is no sign of a header, as a state may be named S. */
-static bool is_nearer(const candidate *line, const candidate *nearest) {
+static bool is_nearer(const td_header_line *line, const td_header_line *nearest) {
     const size_t known = line->known > 1 ? line->known : 0,
                  most_known = nearest->known > 1 ? nearest->known : 0;
     if (known != most_known) return known > most_known;
@@ -491,18 +314,6 @@ static bool is_nearer(const candidate *line, const candidate *nearest) {
     if (!nearest->columns.width || is_prose == was_prose)
         return line->columns.width > nearest->columns.width;
     return was_prose && line->columns.width > 1;
-}
-
-static bool names_only_numbers(const td_naming *naming) {
-    for (size_t i = 0; i < naming->columns.count; i++) {
-        char heading[TD_NAME_SIZE];
-        snprintf(heading, sizeof heading, "%s", naming->columns.items[i].heading);
-        take_bin_width(heading);
-        if (!as_column_number(heading + (*heading == '-')) &&
-            !is_constant(naming, naming->columns.items[i]))
-            return false;
-    }
-    return true;
 }
 
 static bool is_json(const td_records *r) {
@@ -514,20 +325,20 @@ static bool is_json(const td_records *r) {
 td_status td_find_header(td_records *r, td_header_rules rules, td_columns *columns, bool *is_near,
                          td_error *error) {
     const td_position start = r->next;
-    search s = {.records = r, .rules = rules};
+    td_header_search s = {.records = r, .rules = rules};
     if (rules.naming) s.naming = *rules.naming;
     *columns = (td_columns){.records = r};
     if (is_json(r))
         return td_fail(error, "%s is JSON, which is not read; save it as text with %s", r->name,
                        rules.expected);
     const bool may_have_none =
-        s.naming.layout == TD_LAYOUT_COLUMNS && names_only_numbers(&s.naming);
+        s.naming.layout == TD_LAYOUT_COLUMNS && td_names_only_numbers(&s.naming);
     if (may_have_none && !(rules.required & ~s.naming.roles))
         return adopt_numbers(&s, start, columns, error);
 
-    candidate doubtful = {0}, nearest = {0};
+    td_header_line doubtful = {0}, nearest = {0};
     for (size_t titles = 0; titles < TD_MOST_TITLE_LINES; titles++) {
-        candidate line;
+        td_header_line line;
         TRY(best_reading(&s, &line, error));
         if (!line.columns.width) break;
         if (is_nearer(&line, &nearest)) nearest = line;

@@ -1,4 +1,4 @@
-/* Finding a file's header, and giving its columns their roles. */
+/* Finding a file's header among its first lines. */
 #ifndef TD_IO_HEADER_H
 #define TD_IO_HEADER_H
 

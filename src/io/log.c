@@ -211,8 +211,11 @@ static td_status open_with_rewards(td_log *log, const td_naming *naming, td_erro
 
 td_status td_open_log(td_arena *arena, FILE *file, const char *name, td_reading reading,
                       td_log *log, td_error *error) {
-    *log = (td_log){
-        .gamma = NAN, .stops = reading.stops, .horizon = NAN, .terminals = reading.terminal};
+    *log = (td_log){.gamma = NAN,
+                    .stops = reading.stops,
+                    .horizon = NAN,
+                    .date_order = TD_DATE_ORDERS,
+                    .terminals = reading.terminal};
     td_naming naming;
     REFUSE_IF(reading.layout == TD_LAYOUT_MATRIX,
               "--layout matrix is for tables; use it with solve");

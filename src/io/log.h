@@ -3,9 +3,11 @@
  *     log.c         the file's layout, and its rows as they are written
  *     log_lines.c   the layouts with no header, and journeys.c those with no rewards
  *     log_points.c  states that are numbers, and not names
+ *     log_times.c   the step column
  *     log_order.c   which episode each row belongs to, and in what order
  *     endings.c     where episodes end or are cut
  *     stops.c       whether episodes that just stop could bias the answer
+ *     log_checks.c  what only the whole log shows
  *     spare.c       whether a column that has no role could change the answer
  *
  * Most logs are read once, in memory that does not grow with their rows. Where a later row shows
@@ -18,6 +20,7 @@
 #include "io/logged.h"
 #include "io/rewards.h"
 #include "io/spare.h"
+#include "io/times.h"
 
 /* What stops.c counts, of the rows as they are written. */
 typedef struct {
@@ -74,6 +77,11 @@ struct td_log {
 
     struct td_log_order *order; /* NULL if no column bears on it */
     td_spares *spares;          /* NULL if there are none */
+
+    /* log_times.c */
+    bool has_times;           /* the steps are dates or times, so two rows may share one */
+    bool has_plain_steps;     /* some step is not a number that ends like a year */
+    td_date_order date_order; /* TD_DATE_ORDERS until a row shows it */
 
     /* endings.c */
     td_stops stops;
@@ -137,6 +145,10 @@ static inline td_status td_reserve_evidence(td_log *log, td_error *error) {
 static inline td_state_evidence td_evidence_of(const td_log *log, size_t state) {
     return state < log->evidence.room ? log->evidence.items[state] : (td_state_evidence){0};
 }
+
+#define EACH_STATE(s, log)                                                                         \
+    for (td_state_evidence * (s) = (log)->evidence.items;                                          \
+         (s) < (log)->evidence.items + td_name_count(&(log)->states); (s)++)
 
 static inline bool td_is_terminal(const td_log *log, size_t state) {
     const td_state_evidence seen = td_evidence_of(log, state);

@@ -2,8 +2,7 @@
  * not enough, and the log is then read again in the next. */
 #include "io/log_order.h"
 
-#include "base/sort.h"
-#include "io/times.h"
+#include "io/log_times.h"
 #include "model/model.h"
 
 #include <math.h>
@@ -34,10 +33,6 @@ typedef struct td_log_order {
 
     bool run, run_falls, run_numbers; /* see watch_run */
 
-    bool has_times;           /* the steps are dates or times, so two rows may share one */
-    bool has_plain_steps;     /* some step is not a number that ends like a year */
-    td_date_order date_order; /* TD_DATE_ORDERS until a row shows it */
-
     VECTOR(held_row) held;
     VECTOR(double) points; /* two for each of those rows, where states are points */
     bool is_sorted;
@@ -46,12 +41,9 @@ typedef struct td_log_order {
 
 td_status td_start_order(td_log *log, td_error *error) {
     ALLOCATE(log->records.arena, log->order, 1);
-    log->order->date_order = TD_DATE_ORDERS;
     td_restart_order(log);
     return TD_OK;
 }
-
-bool td_steps_are_dates(const td_log *log) { return log->order->has_times; }
 
 bool td_restart_order(td_log *log) {
     order *o = log->order;
@@ -61,128 +53,6 @@ bool td_restart_order(td_log *log) {
     o->episodes = (td_names){0};
     if (!o->is_sorted) o->held.count = o->points.count = 0;
     return o->is_sorted;
-}
-
-/* The ways in which a date can be read, as a set. */
-static unsigned ways_of(const double times[TD_DATE_ORDERS]) {
-    unsigned ways = 0;
-    for (td_date_order how = 0; how < TD_DATE_ORDERS; how++)
-        ways |= (unsigned)!isnan(times[how]) << how;
-    return ways;
-}
-
-typedef struct {
-    double times[TD_DATE_ORDERS];
-} date;
-
-static int by_reading(const void *left, const void *right, void *how) {
-    const double a = ((const date *)left)->times[*(td_date_order *)how],
-                 b = ((const date *)right)->times[*(td_date_order *)how];
-    return (a > b) - (a < b);
-}
-
-/* Whether all these `ways` put the dates in one order, as they do the first of each month. */
-static bool sort_alike(date *dates, size_t count, unsigned ways) {
-    td_date_order first = (td_date_order)__builtin_ctz(ways);
-    td_sort(dates, count, sizeof *dates, by_reading, &first);
-    for (td_date_order how = first; how < TD_DATE_ORDERS; how++)
-        for (size_t i = 1; ways >> how & 1 && i < count; i++)
-            if (by_reading(&dates[i - 1], &dates[i], &how) !=
-                by_reading(&dates[i - 1], &dates[i], &first))
-                return false;
-    return true;
-}
-
-/* Goes through the dates until they leave one way to read them. The log must then be read again. */
-static td_status find_date_order(td_log *log, size_t place, td_error *error) {
-    SCOPED_ARENA(scratch);
-    td_records *r = &log->records;
-    td_names seen = {0};
-    VECTOR(date) dates = {0};
-    unsigned ways = (1U << TD_DATE_ORDERS) - 1;
-    td_error doubt;
-    const td_status status =
-        td_fail_at(r, &doubt,
-                   "day and month cannot be told apart in '%.40s' or any other date; write them "
-                   "with the whole year first, like 2026-03-01",
-                   r->fields.items[place].text);
-    TRY(td_return_to_bookmark(r, error));
-    while (ways & (ways - 1)) {
-        TRY(td_read_row(&log->columns, error));
-        if (!r->fields.count) break;
-        const td_field *cell = &r->fields.items[place];
-        const size_t known = td_name_count(&seen);
-        date read;
-        TRY(td_intern(&scratch, &seen, cell->text, cell->length, &(size_t){0}, error));
-        if (td_name_count(&seen) == known || !td_read_time(cell->text, read.times) ||
-            !(ways & ways_of(read.times)))
-            continue;
-        ways &= ways_of(read.times);
-        PUSH(&scratch, dates, read);
-    }
-    if (ways & (ways - 1) && !sort_alike(dates.items, dates.count, ways)) {
-        *error = doubt;
-        return status;
-    }
-    log->order->date_order = (td_date_order)__builtin_ctz(ways);
-    log->must_be_read_again = true;
-    return TD_OK;
-}
-
-/* Such as 31012026 or 11.2025, which do not sort as numbers. */
-static bool ends_in_year(const td_field *cell) {
-    const char *year = cell->text + cell->length - 4;
-    return cell->length >= 5 && cell->length <= 8 &&
-           (strncmp(year, "19", 2) == 0 || strncmp(year, "20", 2) == 0);
-}
-
-static td_status read_step_part(td_log *log, size_t place, double *time, bool *is_time,
-                                td_error *error) {
-    order *o = log->order;
-    td_records *r = &log->records;
-    const td_field *cell = &r->fields.items[place];
-    double times[TD_DATE_ORDERS];
-    *is_time = cell->length >= strlen("0:00") && td_read_time(cell->text, times);
-    o->has_plain_steps |= *is_time || !ends_in_year(cell);
-    if (!*is_time)
-        return !memchr(cell->text, '/', cell->length) &&
-                       td_field_number(r, cell, "step", time, error) == TD_OK
-                   ? TD_OK
-                   : td_fail_at(r, error,
-                                "the step '%.60s' is not a number or a whole date; write it like 5 "
-                                "or like 2026-03-01 10:05",
-                                cell->text);
-    o->has_times = true;
-    const td_date_order how = o->date_order < TD_DATE_ORDERS ? o->date_order : TD_MONTH_FIRST;
-    *time = times[how];
-    if (o->date_order == TD_DATE_ORDERS &&
-        (times[TD_MONTH_FIRST] != times[TD_DAY_FIRST] ||
-         (!isnan(times[TD_YEAR_FIRST]) && times[TD_YEAR_FIRST] != *time)))
-        return find_date_order(log, place, error);
-    return !isnan(*time)
-               ? TD_OK
-               : td_fail_at(
-                     r, error,
-                     "'%.40s' cannot have the %s first, as other dates do; write them all alike",
-                     cell->text, (const char *[]){"month", "day", "year"}[how]);
-}
-
-/* Several columns are a date and its time of day, or numbers such as a year and a month. */
-static td_status read_time(td_log *log, double *time, td_error *error) {
-    enum { BASE = 100000 };
-    const td_parts *parts = &log->columns.parts[TD_STEP_COLUMN];
-    for (size_t i = 0; i < parts->count && !log->must_be_read_again; i++) {
-        double part = 0;
-        bool is_time = false;
-        TRY(read_step_part(log, parts->places[i], &part, &is_time, error));
-        if (i && (!(part >= 0 && part < BASE) || (!is_time && part != floor(part))))
-            return td_fail_at(&log->records, error,
-                              "a later column of the step holds '%.40s'; give those a time of day, "
-                              "or a whole number below %d",
-                              log->records.fields.items[parts->places[i]].text, BASE);
-        *time = i ? *time * BASE + part : part;
-    }
-    return TD_OK;
 }
 
 /* Runs are numbered upwards. A column of 0 and 1 that falls is more likely a flag, such as
@@ -214,7 +84,7 @@ static td_status read_row(td_log *log, td_logged *row, td_field *id, td_error *e
     if (row->state == TD_NOT_FOUND) return check_run(log, error);
     if (td_has(c, TD_RUN_COLUMN) && !o->run_numbers) watch_run(o, c);
     if (td_has(c, TD_STEP_COLUMN))
-        TRY(td_or_ignore(c, TD_STEP_COLUMN, read_time(log, &row->time, error), error));
+        TRY(td_or_ignore(c, TD_STEP_COLUMN, td_read_step_time(log, &row->time, error), error));
     if (log->must_be_read_again) {
         *row = td_no_row;
         return TD_OK;
@@ -245,13 +115,13 @@ static td_status keep_id(td_log *log, td_field id, td_error *error) {
 /* Within a named episode, rows of one date or time keep the file's order. */
 static bool follows(const td_log *log, double last_time, double time) {
     return time > last_time ||
-           (time == last_time && log->order->has_times && td_has(&log->columns, TD_EPISODE_COLUMN));
+           (time == last_time && log->has_times && td_has(&log->columns, TD_EPISODE_COLUMN));
 }
 
 /* Whether a step count that does not rise has only begun again. */
 static bool counts_anew(const td_log *log, double first_time, double last_time, bool last_ended,
                         double time) {
-    const bool is_calendar = log->order->has_times && td_has(&log->columns, TD_EPISODE_COLUMN);
+    const bool is_calendar = log->has_times && td_has(&log->columns, TD_EPISODE_COLUMN);
     return time == first_time && !is_calendar && (last_ended || last_time > time);
 }
 
@@ -363,9 +233,9 @@ static td_status sort_steps(td_log *log, held_row *rows, size_t count, td_error 
         i++;
     if (i == count) return TD_OK;
     const double half_day = 12 * 60 * 60;
-    const bool may_cross_midnight = log->order->has_times && rows[i - 1].time < 2 * half_day &&
+    const bool may_cross_midnight = log->has_times && rows[i - 1].time < 2 * half_day &&
                                     rows[i].time >= 0 && rows[i - 1].time - rows[i].time > half_day;
-    if (may_cross_midnight || !log->order->has_plain_steps)
+    if (may_cross_midnight || !log->has_plain_steps)
         return td_fail_on_line(
             &log->records, rows[i].line, error,
             "the step falls, but %s; write it like 2026-03-01 10:05, or keep the "

@@ -12,6 +12,4 @@ td_status td_read_ordered_row(td_log *log, td_logged *row, td_error *error);
  * needed again. */
 bool td_restart_order(td_log *log);
 
-bool td_steps_are_dates(const td_log *log);
-
 #endif

@@ -3,8 +3,6 @@
  * horizon the endings are censored too. A time limit is a horizon in each episode's own time. */
 #include "io/stops.h"
 
-#include "io/log_order.h"
-
 #include <inttypes.h>
 #include <math.h>
 
@@ -87,7 +85,7 @@ static td_status check_episodes_are_whole(const td_log *log, td_error *error) {
     enum { MANY_EPISODES = 30 };
     const td_log_tally *tally = &log->tally;
     const bool stop_on_one_date = td_has(&log->columns, TD_STEP_COLUMN)
-                                      ? td_steps_are_dates(log) && td_is_horizon(&tally->stops.last)
+                                      ? log->has_times && td_is_horizon(&tally->stops.last)
                                       : td_find_spare_horizon(log->spares, true) != TD_NOT_FOUND;
     if (stop_on_one_date && tally->stops.stops_midway)
         return ask_about_stops(

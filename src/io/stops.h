@@ -12,4 +12,9 @@ td_status td_judge_stops(td_log *log, td_error *error);
 /* Whether several steps are censored, while the endings beside them still count. */
 bool td_leans_to_endings(const td_log *log);
 
+/* Whether, under --reward, episodes also end in states that others leave. */
+static inline bool td_ends_anywhere(const td_log *log) {
+    return log->rewards && log->stops == TD_STOPS_END;
+}
+
 #endif

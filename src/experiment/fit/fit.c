@@ -6,7 +6,7 @@
 #include "drive/log/model.h"
 #include "drive/log/network.h"
 #include "drive/log/replay.h"
-#include "experiment/fit/request.h"
+#include "experiment/fit/saved_fit.h"
 #include "experiment/network.h"
 #include "experiment/options.h"
 #include "experiment/settings.h"

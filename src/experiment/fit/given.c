@@ -1,6 +1,6 @@
 /* The files and lists that come with a log, and whether the log serves them and the request. */
 #include "base/number.h"
-#include "experiment/fit/request.h"
+#include "experiment/fit/saved_fit.h"
 #include "experiment/settings.h"
 #include "experiment/setup.h"
 

@@ -3,8 +3,6 @@
 #define TD_EXPERIMENT_FIT_REQUEST_H
 
 #include "drive/log/fitting.h"
-#include "values/net/shape.h"
-
 typedef struct {
     td_options options; /* with a saved fit's as their defaults */
     td_report report;
@@ -15,7 +13,7 @@ typedef struct {
     bool shows_pairs;
 
     td_saved saved;
-    const char *saved_batch, *saved_bins; /* see saved_fit.c */
+    const char *saved_batch, *saved_bins; /* see saved_fit.h */
 
     /* They are read once, however often the log is. */
     td_entries_file initial, truth, policy;
@@ -28,20 +26,5 @@ td_status td_plan_fit(td_fit_request *request, td_fitting *r, td_error *error);
 td_status td_read_given(td_fit_request *request, td_fitting *r, td_error *error);
 /* Refuses a log that has been read, and lacks what the request needs. */
 td_status td_check_log_serves(const td_fit_request *request, const td_fitting *r, td_error *error);
-
-/* saved_fit.c. Reads --load, before the log is opened. */
-td_status td_load_fit(td_arena *arena, td_fit_request *request, td_error *error);
-/* Gives the log and the keys what the saved fit knew, before any other name. */
-td_status td_restore_keys(const td_fit_request *request, td_fitting *r, td_error *error);
-/* Once the log is read: refuses one that shows the saved fit's endings to have been cuts. */
-td_status td_check_saved_endings(const td_fit_request *request, const td_log *log, td_error *error);
-/* Checks the saved weights against the features or the network's shape, before the learners start.
- */
-td_status td_check_saved_shape(const td_fit_request *request, const td_fitting *r,
-                               const td_shape *shape, td_error *error);
-/* Gives the batch or the model its sums, once the learners have started. */
-td_status td_restore_sums(const td_fit_request *request, td_fitting *r, td_error *error);
-/* With `is_trial`, it only finds out whether the fit could be saved there. */
-td_status td_save_fit(const td_fit_request *request, td_fitting *r, bool is_trial, td_error *error);
 
 #endif

@@ -1,30 +1,16 @@
-/* A saved fit. Its `set` lines are the options that read and learnt its log, and two more:
- *
- *     batch   the setting whose sums it holds, if it was a batch fixed point
- *     bins    how the columns made its names, which tomorrow's file must match
- */
-#include "base/number.h"
+/* --load: going on from a saved fit. */
 #include "drive/log/features.h"
 #include "drive/log/model.h"
-#include "drive/log/network.h"
 #include "drive/log/stretches.h"
-#include "drive/net_saving.h"
-#include "experiment/fit/request.h"
-#include "io/replace.h"
+#include "experiment/fit/saved_fit.h"
+#include "values/net/net.h"
 
 #include <strings.h>
-
-enum { FINGERPRINT = 0x106 }; /* no problem stands behind a log, so all fits share one */
-
-/* Numbers in a row of each list. */
-static const size_t WIDTHS[TD_SAVED_LOG_LISTS] = {
-    [TD_SAVED_ENDS] = 2,  [TD_SAVED_KEYS] = 4,  [TD_SAVED_RANGES] = 2,  [TD_SAVED_TARGETS] = 3,
-    [TD_SAVED_LINKS] = 3, [TD_SAVED_PATHS] = 4, [TD_SAVED_OUTCOMES] = 5};
 
 #define EACH_ROW(row, saved, list)                                                                 \
     for (const double *(row) = (saved)->of_log[list].items;                                        \
          (row) && (row) < (saved)->of_log[list].items + (saved)->of_log[list].count;               \
-         (row) += WIDTHS[list])
+         (row) += TD_ROW_WIDTHS[list])
 
 static td_status damaged(const td_fit_request *q, td_error *error) {
     return td_fail(error, "%s is damaged: its parts do not fit together; restore it from a copy",
@@ -69,7 +55,7 @@ td_status td_load_fit(td_arena *arena, td_fit_request *q, td_error *error) {
     td_options *o = &q->options;
     td_texts columns = {0};
     TRY(td_load(arena, o->load, &q->saved, error));
-    if (q->saved.fingerprint != FINGERPRINT)
+    if (q->saved.fingerprint != TD_FIT_FINGERPRINT)
         return td_fail(error,
                        "%s was trained on %s, and not on a log; give a file that fit --save wrote",
                        o->load, q->saved.problem);
@@ -82,41 +68,14 @@ td_status td_load_fit(td_arena *arena, td_fit_request *q, td_error *error) {
     PUSH(arena, columns, NULL);
     if (!o->reading.columns || !*o->reading.columns) o->reading.columns = columns.items;
     for (td_saved_log_list list = 0; list < TD_SAVED_LOG_LISTS; list++)
-        if (q->saved.of_log[list].count % WIDTHS[list]) return damaged(q, error);
+        if (q->saved.of_log[list].count % TD_ROW_WIDTHS[list]) return damaged(q, error);
     return q->saved_bins ? TD_OK : damaged(q, error);
-}
-
-/* Such as "state 0 10 action 0": a state of two columns, the second in bins of 10, and an action of
- * one. */
-static const char *describe_bins(td_arena *arena, const td_fitting *r) {
-    const td_columns *c = &r->log->columns;
-    const char *text = td_has_points(r->log) ? "features" : "state";
-    for (td_role role = TD_STATE_COLUMN; role <= (r->by_pair ? TD_ACTION_COLUMN : TD_STATE_COLUMN);
-         role++) {
-        if (text && role) text = td_format(arena, "%s action", text);
-        if (!role && td_has_points(r->log)) {
-            text = td_format(arena, "%s %zu", text, r->log->feature_names.count);
-            continue;
-        }
-        for (size_t i = 0; text && i < td_most(c->parts[role].count, 1); i++)
-            text = td_format(arena, "%s " TD_NUMBER, text,
-                             c->found ? fmax(c->bin_widths[c->parts[role].places[i]], 0) : 0);
-    }
-    return text;
-}
-
-static const char *describe_batch(td_arena *arena, const td_fitting *r) {
-    const td_setting *s = r->settings.items;
-    if (r->model) return "q-learning";
-    return td_format(arena, "%s lambda " TD_NUMBER " n-step %zu trace %s gamma %.17g",
-                     td_method_names[s->method], s->lambda, td_most(s->n_step, 1),
-                     td_trace_names[s->trace], r->gamma);
 }
 
 static td_status check_goes_on(const td_fit_request *q, const td_fitting *r, td_error *error) {
     const td_options *o = &q->options;
     const td_saved *saved = &q->saved;
-    const char *bins = describe_bins(r->arena, r), *batch = describe_batch(r->arena, r);
+    const char *bins = td_describe_bins(r->arena, r), *batch = td_describe_batch(r->arena, r);
     NEED(bins && batch);
     REFUSE_IF(r->by_pair != (saved->values == TD_ACTION_VALUES),
               "%s holds %s values, and this needs the other kind; fit the log anew, with no --load",
@@ -200,22 +159,12 @@ td_status td_check_saved_endings(const td_fit_request *q, const td_log *log, td_
     return TD_OK;
 }
 
-/* Of a network's inputs, or of features that have names. */
-static td_status list_input_names(td_arena *arena, const td_fit_request *q, const td_fitting *r,
-                                  td_texts *names, td_error *error) {
-    const td_features *f = r->fitted->features ? &r->fitted->features->slots.features : NULL;
-    for (size_t i = 0; q->has_network && i < r->log->feature_names.count; i++)
-        PUSH(arena, *names, r->log->feature_names.items[i]);
-    for (size_t i = 0; f && f->names && i < f->width; i++) PUSH(arena, *names, f->names[i]);
-    return TD_OK;
-}
-
 td_status td_check_saved_shape(const td_fit_request *q, const td_fitting *r, const td_shape *shape,
                                td_error *error) {
     const td_saved *saved = &q->saved;
     const td_log_features *f = r->fitted->features;
     td_texts names = {0};
-    TRY(list_input_names(r->arena, q, r, &names, error));
+    TRY(td_list_input_names(r->arena, q, r, &names, error));
     const char *path = q->options.load, *basis = f && f->basis.evaluate ? td_basis_of(r, 0) : "";
     REFUSE_IF(strcasecmp(basis, saved->basis ? saved->basis : "") != 0 ||
                   saved->names.count != names.count,
@@ -236,9 +185,10 @@ td_status td_check_saved_shape(const td_fit_request *q, const td_fitting *r, con
     if (q->has_network &&
         !(shape && ranges.count == 2 * names.count + 2 && ranges.items[ranges.count - 1] > 0))
         return damaged(q, error);
-    const size_t count = shape ? td_net_weight_count(shape)
-                         : f   ? td_weight_count(&f->slots.features)
-                               : 1 + saved->of_log[TD_SAVED_KEYS].count / WIDTHS[TD_SAVED_KEYS];
+    const size_t count =
+        shape ? td_net_weight_count(shape)
+        : f   ? td_weight_count(&f->slots.features)
+              : 1 + saved->of_log[TD_SAVED_KEYS].count / TD_ROW_WIDTHS[TD_SAVED_KEYS];
     return td_has_weight_count(saved, count) && (!f || !q->saved_batch || saved->sums.count)
                ? TD_OK
                : damaged(q, error);
@@ -253,7 +203,7 @@ static td_status restore_batch(const td_fit_request *q, td_batch *batch, td_erro
     TRY(td_start_system(&arena, &system, keys, error));
     ALLOCATE(&arena, has_targets, keys);
     ALLOCATE(&arena, system.paths.steps,
-             saved->of_log[TD_SAVED_PATHS].count / WIDTHS[TD_SAVED_PATHS]);
+             saved->of_log[TD_SAVED_PATHS].count / TD_ROW_WIDTHS[TD_SAVED_PATHS]);
     EACH_ROW (row, saved, TD_SAVED_TARGETS) {
         if (!is_below(row[0] - 1, keys - 1) || row[2] < 0) return damaged(q, error);
         has_targets[(size_t)row[0]] = true;
@@ -294,138 +244,4 @@ td_status td_restore_sums(const td_fit_request *q, td_fitting *r, td_error *erro
     if (q->has_network) return TD_OK;
     td_batch *batch = r->fitted->learners.methods.items->batch;
     return batch && !q->only_scores ? restore_batch(q, batch, error) : TD_OK;
-}
-
-static td_status add_row(td_arena *arena, td_saved *saved, td_saved_log_list list,
-                         const double *row, td_error *error) {
-    for (size_t i = 0; i < WIDTHS[list]; i++) PUSH(arena, saved->of_log[list], row[i]);
-    return TD_OK;
-}
-
-#define ADD_ROW(list, ...) TRY(add_row(arena, saved, list, (const double[]){__VA_ARGS__}, error))
-
-static td_status describe_keys(td_arena *arena, const td_fitting *r, td_saved *saved,
-                               td_error *error) {
-    const td_log *log = r->log;
-    for (size_t state = 0; state < td_name_count(&log->states) && !td_has_points(log); state++) {
-        PUSH(arena, saved->states, td_name(&log->states, state));
-        if (td_evidence_of(log, state).left || td_is_terminal(log, state))
-            ADD_ROW(TD_SAVED_ENDS, (double)state, td_is_terminal(log, state));
-    }
-    for (size_t action = 0; r->by_pair && action < td_name_count(&log->actions); action++)
-        PUSH(arena, saved->actions, td_name(&log->actions, action));
-    for (size_t key = 1; key < r->keys.count; key++) {
-        const td_key_meaning facts = r->keys.items[key];
-        ADD_ROW(TD_SAVED_KEYS, facts.state, facts.action, r->visits.items[key], facts.is_listed);
-    }
-    return TD_OK;
-}
-
-static td_status describe_learner(td_arena *arena, td_fitting *r, td_saved *saved,
-                                  td_error *error) {
-    const td_log_features *f = r->fitted->features;
-    const td_method_state *m = r->fitted->learners.methods.items;
-    TRY(td_take_weights(arena, &r->fitted->learners, saved, error));
-    for (size_t d = 0; f && f->basis.evaluate && d < f->dimensions; d++)
-        ADD_ROW(TD_SAVED_RANGES, f->space.ranges[d].low, f->space.ranges[d].high);
-    if (!m->batch) return TD_OK;
-    td_system s;
-    TRY(td_batch_system(arena, m->batch, m->weights->w, r->keys.count, &s, error));
-    for (size_t key = 1; key < s.size; key++)
-        if (td_batch_has_targets(m->batch, key))
-            ADD_ROW(TD_SAVED_TARGETS, (double)key, s.reward[key], s.leak[key]);
-    for (const td_link *link = s.links.items; link < s.links.items + s.links.count; link++)
-        ADD_ROW(TD_SAVED_LINKS, link->from, link->to, link->weight);
-    for (size_t t = 0; t < s.paths.count; t++)
-        ADD_ROW(TD_SAVED_PATHS, s.paths.steps[t].from, s.paths.steps[t].to, s.paths.steps[t].reward,
-                s.paths.steps[t].share);
-    return TD_OK;
-}
-
-static td_status describe_network(td_arena *arena, const td_log_network *n, td_saved *saved,
-                                  td_error *error) {
-    for (size_t d = 0; d < n->dimensions; d++)
-        ADD_ROW(TD_SAVED_RANGES, n->ranges[d].low, n->ranges[d].high);
-    ADD_ROW(TD_SAVED_RANGES, 0, n->unit);
-    return td_save_net(arena, n->net, saved, error);
-}
-
-static td_status describe_model(td_arena *arena, const td_fitting *r, td_saved *saved,
-                                td_error *error) {
-    const td_log_model *m = r->model;
-    saved->weights = (td_doubles){m->values, r->keys.count, r->keys.count};
-    EACH_LINK (link, &m->starts) ADD_ROW(TD_SAVED_OUTCOMES, 0, link->to - 1.0, 0, link->weight, 0);
-    EACH_LINK (link, &m->counts)
-        ADD_ROW(TD_SAVED_OUTCOMES, link->from, (link->to & ~TD_ENDS) - 1.0,
-                (link->to & TD_ENDS) != 0, link->weight,
-                td_link_slot(&m->rewards, link->from, link->to)->weight);
-    return TD_OK;
-}
-
-static td_status add_option(td_arena *arena, td_saved *saved, const char *name, const char *text,
-                            td_error *error) {
-    enum { LONGEST_OPTION = 4096 };
-    REFUSE_IF(text && (strlen(text) > LONGEST_OPTION || strchr(text, '\n')),
-              "--%s is too long to be saved; give it on one line, in at most %d bytes", name,
-              LONGEST_OPTION);
-    if (text && *text)
-        NEED(saved->settings = td_format(arena, "%s%s=%s\n", saved->settings, name, text));
-    return TD_OK;
-}
-
-static td_status describe_options(td_arena *arena, const td_fit_request *q, const td_fitting *r,
-                                  td_saved *saved, td_error *error) {
-    const td_reading reading = q->options.reading;
-    const char *bins = describe_bins(arena, r), *batch = describe_batch(arena, r);
-    NEED(bins && batch);
-    for (const char *const *column = reading.columns; column && *column; column++)
-        TRY(add_option(arena, saved, "column", *column, error));
-    const char *const options[][2] = {
-        {"layout", td_layout_names[reading.layout]},
-        {"reward", reading.reward},
-        {"terminal", reading.terminal},
-        {"stops", td_stops_names[reading.stops]},
-        {"basis", td_basis_of(r, 0)},
-        {"method", td_method_names[r->settings.items->method]},
-        {"batch", r->settings.items->update == TD_BATCH ? batch : NULL},
-        {"bins", bins}};
-    for (size_t i = 0; i < COUNT_OF(options); i++)
-        TRY(add_option(arena, saved, options[i][0], options[i][1], error));
-    return TD_OK;
-}
-
-td_status td_save_fit(const td_fit_request *q, td_fitting *r, bool is_trial, td_error *error) {
-    SCOPED_ARENA(arena);
-    const td_options *o = &q->options;
-    const td_log_features *f = r->fitted->features;
-    const td_log_network *network = r->fitted->network;
-    const char *name = r->log->records.name, *slash = strrchr(name, '/');
-    td_saved saved = {slash ? slash + 1 : name,
-                      FINGERPRINT,
-                      "",
-                      r->by_pair ? TD_ACTION_VALUES : TD_STATE_VALUES,
-                      r->gamma,
-                      r->steps + q->saved.trained,
-                      .by_steps = true,
-                      .basis = f && f->basis.evaluate ? td_basis_of(r, 0) : NULL,
-                      .net = network ? network->net->shape->text : ""};
-    TRY(list_input_names(&arena, q, r, &saved.names, error));
-    /* A fit that goes on from its own file keeps the name of its first log. */
-    bool resumes = false;
-    if (o->load) TRY(td_same_file(o->load, o->save, &resumes, error));
-    if (resumes) saved.problem = q->saved.problem;
-    TRY(describe_options(&arena, q, r, &saved, error));
-    if (is_trial) return td_check_save_path(o->save, &saved, error);
-
-    TRY(describe_keys(&arena, r, &saved, error));
-    TRY(r->model  ? describe_model(&arena, r, &saved, error)
-        : network ? describe_network(&arena, network, &saved, error)
-                  : describe_learner(&arena, r, &saved, error));
-    for (size_t i = 0; i < saved.weights.count; i++)
-        if (!td_is_within_scale(saved.weights.items[i], network ? 1 : r->scale) ||
-            (!i && (!td_is_finite(&saved) || (network && network->has_diverged))))
-            return td_fail(
-                error, "the learner has diverged, so it was not saved to %s; use a smaller --alpha",
-                o->save);
-    return td_save(o->save, &saved, error);
 }
