@@ -306,7 +306,8 @@ static void write_saved(FILE *file, void *data) {
     writer w = {.file = file};
     const bool needs_more = saved->vector_count || saved->basis || saved->matrix.count ||
                             saved->sums.count || saved->names_actions || saved->average.count ||
-                            saved->state_visits.count || saved->of_log[TD_SAVED_KEYS].count;
+                            saved->state_visits.count || saved->of_log[TD_SAVED_KEYS].count ||
+                            saved->of_log[TD_SAVED_RANGES].count;
     write_line(&w, MAGIC " %d", needs_more ? LAST_FORMAT : FIRST_FORMAT);
     write_line(&w, "%s %s", KEYWORDS[PROBLEM], saved->problem);
     write_line(&w, "%s %016" PRIx64, KEYWORDS[FINGERPRINT], saved->fingerprint);

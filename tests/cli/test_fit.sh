@@ -145,3 +145,9 @@ done
 
 # The mean of 1 and 3 has a standard error of 1, also where a pipe must be read twice.
 near "$(printf 'A,1\nA,3\n' | tdpredict fit - --method td,mc --se | tail -1 | cut -d, -f2-5 | tr , ' ')" '2 1 2 1'
+
+# A network of action values is saved as a fit, and gives the same rows when it is loaded.
+put acts.csv 'x,action,reward,done 0,l,1,1 1,r,3,1'
+rows=$(tdpredict fit acts.csv --column features=x --hidden 2 --optimizer sgd --method sarsa --save acts.td)
+equal "$(head -1 acts.td)" 'tdpredict-learner 2'
+equal "$(tdpredict fit acts.csv --load acts.td)" "$rows"
