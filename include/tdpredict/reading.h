@@ -1,4 +1,4 @@
-/* What a user can say about a log or a table, where its headings do not. See docs/formats.md. */
+/* What a user can say about a log or a table, where its headings do not. See docs/logs.md. */
 #ifndef TDPREDICT_READING_H
 #define TDPREDICT_READING_H
 

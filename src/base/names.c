@@ -69,13 +69,22 @@ td_status td_intern(td_arena *arena, td_names *names, const void *name, size_t l
     return TD_OK;
 }
 
+static size_t lower(const char *name, char lowered[static TD_NAME_SIZE]) {
+    size_t length = 0;
+    for (; name[length] && length < TD_NAME_SIZE; length++)
+        lowered[length] = (char)tolower((unsigned char)name[length]);
+    return length;
+}
+
+size_t td_find_lowered(const td_names *names, const char *name) {
+    char lowered[TD_NAME_SIZE];
+    return td_find_name(names, lowered, lower(name, lowered));
+}
+
 td_status td_intern_lowered(td_arena *arena, td_names *names, const char *name, size_t *number,
                             td_error *error) {
     char lowered[TD_NAME_SIZE];
-    size_t length = 0;
-    for (; name[length] && length < sizeof lowered; length++)
-        lowered[length] = (char)tolower((unsigned char)name[length]);
-    return td_intern(arena, names, lowered, length, number, error);
+    return td_intern(arena, names, lowered, lower(name, lowered), number, error);
 }
 
 static int by_value(const void *a, const void *b, void *values) {

@@ -73,6 +73,7 @@ td_status td_intern(td_arena *arena, td_names *names, const void *name, size_t l
                     size_t *number, td_error *error);
 
 /* The same for text in lower case, to find names that differ only in case. */
+size_t td_find_lowered(const td_names *names, const char *name);
 td_status td_intern_lowered(td_arena *arena, td_names *names, const char *name, size_t *number,
                             td_error *error);
 

@@ -15,7 +15,7 @@ td_status td_save_net(td_arena *arena, td_net *net, td_saved *saved, td_error *e
     return TD_OK;
 }
 
-void td_restore_moments(td_net *net, const td_saved *saved) {
+static void restore_moments(td_net *net, const td_saved *saved) {
     if (!saved->updates.count || net->shape->optimizer != TD_ADAM) return;
     net->updates = *saved->updates.items;
     for (td_net_vector i = 0; i < saved->vector_count; i++)
@@ -26,7 +26,7 @@ td_status td_start_net(td_net *net, const td_saved *saved, td_net_start start, t
                        td_error *error) {
     if (saved) {
         td_net_reset(net, saved->weights.items);
-        td_restore_moments(net, saved);
+        restore_moments(net, saved);
         return TD_OK;
     }
     SCOPED_ARENA(scratch);

@@ -9,7 +9,5 @@ td_status td_save_net(td_arena *arena, td_net *net, td_saved *saved, td_error *e
 /* Begins a run from the saved network, or with none from weights that `rng` draws. */
 td_status td_start_net(td_net *net, const td_saved *saved, td_net_start start, td_rng rng,
                        td_error *error);
-/* After td_net_reset with the saved weights. */
-void td_restore_moments(td_net *net, const td_saved *saved);
 
 #endif

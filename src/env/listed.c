@@ -227,40 +227,6 @@ static td_status find_flagged_terminals(const table *t, td_error *error) {
     return TD_OK;
 }
 
-static td_status lower_name(td_arena *arena, const table *t, size_t state, td_names *lowered,
-                            size_t *number, td_error *error) {
-    return td_intern_lowered(
-        arena, lowered, td_name(&t->listing->states.set, t->state_names[state]), number, error);
-}
-
-/* A slip of the shift key would otherwise make a terminal state, and change every value. */
-static td_status check_letter_case(const table *t, td_error *error) {
-    SCOPED_ARENA(arena);
-    const td_listing *l = t->listing;
-    td_names lowered = {0};
-    size_t number = 0;
-    bool may_have_slipped = false;
-    for (size_t state = 0; state < t->states; state++)
-        may_have_slipped |=
-            !has_rows(t, state) &&
-            !td_read_number(td_name(&l->states.set, t->state_names[state]), &(double){0});
-    if (!may_have_slipped) return TD_OK;
-    for (size_t state = 0; state < t->states; state++)
-        if (has_rows(t, state)) TRY(lower_name(&arena, t, state, &lowered, &number, error));
-    const size_t with_rows = td_name_count(&lowered);
-    for (const td_listed *row = l->rows.items; row < l->rows.items + l->rows.count; row++) {
-        if (row->next == TD_NOWHERE || row->terminated || has_rows(t, row->next)) continue;
-        TRY(lower_name(&arena, t, row->next, &lowered, &number, error));
-        if (number < with_rows)
-            return td_fail(error,
-                           "%s, line %u: '%s' has no rows, and differs only in case from a state "
-                           "that has; spell them alike, or rename it",
-                           l->source, row->line,
-                           td_name(&l->states.set, t->state_names[row->next]));
-    }
-    return TD_OK;
-}
-
 td_status td_open_listing(td_arena *arena, td_listing *listing, const td_argument *arguments,
                           td_env *env, td_error *error) {
     if (!listing->rows.count)
@@ -280,7 +246,6 @@ td_status td_open_listing(td_arena *arena, td_listing *listing, const td_argumen
     ALLOCATE(arena, t->terminal, t->states);
     TRY(renumber_rows(arena, t, error));
     TRY(group_rows(arena, t, error));
-    if (listing->is_typed) TRY(check_letter_case(t, error));
     if (t->has_flags) TRY(find_flagged_terminals(t, error));
     *env = (td_env){
         .data = t,

@@ -28,7 +28,6 @@ typedef struct {
     VECTOR(double) start_weights; /* up to its room, by state; unused if there is one `start` */
     double gamma;                 /* or NaN */
     bool has_weights; /* the rows' probabilities are counts, still to be divided by their sum */
-    bool is_typed;    /* it is from a file, and so may hold slips */
     bool has_learner; /* a saved learner will check which states are terminal */
     const char *found_start; /* the start, if it was not given and the rows show it */
 } td_listing;

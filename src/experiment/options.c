@@ -48,7 +48,7 @@ const td_option td_option_table[] = {
      "the states that end an episode, even if its rows go on", TAKES(TEXT, reading.terminal)},
     {"stops", "KIND", F, TD_ON_FILES,
      "whether an episode whose rows just stop has ended, or goes on unseen",
-     TAKES(CHOICE, reading.stops), .names = (const char *const[]){"", "end", "cut", NULL}},
+     TAKES(CHOICE, reading.stops), .names = td_stops_names},
     {"method", "LIST", LEARNERS, TD_ON_BASICS, "default td, or sarsa in control",
      TAKES(METHODS, methods), .hint = "for TD(lambda), give --lambda", .names = td_method_names},
     {"alpha", "LIST", LEARNERS, TD_ON_BASICS,

@@ -1,6 +1,7 @@
 #include "experiment/plan.h"
 
 #include "drive/moves.h"
+#include "experiment/network.h"
 #include "experiment/settings.h"
 #include "experiment/setup.h"
 #include "model/reach.h"
@@ -228,7 +229,7 @@ static td_status build_setups(td_arena *arena, td_plan *plan, const td_options *
         if (o->alpha_count || o->anneal_alpha.count) continue;
         const td_setup *setup = plan->setup_of[i];
         plan->settings.items[i].alpha = default_alpha(&plan->settings.items[i], setup);
-        plan->settings.has_own_steps = setup->shape && setup->shape->optimizer == TD_SGD;
+        plan->settings.has_own_steps = setup->shape && td_default_net_step(setup->shape).is_own;
     }
     for (size_t i = 0; i < problems.count && o->update != TD_EXPECTED; i++)
         TRY(find_trap(plan, problems.items[i], trap, error));

@@ -1,4 +1,4 @@
-/* Where each step of a log ends or cuts its episode. docs/formats.md states the same rules.
+/* Where each step of a log ends or cuts its episode. docs/logs.md states the same rules.
  *
  * An ending makes the next state worth 0. A cut stops the episode, and the next state's value still
  * counts. A row may say so itself, or the next row may show it. log_checks.c has what only the

@@ -1,65 +1,76 @@
 #include "io/spelling.h"
 
-#include <stdio.h>
+#include "base/number.h"
+#include "base/spelling.h"
+
+enum { MOST_TYPED_ROWS = 10000 }; /* a longer table was written by a program */
 
 typedef struct {
-    bool has_rows, is_meant; /* it is marked as terminal, or written more than once */
-    uint32_t line;           /* that leads to it */
+    bool has_rows, is_repeated;
+    bool is_meant; /* it is named as terminal, or is a number */
+    uint32_t line; /* the first that leads to it, and is not flagged as an ending */
 } name_use;
 
-static const char *state_with_rows(const td_names *states, const name_use *uses, const char *name) {
-    const size_t state = td_find_name(states, name, strlen(name));
-    return state != TD_NOT_FOUND && uses[state].has_rows ? td_name(states, state) : NULL;
+/* Letters that are swapped or doubled, or missing from the middle. A changed letter, or one that is
+ * missing at an end, more often makes another word: win and won, low and slow. */
+static bool is_likely_slip(const char *typed, const char *meant) {
+    if (!td_is_slip(typed, meant)) return false;
+    const size_t length = strlen(typed), meant_length = strlen(meant);
+    if (length < 3 || strpbrk(typed, "0123456789")) return false;
+    return (!typed[strspn(typed, meant)] && !meant[strspn(meant, typed)]) ||
+           (length < meant_length && *typed == *meant && typed[length - 1] == meant[length]);
 }
 
-/* Undoes each swap of two letters, doubled letter and missing letter. A changed letter, or one that
- * is missing at an end, more often makes another word: win and won, low and slow. */
-static const char *find_intended(const td_names *states, const name_use *uses, const char *name) {
-    const int length = (int)strlen(name);
-    const char *found = NULL;
-    char mended[TD_NAME_SIZE + 1];
-    if (length < 3 || strpbrk(name, "0123456789")) return NULL;
-    for (int i = 1; i < length && !found; i++) {
-        snprintf(mended, sizeof mended, "%s", name);
-        if (name[i] == name[i - 1]) {
-            memmove(mended + i, name + i + 1, (size_t)(length - i));
-        } else {
-            mended[i - 1] = name[i];
-            mended[i] = name[i - 1];
-        }
-        found = state_with_rows(states, uses, mended);
-        for (char letter = 'a'; letter <= 'z' && !found; letter++) {
-            snprintf(mended, sizeof mended, "%.*s%c%s", i, name, letter, name + i);
-            found = state_with_rows(states, uses, mended);
-        }
-    }
-    return found;
-}
-
-td_status td_check_spelling(const td_listing *listing, td_error *error) {
-    enum { MOST_TYPED_ROWS = 10000 }; /* a longer table was written by a program */
-    SCOPED_ARENA(arena);
+static td_status check_name(const td_listing *listing, const name_use *uses,
+                            const td_names *lowered, size_t state, td_error *error) {
     const td_names *states = &listing->states.set;
-    name_use *uses = NULL;
-    if (listing->rows.count > MOST_TYPED_ROWS) return TD_OK;
-    ALLOCATE(&arena, uses, td_name_count(states));
-    for (size_t i = 0; i < listing->terminals.count; i++)
-        uses[listing->terminals.items[i]].is_meant = true;
-    for (size_t i = 0; i < listing->rows.count; i++) {
-        const td_listed *row = &listing->rows.items[i];
-        uses[row->state].has_rows = true;
-        if (row->next == TD_NOWHERE) continue;
-        uses[row->next].is_meant |= row->terminated || uses[row->next].line;
-        uses[row->next].line = row->line;
-    }
-    for (size_t state = 0; state < td_name_count(states); state++) {
-        if (uses[state].has_rows || uses[state].is_meant || !uses[state].line) continue;
-        const char *name = td_name(states, state), *intended = find_intended(states, uses, name);
-        if (intended)
+    const char *name = td_name(states, state);
+    if (td_find_lowered(lowered, name) != TD_NOT_FOUND)
+        return td_fail(error,
+                       "%s, line %u: '%s' has no rows, and differs only in case from a state "
+                       "that has; spell them alike, or rename it",
+                       listing->source, uses[state].line, name);
+    if (uses[state].is_repeated || listing->rows.count > MOST_TYPED_ROWS) return TD_OK;
+    for (size_t other = 0; other < td_name_count(states); other++)
+        if (uses[other].has_rows && is_likely_slip(name, td_name(states, other)))
             return td_fail(error,
                            "%s, line %u: '%.60s' has no rows, and could be a slip for '%.60s'; "
                            "correct it, or if episodes end there give --terminal '%.60s'",
-                           listing->source, uses[state].line, name, intended, name);
+                           listing->source, uses[state].line, name, td_name(states, other), name);
+    return TD_OK;
+}
+
+td_status td_check_spelling(const td_listing *listing, td_error *error) {
+    SCOPED_ARENA(arena);
+    const td_names *states = &listing->states.set;
+    const td_listed *const end = listing->rows.items + listing->rows.count;
+    name_use *uses = NULL;
+    ALLOCATE(&arena, uses, td_name_count(states));
+    for (size_t i = 0; i < listing->terminals.count; i++)
+        uses[listing->terminals.items[i]].is_meant = true;
+    for (const td_listed *row = listing->rows.items; row < end; row++)
+        uses[row->state].has_rows = true;
+    bool has_doubts = false;
+    for (size_t state = 0; state < td_name_count(states); state++) {
+        name_use *use = &uses[state];
+        if (!use->has_rows && td_read_number(td_name(states, state), &(double){0}))
+            use->is_meant = true;
+        has_doubts |= !use->has_rows && !use->is_meant;
     }
+    if (!has_doubts) return TD_OK;
+
+    for (const td_listed *row = listing->rows.items; row < end; row++) {
+        if (row->next == TD_NOWHERE) continue;
+        name_use *use = &uses[row->next];
+        use->is_repeated |= row->terminated || use->line;
+        if (!row->terminated && !use->line) use->line = row->line;
+    }
+    td_names lowered = {0};
+    for (size_t state = 0; state < td_name_count(states); state++)
+        if (uses[state].has_rows)
+            TRY(td_intern_lowered(&arena, &lowered, td_name(states, state), &(size_t){0}, error));
+    for (size_t state = 0; state < td_name_count(states); state++)
+        if (!uses[state].has_rows && !uses[state].is_meant && uses[state].line)
+            TRY(check_name(listing, uses, &lowered, state, error));
     return TD_OK;
 }

@@ -283,7 +283,7 @@ static td_status refuse_additions(td_records *r, td_reading reading, td_error *e
 
 td_status td_read_transitions(td_records *r, td_reading reading, td_listing *listing,
                               td_table_verdict *verdict, td_error *error) {
-    *listing = (td_listing){.source = r->name, .gamma = NAN, .start = TD_NOWHERE, .is_typed = true};
+    *listing = (td_listing){.source = r->name, .gamma = NAN, .start = TD_NOWHERE};
     *verdict = TD_TABLE;
     td_naming naming;
     td_rewards *rewards = NULL;

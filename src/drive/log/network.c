@@ -62,16 +62,7 @@ static td_status start_network(td_fitting *r, const td_shape *shape, size_t sett
     n->inputs = (td_list){inputs, .room = dimensions + 1};
     TRY(td_net_create(r->arena, shape, n->gamma, n->setting->lambda,
                       n->setting->update == TD_PER_EPISODE, &n->net, error));
-    if (r->saved) {
-        td_net_reset(n->net, r->saved->weights.items);
-        td_restore_moments(n->net, r->saved);
-        return TD_OK;
-    }
-    double *weights = NULL;
-    ALLOCATE(r->arena, weights, td_net_weight_count(shape));
-    td_net_draw_weights(shape, n->start, &(td_rng){0}, weights);
-    td_net_reset(n->net, weights);
-    return TD_OK;
+    return td_start_net(n->net, r->saved, n->start, (td_rng){0}, error);
 }
 
 td_status td_start_log_networks(td_fitting *r, const td_shape *shape, td_error *error) {
@@ -126,9 +117,9 @@ bool td_learn_row_by_network(td_log_network *n, const td_logged *row, bool coin)
                                                   : 0,
                  here = output_at(n, row->point, row->action);
     n->net->kernels->trace(n->net, n->inputs.items, n->inputs.count, 0);
+    const td_parameters parameters = td_parameters_of(n->setting, n->gamma, (td_range){0});
     const double delta = td_output_kernels[td_method_of(n->setting)->number](
-        here, next, row->reward / n->unit, n->gamma, &actions,
-        &(td_parameters){.lambda = n->setting->lambda});
+        here, next, row->reward / n->unit, n->gamma, &actions, &parameters);
     n->has_diverged |= !(fabs(delta) < DIVERGED);
     const double alpha =
         n->start.has_own_steps ? td_net_own_step(n->net, n->start) : n->setting->alpha.size;
