@@ -99,6 +99,19 @@ static void throw_dice(uniform_dice *dice, td_rng *rng, const textbook_problem *
 
 /* ---- The agent */
 
+/* What Dyna-Q has seen of a pair: each next state, how often it came, and its mean reward. */
+typedef struct {
+    size_t count, total, next[MOST_OUTCOMES], times[MOST_OUTCOMES];
+    double reward[MOST_OUTCOMES];
+} pair_model;
+
+/* States and actions are listed in the order in which they were first tried. */
+typedef struct {
+    size_t state_count, states[MOST_STATES];
+    size_t action_count[MOST_STATES], actions[MOST_STATES][MOST_ACTIONS];
+    pair_model pairs[MOST_STATES][MOST_ACTIONS];
+} dyna_model;
+
 typedef struct {
     const textbook_experiment *x;
     textbook_problem *p;
@@ -111,6 +124,8 @@ typedef struct {
     bool has_action;
     bool *visited;
     double doubled[2][MOST_ENTRIES]; /* Q1 and Q2 of Double Q-learning */
+    double state_visits[MOST_STATES];
+    dyna_model model;
 } agent;
 
 size_t textbook_entry(const textbook_experiment *x, size_t state, size_t action) {
@@ -125,11 +140,11 @@ static bool throws_dice(const textbook_experiment *x) {
 static void judge_actions(const agent *a, size_t S, double *q) {
     for (size_t A = 0; A < a->p->actions[S]; A++) {
         const td_outcome o = a->p->outcomes[S][A][0];
-        const double next = a->table.Q[terminates(a->p, o) ? TERMINAL : o.next];
+        const double next = textbook_Q(&a->table, terminates(a->p, o) ? TERMINAL : o.next);
         switch (a->x->values) {
         case TD_STATE_VALUES: q[A] = o.reward + a->x->gamma * next; break;
         case TD_AFTERSTATE_VALUES: q[A] = o.reward + next; break;
-        default: q[A] = a->table.Q[textbook_entry(a->x, S, A)];
+        default: q[A] = textbook_Q(&a->table, textbook_entry(a->x, S, A));
         }
     }
 }
@@ -138,35 +153,67 @@ static double fixed_chance(const textbook_experiment *x, size_t S, size_t A) {
     return x->fixed ? x->fixed[S][A] : 1 / (double)x->problem->actions[S];
 }
 
+static double target_chance(const textbook_experiment *x, size_t S, size_t A) {
+    return x->target ? x->target[S][A] : fixed_chance(x, S, A);
+}
+
+static const textbook_chances ON_POLICY = {1, 1};
+
+static textbook_chances chances_of(const textbook_experiment *x, size_t S, size_t A) {
+    if (x->policy != TD_UNIFORM) return ON_POLICY;
+    return (textbook_chances){target_chance(x, S, A), fixed_chance(x, S, A)};
+}
+
+/* For the next visit to the state. */
+static double epsilon_in(const agent *a, size_t S) {
+    const td_alpha e = a->x->falling_epsilon;
+    if (!e.averages) return a->epsilon;
+    return fmin(1, e.numerator / pow(a->state_visits[S] + 1 + e.prior, e.power));
+}
+
 /* pi(A|S) */
 static void find_chances(const agent *a, size_t S, const double *q, double *pi) {
     const size_t count = a->p->actions[S];
-    const double best = largest(q, count);
-    double ties = 0, total = 0;
+    const double best = largest(q, count), epsilon = epsilon_in(a, S);
+    double ties = 0, total = 0, positive = 0;
     for (size_t A = 0; A < count; A++) {
         ties += q[A] == best;
+        positive += fmax(0, q[A]);
         total += exp((q[A] - best) / a->temperature);
     }
     for (size_t A = 0; A < count; A++) switch (a->x->policy) {
         case TD_EGREEDY:
-            pi[A] = a->epsilon / (double)count + (q[A] == best ? (1 - a->epsilon) / ties : 0);
+            pi[A] = epsilon / (double)count + (q[A] == best ? (1 - epsilon) / ties : 0);
             break;
         case TD_SOFTMAX: pi[A] = exp((q[A] - best) / a->temperature) / total; break;
-        default: pi[A] = fixed_chance(a->x, S, A);
+        case TD_LINEAR: pi[A] = best > 0 ? fmax(0, q[A]) / positive : 1 / (double)count; break;
+        default: pi[A] = target_chance(a->x, S, A);
         }
 }
 
 static size_t choose(agent *a, size_t S) {
     double q[MOST_ACTIONS] = {0}, pi[MOST_ACTIONS] = {0};
     if (throws_dice(a->x)) return a->dice.action;
+    if (a->x->fixed) return draw_in_proportion(&a->rng, a->x->fixed[S], a->p->actions[S]);
     judge_actions(a, S, q);
     if (a->x->policy == TD_EGREEDY)
-        return draw_epsilon_greedy(&a->rng, a->epsilon, q, a->p->actions[S]);
+        return draw_epsilon_greedy(&a->rng, epsilon_in(a, S), q, a->p->actions[S]);
     find_chances(a, S, q, pi);
     return draw_in_proportion(&a->rng, pi, a->p->actions[S]);
 }
 
+/* Section 5.3 */
+static size_t start_at_any_pair(agent *a) {
+    size_t pairs = 0, S = 0;
+    for (size_t i = 0; i < a->p->states; i++) pairs += a->p->actions[i];
+    a->A = td_random_below(&a->rng, pairs);
+    while (a->A >= a->p->actions[S]) a->A -= a->p->actions[S++];
+    a->has_action = true;
+    return S;
+}
+
 static size_t start(agent *a) {
+    if (a->x->exploring_starts) return start_at_any_pair(a);
     if (!throws_dice(a->x)) return draw_start(a->p, &a->rng);
     throw_dice(&a->dice, &a->rng, a->p);
     return a->dice.start;
@@ -187,33 +234,64 @@ static td_outcome take_action(agent *a) {
 static double value_of_state(const agent *a, size_t S) {
     double q[MOST_ACTIONS] = {0}, pi[MOST_ACTIONS] = {0}, mean = 0;
     judge_actions(a, S, q);
-    if (a->x->setting.method == TD_Q_LEARNING) return largest(q, a->p->actions[S]);
+    if (a->x->setting.method != TD_EXPECTED_SARSA) return largest(q, a->p->actions[S]);
     find_chances(a, S, q, pi);
     for (size_t A = 0; A < a->p->actions[S]; A++) mean += pi[A] * q[A];
     return mean;
 }
 
 static bool needs_next_action(const agent *a) {
-    return a->x->setting.method != TD_Q_LEARNING && a->x->setting.method != TD_EXPECTED_SARSA;
+    const td_method method = a->x->setting.method;
+    return method != TD_Q_LEARNING && method != TD_DYNA_Q && method != TD_EXPECTED_SARSA;
 }
 
 static void learn_state_values(agent *a, td_outcome o) {
     a->visited[a->S] = true;
-    textbook_observe(&a->table, a->S, o.reward, o.ending == TD_TERMINATED ? TERMINAL : o.next);
+    textbook_observe(&a->table, a->S, o.reward, o.ending == TD_TERMINATED ? TERMINAL : o.next,
+                     chances_of(a->x, a->S, a->A));
 }
 
 /* (6.10). The top bit of a word is the coin, and the first of equal actions is the best. */
 static void learn_double_q(agent *a, size_t pair, td_outcome o) {
     const bool heads = td_random_bits(&a->rng) >> 63;
+    textbook_table *b = &a->table;
     double *learner = a->doubled[!heads], target = o.reward;
     if (o.ending != TD_TERMINATED) {
         const size_t first = textbook_entry(a->x, o.next, 0);
         size_t best = first;
-        while (learner[best] < largest(learner + first, a->p->actions[o.next])) best++;
-        target += a->x->gamma * a->doubled[heads][best];
+        for (size_t i = first; i < first + a->p->actions[o.next]; i++)
+            if (textbook_product(b, learner, i) > textbook_product(b, learner, best)) best = i;
+        target += a->x->gamma * textbook_product(b, a->doubled[heads], best);
     }
-    learner[pair] += a->table.setting.alpha.size * (target - learner[pair]);
-    a->table.Q[pair] = (a->doubled[0][pair] + a->doubled[1][pair]) / 2;
+    const double delta = target - textbook_product(b, learner, pair);
+    for (size_t i = 0; i < b->weights; i++) {
+        learner[i] += b->setting.alpha.size * delta * textbook_feature(b, pair, i);
+        b->w[i] = (a->doubled[0][i] + a->doubled[1][i]) / 2;
+    }
+}
+
+/* Section 8.2, step (e), with a model that keeps every outcome that it has seen. */
+static void remember(dyna_model *m, size_t S, size_t A, td_outcome o) {
+    const size_t next = o.ending == TD_TERMINATED ? TERMINAL : o.next;
+    pair_model *pair = &m->pairs[S][A];
+    if (!m->action_count[S]) m->states[m->state_count++] = S;
+    if (!pair->total++) m->actions[S][m->action_count[S]++] = A;
+    size_t i = 0;
+    while (i < pair->count && pair->next[i] != next) i++;
+    if (i == pair->count) pair->next[pair->count++] = next;
+    pair->reward[i] += (o.reward - pair->reward[i]) / (double)++pair->times[i];
+}
+
+/* Step (f). A draw counts through the outcomes from the newest. */
+static void plan(agent *a) {
+    const dyna_model *m = &a->model;
+    const size_t S = m->states[td_random_below(&a->rng, m->state_count)],
+                 A = m->actions[S][td_random_below(&a->rng, m->action_count[S])];
+    const pair_model *pair = &m->pairs[S][A];
+    size_t i = pair->count - 1, draw = i ? td_random_below(&a->rng, pair->total) : 0;
+    while (draw >= pair->times[i]) draw -= pair->times[i--];
+    const double next = pair->next[i] == TERMINAL ? 0 : value_of_state(a, pair->next[i]);
+    textbook_update(&a->table, textbook_entry(a->x, S, A), pair->reward[i] + a->x->gamma * next);
 }
 
 /* SARSA chooses its next action before it updates, and then takes it. The others choose after. */
@@ -226,12 +304,16 @@ static void learn_action_values(agent *a, td_outcome o) {
     } else if (!needs_next_action(a)) {
         const double next = terminated ? 0 : value_of_state(a, o.next);
         textbook_update(&a->table, pair, o.reward + a->x->gamma * next);
+        if (a->x->setting.method != TD_DYNA_Q) return;
+        remember(&a->model, a->S, a->A, o);
+        for (size_t i = 0; i < a->x->planning; i++) plan(a);
     } else if (terminated) {
-        textbook_observe(&a->table, pair, o.reward, TERMINAL);
+        textbook_observe(&a->table, pair, o.reward, TERMINAL, ON_POLICY);
     } else {
         a->A = choose(a, o.next);
         a->has_action = true;
-        textbook_observe(&a->table, pair, o.reward, textbook_entry(a->x, o.next, a->A));
+        textbook_observe(&a->table, pair, o.reward, textbook_entry(a->x, o.next, a->A),
+                         chances_of(a->x, o.next, a->A));
     }
 }
 
@@ -248,7 +330,8 @@ static void learn_afterstate_values(agent *a, td_outcome o) {
     a->has_action = true;
     const td_outcome move = a->p->outcomes[o.next][a->A][0];
     const bool is_last = terminates(a->p, move);
-    textbook_observe(&a->table, o.next, a->x->gamma * move.reward, is_last ? TERMINAL : move.next);
+    textbook_observe(&a->table, o.next, a->x->gamma * move.reward, is_last ? TERMINAL : move.next,
+                     ON_POLICY);
     if (is_last) textbook_end_episode(&a->table);
 }
 
@@ -257,6 +340,7 @@ static td_transition step(agent *a) {
     if (!a->has_action) a->A = choose(a, a->S);
     a->has_action = false;
     const size_t S = a->S, A = a->A;
+    a->state_visits[S]++;
     const td_outcome o = take_action(a);
     switch (a->x->values) {
     case TD_STATE_VALUES: learn_state_values(a, o); break;
@@ -291,7 +375,7 @@ static void find_state_values(const textbook_experiment *x, double *v) {
             double best = -INFINITY, mean = 0;
             for (size_t A = 0; A < x->problem->actions[S]; A++) {
                 best = fmax(best, action_value(x, v, S, A));
-                mean += fixed_chance(x, S, A) * action_value(x, v, S, A);
+                mean += target_chance(x, S, A) * action_value(x, v, S, A);
             }
             const double old = v[S];
             v[S] = x->policy == TD_UNIFORM ? mean : best;
@@ -321,14 +405,70 @@ static void find_exact(const textbook_experiment *x, double *exact) {
             }
 }
 
-static double rms_error(const textbook_table *table, const double *exact) {
-    double sum = 0, count = 0;
-    for (size_t i = 0; i < table->entries; i++) {
-        if (isnan(exact[i])) continue;
-        sum += (table->Q[i] - exact[i]) * (table->Q[i] - exact[i]);
-        count++;
+/* The expected visits to each entry in an episode of the policy that acts, (9.2). */
+static void find_visits(const textbook_experiment *x, double *visits) {
+    const textbook_problem *p = x->problem;
+    double here[MOST_STATES] = {0};
+    for (size_t i = 0; i < p->start_count; i++) here[p->starts[i]] = 1;
+    while (largest(here, p->states) > 1e-13)
+        for (size_t S = 0; S < p->states; S++) {
+            const double arrived = here[S];
+            here[S] = 0;
+            for (size_t A = 0; A < p->actions[S]; A++) {
+                const double taken = arrived * fixed_chance(x, S, A);
+                visits[textbook_entry(x, S, A)] += taken;
+                for (size_t i = 0; i < p->outcome_count; i++)
+                    if (!terminates(p, p->outcomes[S][A][i]))
+                        here[p->outcomes[S][A][i].next] += taken / (double)p->outcome_count;
+            }
+        }
+}
+
+typedef struct {
+    size_t entries;
+    double exact[MOST_ENTRIES], visits[MOST_ENTRIES];
+} truth;
+
+static truth find_truth(const textbook_experiment *x) {
+    truth t = {.entries = textbook_entry(x, x->problem->states, 0)};
+    find_exact(x, t.exact);
+    if (x->policy == TD_UNIFORM) find_visits(x, t.visits);
+    return t;
+}
+
+/* (9.1). Without `mu`, entries count equally. */
+static double rms_error(const double *Q, const truth *t, const double *mu) {
+    double sum = 0, total = 0;
+    for (size_t i = 0; i < t->entries; i++) {
+        if (isnan(t->exact[i])) continue;
+        sum += (mu ? mu[i] : 1) * (Q[i] - t->exact[i]) * (Q[i] - t->exact[i]);
+        total += mu ? mu[i] : 1;
     }
-    return sqrt(sum / count);
+    return sqrt(sum / total);
+}
+
+static double measured_value(const textbook_experiment *x, const double *Q) {
+    const size_t S = x->measured_state, count = x->problem->actions[S];
+    const double *q = Q + textbook_entry(x, S, 0);
+    if (x->values != TD_ACTION_VALUES) return *q;
+    if (x->policy != TD_UNIFORM) return largest(q, count);
+    double mean = 0;
+    for (size_t A = 0; A < count; A++) mean += target_chance(x, S, A) * q[A];
+    return mean;
+}
+
+static void measure(const agent *a, const truth *t, size_t time, double share,
+                    textbook_results *results) {
+    const textbook_experiment *x = a->x;
+    double Q[MOST_ENTRIES] = {0}, q[MOST_ACTIONS] = {0}, pi[MOST_ACTIONS] = {0};
+    for (size_t i = 0; i < t->entries; i++) Q[i] = textbook_Q(&a->table, i);
+    results->rms[time] += share * rms_error(Q, t, NULL);
+    if (x->policy == TD_UNIFORM) results->rmsve[time] += share * rms_error(Q, t, t->visits);
+    results->value[time] += share * measured_value(x, Q);
+    results->mse[time] += share * pow(measured_value(x, Q) - measured_value(x, t->exact), 2);
+    judge_actions(a, x->measured_state, q);
+    find_chances(a, x->measured_state, q, pi);
+    results->chance[time] += share * pi[x->measured_action];
 }
 
 /* ---- Runs */
@@ -341,43 +481,89 @@ static double annealed(td_numbers schedule, size_t time, double constant) {
     return (1 - share) * s[1] + share * s[3];
 }
 
-static void add_run(agent *a, const double *exact, double share, textbook_results *results) {
+static void follow_schedules(agent *a, size_t time) {
+    const textbook_experiment *x = a->x;
+    a->table.setting.alpha.size = annealed(x->anneal_alpha, time, x->setting.alpha.size);
+    a->epsilon = annealed(x->anneal_epsilon, time, x->setting.epsilon);
+    a->temperature = annealed(x->anneal_temperature, time, x->temperature);
+}
+
+/* A run that goes on from a saved learner has a stream of its own. */
+static void add_run(agent *a, const truth *t, size_t run, size_t trained, size_t budget,
+                    double share, textbook_results *results) {
     const textbook_experiment *x = a->x;
     double episodes = 0;
-    results->rms[0] += share * rms_error(&a->table, exact);
-    for (size_t time = 0; time < x->budget; time++) {
-        a->table.setting.alpha.size = annealed(x->anneal_alpha, time, x->setting.alpha.size);
-        a->epsilon = annealed(x->anneal_epsilon, time, x->setting.epsilon);
-        a->temperature = annealed(x->anneal_temperature, time, x->temperature);
+    a->rng = td_random_stream(x->seed + 0x9e3779b97f4a7c15U * trained, run);
+    a->visited = results->visited;
+    follow_schedules(a, trained);
+    measure(a, t, 0, share, results);
+    for (size_t time = 1; time <= budget; time++) {
         td_transition taken;
         do {
             taken = step(a);
-            if (x->on_step) x->on_step(x->data, &taken, a->table.Q);
-            results->rewards[time + 1] += share * taken.reward;
-            results->length[time + 1] += share;
+            if (x->on_step) x->on_step(x->data, &taken, a->table.w);
+            results->rewards[time] += share * taken.reward;
+            results->length[time] += share;
         } while (!x->by_steps && taken.ending == TD_RUNNING);
         episodes += taken.ending != TD_RUNNING;
-        results->episodes[time + 1] += share * episodes;
-        results->rms[time + 1] += share * rms_error(&a->table, exact);
+        results->episodes[time] += share * episodes;
+        follow_schedules(a, trained + time);
+        measure(a, t, time, share, results);
     }
-    for (size_t i = 0; i < a->table.entries; i++) results->Q[i] += share * a->table.Q[i];
+    for (size_t i = 0; i < t->entries; i++) results->Q[i] += share * textbook_Q(&a->table, i);
+    for (size_t i = 0; i < a->table.weights; i++) {
+        results->w[i] += share * a->table.w[i];
+        results->summed[i] += share * a->table.summed[i];
+    }
+}
+
+/* ABTD's xi runs over the values of 1 / max(pi, b). */
+static void find_range_of_xi(const textbook_experiment *x, dense_learner *l) {
+    l->xi_0 = INFINITY;
+    for (size_t S = 0; S < x->problem->states; S++)
+        for (size_t A = 0; A < x->problem->actions[S]; A++) {
+            const double xi = 1 / fmax(target_chance(x, S, A), fixed_chance(x, S, A));
+            l->xi_0 = fmin(l->xi_0, xi);
+            l->xi_max = fmax(l->xi_max, xi);
+        }
+}
+
+/* A saved learner holds neither the episode that was under way nor Dyna's model. */
+static void train_and_save(agent *a, const truth *t) {
+    textbook_results unused = {0};
+    add_run(a, t, 0, 0, a->x->trained, 0, &unused);
+    textbook_forget_episode(&a->table);
+    a->dice = (uniform_dice){0};
+    a->model = (dyna_model){0};
+    a->visited = NULL;
+    a->length = 0;
+    a->has_action = false;
+}
+
+static void add_runs(const textbook_experiment *x, size_t runs, bool apart,
+                     textbook_results *results) {
+    textbook_problem problem = *x->problem;
+    const truth t = find_truth(x);
+    agent first = {.x = x,
+                   .p = &problem,
+                   .table = {x->setting, x->gamma, x->x ? x->features : t.entries, .x = x->x}};
+    for (size_t i = 0; i < first.table.weights; i++)
+        first.table.w[i] = first.doubled[0][i] = first.doubled[1][i] =
+            x->initial_weights ? x->initial_weights[i] : x->initial_value;
+    find_range_of_xi(x, &first.table.dense);
+    train_and_save(&first, &t);
+    for (size_t run = 0; run < runs; run++) {
+        agent a = first;
+        textbook_results *sums = apart ? results + run : results;
+        if (apart || !run) *sums = (textbook_results){0};
+        add_run(&a, &t, run, x->trained, x->budget, apart ? 1 : 1 / (double)runs, sums);
+    }
 }
 
 void textbook_run(const textbook_experiment *x, size_t runs, textbook_results *results) {
-    textbook_problem problem = *x->problem;
-    double exact[MOST_ENTRIES];
-    find_exact(x, exact);
-    *results = (textbook_results){0};
-    for (size_t run = 0; run < runs; run++) {
-        agent a = {.x = x,
-                   .p = &problem,
-                   .table = {.setting = x->setting,
-                             .gamma = x->gamma,
-                             .entries = textbook_entry(x, problem.states, 0)},
-                   .rng = td_random_stream(x->seed, run),
-                   .visited = results->visited};
-        for (size_t i = 0; i < a.table.entries; i++)
-            a.table.Q[i] = a.doubled[0][i] = a.doubled[1][i] = x->initial_value;
-        add_run(&a, exact, 1 / (double)runs, results);
-    }
+    add_runs(x, runs, false, results);
+}
+
+void textbook_run_each(const textbook_experiment *x, size_t runs, textbook_results *each) {
+    add_runs(x, runs, true, each);
 }

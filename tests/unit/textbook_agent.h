@@ -26,17 +26,25 @@ typedef struct {
     td_setting setting;
     td_values values;
     double gamma, initial_value;
+    const double *initial_weights;    /* optional, in place of `initial_value` */
+    const double (*x)[MOST_FEATURES]; /* each entry's features; NULL for a table */
+    size_t features;
 
-    /* TD_EGREEDY or TD_SOFTMAX is control. TD_UNIFORM is prediction, of `fixed` if that is given.
-     */
+    /* TD_UNIFORM is prediction, in which `fixed` acts if it is given, and `target` is valued if it
+     * is given. TD_EGREEDY, TD_SOFTMAX or TD_LINEAR is control. */
     td_policy policy;
     double temperature;
-    const double (*fixed)[MOST_ACTIONS];
+    const double (*fixed)[MOST_ACTIONS], (*target)[MOST_ACTIONS];
+    td_alpha falling_epsilon; /* used if it `averages` */
+    bool exploring_starts;
+    size_t planning;
     td_numbers anneal_alpha, anneal_epsilon, anneal_temperature;
 
     bool by_steps;
     size_t budget, max_steps; /* the budget is at most MOST_TIME episodes or steps */
     uint64_t seed;
+    size_t trained; /* every run goes on from a learner that was saved after this much of run 0 */
+    size_t measured_state, measured_action;
 
     /* Optional. Called after each step of an agent with state or action values. */
     void (*on_step)(void *data, const td_transition *step, const double *Q);
@@ -45,14 +53,18 @@ typedef struct {
 
 /* The measures are indexed by time: the episodes or steps that are done. */
 typedef struct {
-    double rms[MOST_TIME + 1], rewards[MOST_TIME + 1], length[MOST_TIME + 1],
+    double rms[MOST_TIME + 1], rmsve[MOST_TIME + 1], rewards[MOST_TIME + 1], length[MOST_TIME + 1],
         episodes[MOST_TIME + 1];
-    double Q[MOST_ENTRIES];
+    /* Of the measured state and action. */
+    double value[MOST_TIME + 1], mse[MOST_TIME + 1], chance[MOST_TIME + 1];
+    double Q[MOST_ENTRIES], w[MOST_ENTRIES], summed[MOST_ENTRIES];
     bool visited[MOST_ENTRIES];
 } textbook_results;
 
 size_t textbook_entry(const textbook_experiment *x, size_t state, size_t action);
 /* The means over runs 0 to runs - 1. */
 void textbook_run(const textbook_experiment *x, size_t runs, textbook_results *results);
+/* The same runs, each with its own results. */
+void textbook_run_each(const textbook_experiment *x, size_t runs, textbook_results *each);
 
 #endif

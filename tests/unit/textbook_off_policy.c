@@ -34,12 +34,7 @@ static void forward_view(dense_learner *l, const dense_step *episode, size_t len
     }
 }
 
-typedef struct {
-    double z[DENSE], y[DENSE], followon;
-    double rho, pi, b; /* of the step before */
-} traces;
-
-static double trace_cut(const dense_learner *l, const traces *before) {
+static double trace_cut(const dense_learner *l, const dense_traces *before) {
     const double lambda = l->setting.lambda,
                  xi = 2 * lambda * l->xi_0 + fmax(0, 2 * lambda - 1) * (l->xi_max - 2 * l->xi_0);
     switch (l->setting.method) {
@@ -51,7 +46,7 @@ static double trace_cut(const dense_learner *l, const traces *before) {
 }
 
 /* The change in w and h, were they `w` and `h`. */
-static void find_change(const dense_learner *l, const dense_step *step, const traces *e,
+static void find_change(const dense_learner *l, const dense_step *step, const dense_traces *e,
                         const double *w, const double *h, double *dw, double *dh) {
     const td_method method = l->setting.method;
     const double delta = step->reward + l->gamma * dot(w, step->next) - dot(w, step->x),
@@ -73,38 +68,39 @@ static void find_change(const dense_learner *l, const dense_step *step, const tr
     }
 }
 
-static void backward_view(dense_learner *l, const dense_step *episode, size_t length) {
+void textbook_step_off_policy(dense_learner *l, dense_traces *e, const dense_step *step) {
     const td_setting *s = &l->setting;
     const bool is_cut = s->method == TD_TREE_BACKUP || s->method == TD_VTRACE ||
                         s->method == TD_ABTD || s->method == TD_LSTD;
-    traces e = {.b = 1};
-    for (const dense_step *step = episode; step < episode + length; step++) {
-        const double rho = step->pi / step->b, cut = trace_cut(l, &e);
-        e.followon = (s->has_followon ? s->followon : l->gamma) * e.rho * e.followon + 1;
-        const double emphasis =
-            s->method == TD_EMPHATIC ? s->lambda + (1 - s->lambda) * e.followon : 1;
-        EACH(i) {
-            e.y[i] = l->gamma * s->lambda * e.y[i] + step->x[i];
-            e.z[i] = is_cut ? l->gamma * cut * e.z[i] + step->x[i]
-                            : rho * (l->gamma * s->lambda * e.z[i] + emphasis * step->x[i]);
-        }
-        e.rho = rho;
-        e.pi = step->pi;
-        e.b = step->b;
-        if (s->method == TD_LSTD) {
-            EACH(i) EACH(j) l->a[i][j] += rho * e.z[i] * (step->x[j] - l->gamma * step->next[j]);
-            EACH(i) l->b[i] += rho * step->reward * e.z[i];
-            continue;
-        }
-        double dw[DENSE], dh[DENSE], w[DENSE], h[DENSE];
-        find_change(l, step, &e, l->w, l->h, dw, dh);
-        EACH(i) w[i] = l->w[i] + dw[i], h[i] = l->h[i] + dh[i];
-        if (s->method == TD_PROXIMAL_GTD2) find_change(l, step, &e, w, h, dw, dh);
-        EACH(i) l->w[i] += (is_cut ? rho : 1) * dw[i], l->h[i] += dh[i];
+    const double rho = step->pi / step->b, cut = trace_cut(l, e);
+    e->followon = (s->has_followon ? s->followon : l->gamma) * e->rho * e->followon + 1;
+    const double emphasis =
+        s->method == TD_EMPHATIC ? s->lambda + (1 - s->lambda) * e->followon : 1;
+    EACH(i) {
+        e->y[i] = l->gamma * s->lambda * e->y[i] + step->x[i];
+        e->z[i] = is_cut ? l->gamma * cut * e->z[i] + step->x[i]
+                         : rho * (l->gamma * s->lambda * e->z[i] + emphasis * step->x[i]);
     }
+    e->rho = rho;
+    e->pi = step->pi;
+    e->b = step->b;
+    if (s->method == TD_LSTD) {
+        EACH(i) EACH(j) l->a[i][j] += rho * e->z[i] * (step->x[j] - l->gamma * step->next[j]);
+        EACH(i) l->b[i] += rho * step->reward * e->z[i];
+        return;
+    }
+    double dw[DENSE], dh[DENSE], w[DENSE], h[DENSE];
+    find_change(l, step, e, l->w, l->h, dw, dh);
+    EACH(i) w[i] = l->w[i] + dw[i], h[i] = l->h[i] + dh[i];
+    if (s->method == TD_PROXIMAL_GTD2) find_change(l, step, e, w, h, dw, dh);
+    EACH(i) l->w[i] += (is_cut ? rho : 1) * dw[i], l->h[i] += dh[i];
 }
 
 void textbook_learn_off_policy(dense_learner *l, const dense_step *episode, size_t length) {
-    (l->setting.method == TD_MC || l->setting.n_step > 1 ? forward_view : backward_view)(l, episode,
-                                                                                         length);
+    if (l->setting.method == TD_MC || l->setting.n_step > 1) {
+        forward_view(l, episode, length);
+        return;
+    }
+    dense_traces e = {0};
+    for (size_t t = 0; t < length; t++) textbook_step_off_policy(l, &e, &episode[t]);
 }

@@ -19,6 +19,14 @@ typedef struct {
     double a[DENSE][DENSE], b[DENSE]; /* of LSTD, which leaves `w` alone */
 } dense_learner;
 
+/* All zero when an episode starts. */
+typedef struct {
+    double z[DENSE], y[DENSE], followon;
+    double rho, pi, b; /* of the step before */
+} dense_traces;
+
+/* For the methods that learn from each step as it comes. */
+void textbook_step_off_policy(dense_learner *learner, dense_traces *traces, const dense_step *step);
 void textbook_learn_off_policy(dense_learner *learner, const dense_step *episode, size_t length);
 
 #endif
