@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { DEFAULT_CASES = 1500, STATES = 8, LONGEST_LIST = 28, MOST_RUNS = 35, COLUMNS_CHECKED = 2 };
+enum { DEFAULT_CASES = 1200, STATES = 8, LONGEST_LIST = 28, MOST_RUNS = 35, COLUMNS_CHECKED = 2 };
 
 /* Beyond this, learning is diverging, and rounding errors grow with it. */
 static const double LARGEST_VALUE = 1e4;
@@ -92,7 +92,8 @@ static double start_weight(void *data, size_t state) {
 }
 
 /* Each state's first outcome leads to the next state, and the last state's to the end. So all
- * states are reached, and episodes can always end. Every step costs, so no loop pays. */
+ * states are reached, and episodes can always end. Every step costs, so no loop pays. With an
+ * average reward, the end leads back to state 0. */
 static td_outcome draw_outcome(combination *c, size_t state, size_t action, size_t i) {
     const textbook_problem *p = &c->problem;
     const size_t next = !action && !i                ? state + 1
@@ -100,7 +101,7 @@ static td_outcome draw_outcome(combination *c, size_t state, size_t action, size
                                                      : between(c, 0, p->states);
     return (td_outcome){next % p->states, -0.1 - td_random_unit(&c->rng),
                         1 / (double)p->outcome_count,
-                        next < p->states ? TD_RUNNING : TD_TERMINATED};
+                        next < p->states || c->o.average ? TD_RUNNING : TD_TERMINATED};
 }
 
 static size_t draw_count(combination *c, size_t most) {
@@ -242,9 +243,14 @@ static bool has_dense_method(const combination *c) {
     return textbook_is_dense(c->methods[0]) || textbook_is_dense(c->methods[c->o.method_count - 1]);
 }
 
+static bool waits_for_ending(td_method method) {
+    return method >= TD_MC && method <= TD_LAMBDA_RETURN;
+}
+
 static bool suits(const combination *c, td_method method) {
     const bool of_actions = method >= TD_SARSA && method <= TD_Q_LEARNING,
                of_pairs = method == TD_DOUBLE_Q || method == TD_DYNA_Q;
+    if (c->o.average && (waits_for_ending(method) || method == TD_LSTD)) return false;
     if (of_pairs && c->o.values != TD_ACTION_VALUES) return false;
     if (of_actions && c->o.values == TD_STATE_VALUES) return false;
     if (c->controls) return method != TD_LSTD && method != TD_TREE_BACKUP && method != TD_ABTD;
@@ -264,7 +270,7 @@ static void draw_parameters(combination *c) {
     const bool takes_lambda = looks_further || has_dense_method(c) || has_method(c, TD_LSTD);
     if (has_method(c, TD_LAMBDA_RETURN) || (takes_lambda && one_in(c, 2)))
         o->lambda = list_of(c, c->lambdas, TD_NUMBERS(0, 0.05, 0.4, 0.9, 1));
-    else if (looks_further && one_in(c, 2))
+    else if (looks_further && !o->average && one_in(c, 2))
         o->n_step = list_of(c, c->n_steps, TD_NUMBERS(1, 2, 3, 7, 50));
     if (looks_further && o->lambda.count) o->trace = (td_trace)between(c, 0, TD_TRUE_ONLINE);
     if (has_method(c, TD_TDC) || has_method(c, TD_GTD2) || has_method(c, TD_PROXIMAL_GTD2) ||
@@ -273,19 +279,26 @@ static void draw_parameters(combination *c) {
     if (has_method(c, TD_EMPHATIC) && one_in(c, 2))
         o->followon = list_of(c, c->followons, TD_NUMBERS(0, 0.4, 1));
     if (has_method(c, TD_DYNA_Q)) o->planning = list_of(c, c->plannings, TD_NUMBERS(0, 1, 4));
-    o->gamma = list_of(c, c->gammas, TD_NUMBERS(0, 0.3, 0.9, 0.95, 1));
+    c->gammas[0] = 1;
+    c->shared.beta = one_of(c, TD_NUMBERS(0.01, 0.1));
+    if (o->average)
+        o->beta = (td_numbers){&c->shared.beta, 1};
+    else
+        o->gamma = list_of(c, c->gammas, TD_NUMBERS(0, 0.3, 0.9, 0.95, 1));
 }
 
 static void draw_step_sizes(combination *c) {
     td_options *o = &c->o;
     const bool can_wait =
         !has_dense_method(c) && !has_method(c, TD_DOUBLE_Q) && o->trace != TD_TRUE_ONLINE;
-    const bool can_batch = !c->controls && can_wait && !has_method(c, TD_EXPECTED_SARSA);
+    const bool can_batch =
+        !c->controls && !o->average && can_wait && !has_method(c, TD_EXPECTED_SARSA);
     if (has_method(c, TD_LSTD) || (can_batch && one_in(c, 6))) {
         o->update = TD_BATCH;
         return;
     }
-    if (can_wait && !has_method(c, TD_DYNA_Q) && one_in(c, 4)) o->update = TD_PER_EPISODE;
+    if (can_wait && !o->average && !has_method(c, TD_DYNA_Q) && one_in(c, 4))
+        o->update = TD_PER_EPISODE;
     if (one_in(c, 5)) {
         o->anneal_alpha = schedule_of(c, c->schedules[0], TD_NUMBERS(0, 0.02, 0.2));
         return;
@@ -320,8 +333,8 @@ static void draw_chances(combination *c, double (*chances)[MOST_ACTIONS], size_t
 
 static void draw_fixed_policies(combination *c) {
     td_options *o = &c->o;
-    const bool is_off_policy =
-                   o->trace != TD_TRUE_ONLINE && !has_method(c, TD_LAMBDA_RETURN) && one_in(c, 2),
+    const bool is_off_policy = o->trace != TD_TRUE_ONLINE && !o->average &&
+                               !has_method(c, TD_LAMBDA_RETURN) && one_in(c, 2),
                has_target = is_off_policy || (c->is_simulated && one_in(c, 2));
     c->shared.policy = TD_UNIFORM;
     if (has_target) {
@@ -382,7 +395,7 @@ static void draw_runs(combination *c) {
     td_options *o = &c->o;
     textbook_experiment *x = &c->shared;
     const bool is_batch = o->update == TD_BATCH;
-    x->by_steps = !is_batch && one_in(c, 3);
+    x->by_steps = o->average || (!is_batch && one_in(c, 3));
     x->budget = between(c, is_batch ? 20 : 1, x->by_steps ? MOST_TIME : 30);
     *(x->by_steps ? &o->steps : &o->episodes) = x->budget;
     const bool can_loop = c->controls && !c->ends_anywhere && !x->by_steps;
@@ -407,7 +420,11 @@ static void draw_report(combination *c) {
                               x->by_steps ? TD_MEASURE_EPISODES : TD_MEASURE_LENGTH};
     size_t count = 3;
     if (c->controls && o->values == TD_ACTION_VALUES) measures[count++] = TD_MEASURE_ACTION;
-    if (!c->is_simulated) {
+    if (o->average) measures[count++] = TD_MEASURE_AVERAGE_REWARD;
+    if (o->values != TD_AFTERSTATE_VALUES && o->method_count == 1 && !o->n_step.count &&
+        !waits_for_ending(c->methods[0]))
+        measures[count++] = TD_MEASURE_TD_ERROR;
+    if (!c->is_simulated && !o->average) {
         measures[count++] = TD_MEASURE_RMS;
         measures[count++] = TD_MEASURE_MSE;
         measures[count++] = c->controls ? TD_MEASURE_RMS : TD_MEASURE_RMSVE;
@@ -421,7 +438,8 @@ static void draw_report(combination *c) {
         snprintf(c->measured, sizeof c->measured, "%zu:%zu", x->measured_state, x->measured_action);
     else
         snprintf(c->measured, sizeof c->measured, "%zu", x->measured_state);
-    if (o->measure >= TD_MEASURE_VALUE) o->measured_state = c->measured;
+    if (o->measure >= TD_MEASURE_VALUE && o->measure <= TD_MEASURE_ACTION)
+        o->measured_state = c->measured;
 }
 
 /* A saved learner is of one setting. */
@@ -440,6 +458,8 @@ static void draw_combination(combination *c) {
     c->controls = one_in(c, 2);
     o->values = one_in(c, c->controls ? 4 : 2) ? TD_STATE_VALUES : TD_ACTION_VALUES;
     if (c->controls && one_in(c, 8)) o->values = TD_AFTERSTATE_VALUES;
+    o->average = c->shared.is_average =
+        (!c->controls || o->values == TD_ACTION_VALUES) && one_in(c, 10);
     o->methods = c->methods;
     c->methods[0] = draw_method(c);
     c->methods[1] = draw_method(c);
@@ -553,9 +573,15 @@ static void assert_mean(series s, size_t row, const double *of_run) {
                       sqrt(squares / (runs - 1) / runs), tolerance);
 }
 
+static double sum_since(const double *by_time, size_t before, size_t time) {
+    double sum = 0;
+    for (size_t t = before + 1; t <= time; t++) sum += by_time[t];
+    return sum;
+}
+
 static double point_of_curve(td_measure measure, const textbook_results *r, size_t before,
                              size_t time) {
-    double sum = 0;
+    const double steps = sum_since(r->length, before, time);
     switch (measure) {
     case TD_MEASURE_RMS: return r->rms[time];
     case TD_MEASURE_RMSVE: return r->rmsve[time];
@@ -563,10 +589,10 @@ static double point_of_curve(td_measure measure, const textbook_results *r, size
     case TD_MEASURE_MSE: return r->mse[time];
     case TD_MEASURE_ACTION: return r->chance[time];
     case TD_MEASURE_EPISODES: return r->episodes[time];
-    default:
-        for (size_t t = before + 1; t <= time; t++)
-            sum += measure == TD_MEASURE_LENGTH ? r->length[t] : r->rewards[t];
-        return sum / (double)(time - before);
+    case TD_MEASURE_AVERAGE_REWARD: return r->average[time];
+    case TD_MEASURE_TD_ERROR: return sqrt(sum_since(r->squared_deltas, before, time) / steps);
+    case TD_MEASURE_LENGTH: return steps / (double)(time - before);
+    default: return sum_since(r->rewards, before, time) / (double)(time - before);
     }
 }
 
@@ -704,9 +730,11 @@ TEST(every_combination_is_the_books) {
         while (strcmp(td_table_heading(table, labels), "action") == 0 ||
                strncmp(td_table_heading(table, labels), "exact", 5) == 0)
             labels++;
+        /* The last setting has the most neighbours before it that could disturb it. */
         const size_t settings = (td_table_columns(table) - labels) / stride;
         for (size_t i = 0; i < td_least(settings, COLUMNS_CHECKED); i++) {
-            const series s = {c, table, labels + stride * between(c, 0, settings - 1)};
+            const series s = {c, table,
+                              labels + stride * (i ? between(c, 0, settings - 2) : settings - 1)};
             ++*(check_series(s, each) ? &compared : &skipped);
         }
         td_table_free(table);

@@ -119,6 +119,7 @@ typedef struct {
     td_rng rng;
     uniform_dice dice;
     double epsilon, temperature;
+    double delta, average; /* the last one-step TD error, and the estimate of the average reward */
 
     size_t S, A, length;
     bool has_action;
@@ -245,10 +246,15 @@ static bool needs_next_action(const agent *a) {
     return method != TD_Q_LEARNING && method != TD_DYNA_Q && method != TD_EXPECTED_SARSA;
 }
 
+static void observe(agent *a, size_t entry, double reward, size_t next, textbook_chances chances) {
+    a->delta = reward + a->x->gamma * textbook_Q(&a->table, next) - textbook_Q(&a->table, entry);
+    textbook_observe(&a->table, entry, reward, next, chances);
+}
+
 static void learn_state_values(agent *a, td_outcome o) {
     a->visited[a->S] = true;
-    textbook_observe(&a->table, a->S, o.reward, o.ending == TD_TERMINATED ? TERMINAL : o.next,
-                     chances_of(a->x, a->S, a->A));
+    observe(a, a->S, o.reward, o.ending == TD_TERMINATED ? TERMINAL : o.next,
+            chances_of(a->x, a->S, a->A));
 }
 
 /* (6.10). The top bit of a word is the coin, and the first of equal actions is the best. */
@@ -263,9 +269,9 @@ static void learn_double_q(agent *a, size_t pair, td_outcome o) {
             if (textbook_product(b, learner, i) > textbook_product(b, learner, best)) best = i;
         target += a->x->gamma * textbook_product(b, a->doubled[heads], best);
     }
-    const double delta = target - textbook_product(b, learner, pair);
+    a->delta = target - textbook_product(b, learner, pair);
     for (size_t i = 0; i < b->weights; i++) {
-        learner[i] += b->setting.alpha.size * delta * textbook_feature(b, pair, i);
+        learner[i] += b->setting.alpha.size * a->delta * textbook_feature(b, pair, i);
         b->w[i] = (a->doubled[0][i] + a->doubled[1][i]) / 2;
     }
 }
@@ -291,7 +297,8 @@ static void plan(agent *a) {
     size_t i = pair->count - 1, draw = i ? td_random_below(&a->rng, pair->total) : 0;
     while (draw >= pair->times[i]) draw -= pair->times[i--];
     const double next = pair->next[i] == TERMINAL ? 0 : value_of_state(a, pair->next[i]);
-    textbook_update(&a->table, textbook_entry(a->x, S, A), pair->reward[i] + a->x->gamma * next);
+    textbook_update(&a->table, textbook_entry(a->x, S, A),
+                    pair->reward[i] - a->average + a->x->gamma * next);
 }
 
 /* SARSA chooses its next action before it updates, and then takes it. The others choose after. */
@@ -303,17 +310,15 @@ static void learn_action_values(agent *a, td_outcome o) {
         learn_double_q(a, pair, o);
     } else if (!needs_next_action(a)) {
         const double next = terminated ? 0 : value_of_state(a, o.next);
+        a->delta = o.reward + a->x->gamma * next - textbook_Q(&a->table, pair);
         textbook_update(&a->table, pair, o.reward + a->x->gamma * next);
-        if (a->x->setting.method != TD_DYNA_Q) return;
-        remember(&a->model, a->S, a->A, o);
-        for (size_t i = 0; i < a->x->planning; i++) plan(a);
     } else if (terminated) {
-        textbook_observe(&a->table, pair, o.reward, TERMINAL, ON_POLICY);
+        observe(a, pair, o.reward, TERMINAL, ON_POLICY);
     } else {
         a->A = choose(a, o.next);
         a->has_action = true;
-        textbook_observe(&a->table, pair, o.reward, textbook_entry(a->x, o.next, a->A),
-                         chances_of(a->x, o.next, a->A));
+        observe(a, pair, o.reward, textbook_entry(a->x, o.next, a->A),
+                chances_of(a->x, o.next, a->A));
     }
 }
 
@@ -342,11 +347,16 @@ static td_transition step(agent *a) {
     const size_t S = a->S, A = a->A;
     a->state_visits[S]++;
     const td_outcome o = take_action(a);
+    td_outcome differential = o;
+    differential.reward -= a->average; /* (10.10) */
     switch (a->x->values) {
-    case TD_STATE_VALUES: learn_state_values(a, o); break;
-    case TD_AFTERSTATE_VALUES: learn_afterstate_values(a, o); break;
-    default: learn_action_values(a, o);
+    case TD_STATE_VALUES: learn_state_values(a, differential); break;
+    case TD_AFTERSTATE_VALUES: learn_afterstate_values(a, differential); break;
+    default: learn_action_values(a, differential);
     }
+    if (a->x->is_average) a->average += a->x->beta * a->delta;
+    if (a->x->setting.method == TD_DYNA_Q) remember(&a->model, S, A, o);
+    for (size_t i = 0; i < a->x->planning; i++) plan(a);
     a->S = o.next;
     if (o.ending != TD_RUNNING) {
         textbook_end_episode(&a->table);
@@ -431,6 +441,7 @@ typedef struct {
 
 static truth find_truth(const textbook_experiment *x) {
     truth t = {.entries = textbook_entry(x, x->problem->states, 0)};
+    if (x->is_average) return t; /* errors are then from 0 */
     find_exact(x, t.exact);
     if (x->policy == TD_UNIFORM) find_visits(x, t.visits);
     return t;
@@ -464,6 +475,7 @@ static void measure(const agent *a, const truth *t, size_t time, double share,
     for (size_t i = 0; i < t->entries; i++) Q[i] = textbook_Q(&a->table, i);
     results->rms[time] += share * rms_error(Q, t, NULL);
     if (x->policy == TD_UNIFORM) results->rmsve[time] += share * rms_error(Q, t, t->visits);
+    results->average[time] += share * a->average;
     results->value[time] += share * measured_value(x, Q);
     results->mse[time] += share * pow(measured_value(x, Q) - measured_value(x, t->exact), 2);
     judge_actions(a, x->measured_state, q);
@@ -504,6 +516,7 @@ static void add_run(agent *a, const truth *t, size_t run, size_t trained, size_t
             if (x->on_step) x->on_step(x->data, &taken, a->table.w);
             results->rewards[time] += share * taken.reward;
             results->length[time] += share;
+            results->squared_deltas[time] += share * a->delta * a->delta;
         } while (!x->by_steps && taken.ending == TD_RUNNING);
         episodes += taken.ending != TD_RUNNING;
         results->episodes[time] += share * episodes;

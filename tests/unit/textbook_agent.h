@@ -38,6 +38,8 @@ typedef struct {
     td_alpha falling_epsilon; /* used if it `averages` */
     bool exploring_starts;
     size_t planning;
+    bool is_average; /* the problem never ends, and values are differential */
+    double beta;
     td_numbers anneal_alpha, anneal_epsilon, anneal_temperature;
 
     bool by_steps;
@@ -55,6 +57,7 @@ typedef struct {
 typedef struct {
     double rms[MOST_TIME + 1], rmsve[MOST_TIME + 1], rewards[MOST_TIME + 1], length[MOST_TIME + 1],
         episodes[MOST_TIME + 1];
+    double squared_deltas[MOST_TIME + 1], average[MOST_TIME + 1];
     /* Of the measured state and action. */
     double value[MOST_TIME + 1], mse[MOST_TIME + 1], chance[MOST_TIME + 1];
     double Q[MOST_ENTRIES], w[MOST_ENTRIES], summed[MOST_ENTRIES];
