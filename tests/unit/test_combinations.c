@@ -9,7 +9,7 @@
 enum { DEFAULT_CASES = 1200, STATES = 8, LONGEST_LIST = 28, MOST_RUNS = 35, COLUMNS_CHECKED = 2 };
 
 /* Beyond this, learning is diverging, and rounding errors grow with it. */
-static const double LARGEST_VALUE = 1e4;
+static const double LARGEST_WEIGHT = 1e4;
 
 typedef enum { TABLE, GROUPS, OWN_FEATURES, FEATURES_FILE, FOURIER, POLYNOMIAL, TILES } basis_kind;
 
@@ -276,8 +276,8 @@ static void draw_parameters(combination *c) {
     if (has_method(c, TD_TDC) || has_method(c, TD_GTD2) || has_method(c, TD_PROXIMAL_GTD2) ||
         has_method(c, TD_HTD))
         o->eta = list_of(c, c->etas, TD_NUMBERS(0.25, 1, 2));
-    if (has_method(c, TD_EMPHATIC) && one_in(c, 2))
-        o->followon = list_of(c, c->followons, TD_NUMBERS(0, 0.4, 1));
+    if (has_method(c, TD_EMPHATIC) && (o->average || one_in(c, 2)))
+        o->followon = list_of(c, c->followons, TD_NUMBERS(0, 0.4, o->average ? 0.8 : 1));
     if (has_method(c, TD_DYNA_Q)) o->planning = list_of(c, c->plannings, TD_NUMBERS(0, 1, 4));
     c->gammas[0] = 1;
     c->shared.beta = one_of(c, TD_NUMBERS(0.01, 0.1));
@@ -676,8 +676,7 @@ static bool check_series(series s, textbook_results *each) {
     if (x.setting.update == TD_BATCH) return check_fixed_point(s, x, each);
     textbook_run_each(&x, s.c->o.runs, each);
     for (size_t run = 0; run < s.c->o.runs; run++)
-        for (size_t time = 0; time <= x.budget; time++)
-            if (!(each[run].rms[time] < LARGEST_VALUE)) return false;
+        if (each[run].largest > LARGEST_WEIGHT) return false;
     (s.c->o.report == TD_REPORT_CURVE    ? assert_curve
      : s.c->o.report == TD_REPORT_VALUES ? assert_values
                                          : assert_weights)(s, &x, each);

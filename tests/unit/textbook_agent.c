@@ -475,6 +475,10 @@ static void measure(const agent *a, const truth *t, size_t time, double share,
     for (size_t i = 0; i < t->entries; i++) Q[i] = textbook_Q(&a->table, i);
     results->rms[time] += share * rms_error(Q, t, NULL);
     if (x->policy == TD_UNIFORM) results->rmsve[time] += share * rms_error(Q, t, t->visits);
+    for (size_t i = 0; i < a->table.weights; i++) {
+        const double size = fabs(a->table.w[i]) + (i < DENSE ? fabs(a->table.dense.h[i]) : 0);
+        results->largest = fmax(results->largest, isnan(size) ? INFINITY : size);
+    }
     results->average[time] += share * a->average;
     results->value[time] += share * measured_value(x, Q);
     results->mse[time] += share * pow(measured_value(x, Q) - measured_value(x, t->exact), 2);

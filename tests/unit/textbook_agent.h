@@ -61,6 +61,7 @@ typedef struct {
     /* Of the measured state and action. */
     double value[MOST_TIME + 1], mse[MOST_TIME + 1], chance[MOST_TIME + 1];
     double Q[MOST_ENTRIES], w[MOST_ENTRIES], summed[MOST_ENTRIES];
+    double largest; /* of any weight at any time, a second vector's included */
     bool visited[MOST_ENTRIES];
 } textbook_results;
 
