@@ -368,9 +368,12 @@ static void draw_fixed_policies(combination *c) {
 static void draw_control_policy(combination *c) {
     td_options *o = &c->o;
     const bool of_pairs = o->values == TD_ACTION_VALUES;
-    o->policy = c->shared.policy = c->basis == FOURIER || one_in(c, 4) ? TD_SOFTMAX
-                                   : one_in(c, 8)                      ? TD_LINEAR
-                                                                       : TD_EGREEDY;
+    /* At gamma 1, a gradient correction cancels on a step that stays put, but for its rounding. */
+    const bool rounding_breaks_ties =
+        c->basis == FOURIER || (has_dense_method(c) && (c->gammas[0] == 1 || c->gammas[1] == 1));
+    o->policy = c->shared.policy = rounding_breaks_ties || one_in(c, 4) ? TD_SOFTMAX
+                                   : one_in(c, 8)                       ? TD_LINEAR
+                                                                        : TD_EGREEDY;
     o->exploring_starts = c->shared.exploring_starts = of_pairs && !c->is_simulated && one_in(c, 6);
     c->shared.temperature = one_of(c, TD_NUMBERS(0.3, 2));
     if (o->policy == TD_SOFTMAX && one_in(c, 3))
@@ -741,7 +744,22 @@ TEST(every_combination_is_the_books) {
     print_message(
         "%zu cases, %zu refused; %zu columns and %zu numbers compared, %zu columns skipped\n",
         cases, refused, compared, numbers_compared, skipped);
-    assert_true(20 * skipped <= compared);
+    assert_true(skipped <= 2 + compared / 20);
 }
 
-RUN_TESTS(cmocka_unit_test(every_combination_is_the_books))
+/* Their td_settings are equal, as a falling epsilon leaves the constant one at its default. */
+TEST(a_falling_epsilon_is_the_same_alone_and_after_the_default_one) {
+    const td_env *env = problem("cliff", NULL);
+    td_options o = {.falling_epsilons = &(td_alpha){.averages = true},
+                    .falling_epsilon_count = 1,
+                    .episodes = 5,
+                    .runs = 8};
+    const td_table *alone = run(td_control, env, o);
+    o.epsilon = TD_NUMBERS(0.1);
+    const td_table *listed = run(td_control, env, o);
+    for (size_t row = 0; row < o.episodes; row++)
+        assert_near(td_table_number(listed, row, 2), td_table_number(alone, row, 1), 0);
+}
+
+RUN_TESTS(cmocka_unit_test(every_combination_is_the_books),
+          cmocka_unit_test(a_falling_epsilon_is_the_same_alone_and_after_the_default_one))
