@@ -85,6 +85,11 @@ static td_status check_average(const td_plan *plan, const td_setting *s, const t
         "no --n-step or --update");
     REFUSE_IF(setup->is_off_policy,
               "--average is of the policy that acts; leave out --behavior, or give it as target");
+    REFUSE_IF(td_method_of(s)->takes_followon && (!s->has_followon || s->followon == 1) &&
+                  s->lambda < 1 && !plan->max_steps,
+              "with no discount and no endings, the follow-on trace of %s grows without bound; add "
+              "a --followon below 1, such as 0.5",
+              td_method_of(s)->name);
     REFUSE_IF(plan->measure == TD_MEASURE_RMSPBE || plan->measure == TD_MEASURE_MSE,
               "differential values are fixed only up to a constant, which --measure %s would "
               "count; use rms",
