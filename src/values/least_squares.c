@@ -16,10 +16,16 @@ void td_reset_sums(td_weights *ws, const double *sums) {
     sums ? memcpy(ws->sums, sums, size) : memset(ws->sums, 0, size);
 }
 
-static void add_traces_to(double *sums, const td_weights *ws, double scale) {
+/* Where many features have a trace, one pass over them all is faster than picking those out. */
+static void add_traces_to(double *restrict sums, const td_weights *ws, double scale) {
+    const double *z = ws->z;
+    const size_t count = ws->shape.count;
     scale *= *ws->fade * ws->repeats;
-    for (size_t n = 0; n < *ws->active_count; n++)
-        sums[ws->active[n]] += scale * ws->z[ws->active[n]];
+    if (3 * *ws->active_count > count)
+        for (size_t i = 1; i < count; i++) sums[i] += scale * z[i];
+    else
+        for (size_t n = 0; n < *ws->active_count; n++)
+            sums[ws->active[n]] += scale * z[ws->active[n]];
 }
 
 static void add_traces(const td_weights *ws, size_t column, double scale) {
