@@ -303,7 +303,7 @@ static td_status solve_the_rest(const graph *g, bool in_fronts, double *x, bool 
     for (size_t i = 0; i < g->size; i++)
         if (!g->rows[i].gone) magnitude[g->shared[i]] = g->rows[i].magnitude;
     TRY(in_fronts ? td_solve_in_fronts(&core, core_x, magnitude, is_solved, error)
-                  : td_iterate(&core, false, core_x, is_solved, error));
+                  : td_iterate(&core, TD_LAST_RESORT, core_x, is_solved, error));
     for (size_t i = 0; *is_solved && i < g->size; i++)
         if (!g->rows[i].gone) {
             x[i] = g->rows[i].pays ? core_x[g->shared[i]] : 0;
@@ -316,7 +316,7 @@ static td_status solve_rows(graph *g, double *x, td_error *error) {
     bool is_solved = false;
     start_queue(g);
     /* Only the rows that add no arcs go first, as more arcs would widen the fronts. */
-    TRY(eliminate_up_to(g, 0, error));
+    TRY(eliminate_up_to(g, 1, error));
     if (g->size - g->gone_count >= FEWEST_FOR_FRONTS)
         TRY(solve_the_rest(g, true, x, &is_solved, error));
     if (!is_solved) TRY(eliminate_while_sparse(g, error));

@@ -165,19 +165,34 @@ static double find_longest_stay(const solver *s) {
     return stay.residual <= 0.5 ? 2 * stay.value : INFINITY;
 }
 
-td_status td_iterate(const td_matrix *matrix, bool is_trial, double *x, bool *is_solved,
+/* The least size of the terms that make up a row's value, where there are any. */
+static double find_smallest_terms(const solver *s) {
+    const td_matrix *m = s->matrix;
+    double smallest = INFINITY;
+    for (size_t i = 0; i < m->size; i++) {
+        double terms = fabs(m->b[i]);
+        for (size_t k = m->first[i]; k < m->first[i + 1]; k++)
+            terms += m->weight[k] * fabs(s->x[m->to[k]].high);
+        if (terms > 0 && terms < smallest) smallest = terms;
+    }
+    return smallest;
+}
+
+td_status td_iterate(const td_matrix *matrix, td_iteration kind, double *x, bool *is_solved,
                      td_error *error) {
     SCOPED_ARENA(arena);
     solver s;
     TRY(open_solver(&arena, matrix, &s, error));
     ALLOCATE(&arena, s.x, matrix->size);
     ALLOCATE(&arena, s.product, matrix->size);
-    s.is_trial = is_trial;
+    s.is_trial = kind != TD_LAST_RESORT;
     *is_solved = false;
     const double longest_stay = find_longest_stay(&s);
     if (!isfinite(longest_stay)) return TD_OK;
     const extremes found = refine(&s, matrix->b, 0, 5e-13 / longest_stay);
-    *is_solved = found.residual * longest_stay <= 1e-10 * found.value;
+    const double largest_error = found.residual * longest_stay;
+    *is_solved = largest_error <= 1e-10 * found.value &&
+                 (kind != TD_STRICT_TRIAL || largest_error <= 5e-10 * find_smallest_terms(&s));
     for (size_t i = 0; *is_solved && i < matrix->size; i++) x[i] = td_narrow(s.x[i]);
     return TD_OK;
 }

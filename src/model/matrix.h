@@ -27,9 +27,15 @@ void td_multiply_finely(const td_matrix *matrix, const td_wide *x, td_wide *prod
  * one more than that for each link. Gives whether no other row can reach a mark. */
 bool td_spread_marks(const td_matrix *matrix, uint32_t *rings, uint32_t most_links);
 
-/* iterate.c. If `is_solved`, x has nine good digits, relative to its largest. An `is_trial` gives
- * up soon, unless the rows are well mixed. */
-td_status td_iterate(const td_matrix *matrix, bool is_trial, double *x, bool *is_solved,
+typedef enum {
+    TD_LAST_RESORT,
+    TD_TRIAL,        /* gives up soon, unless the rows are well mixed */
+    TD_STRICT_TRIAL, /* the same, and also if a small value would have fewer than nine digits of its
+                        own */
+} td_iteration;
+
+/* iterate.c. If `is_solved`, x has nine good digits, relative to its largest. */
+td_status td_iterate(const td_matrix *matrix, td_iteration kind, double *x, bool *is_solved,
                      td_error *error);
 /* To about three digits, for other rewards, which `x` holds at first. */
 td_status td_iterate_roughly(const td_matrix *matrix, double *x, td_error *error);

@@ -5,7 +5,12 @@
 #include "model/eliminate.h"
 #include "model/matrix.h"
 
-enum { LINKS_IN_DENSE_ROW = 3, LONGEST_WAY_OUT = 1000, WORK_WORTH_A_TASK = 1000 };
+enum {
+    FEWEST_LINKS_TO_ITERATE = 5000,
+    LINKS_IN_DENSE_ROW = 3,
+    LONGEST_WAY_OUT = 1000,
+    WORK_WORTH_A_TASK = 1000
+};
 
 td_status td_start_system(td_arena *arena, td_system *system, size_t size, td_error *error) {
     *system = (td_system){.size = size};
@@ -14,8 +19,15 @@ td_status td_start_system(td_arena *arena, td_system *system, size_t size, td_er
     return TD_OK;
 }
 
-static bool is_large_and_dense(const td_system *system) {
-    return system->links.count > td_most(TD_SPARE_LINKS, LINKS_IN_DENSE_ROW * system->size);
+static bool is_large_and_branching(const td_system *system) {
+    return system->links.count > td_most(FEWEST_LINKS_TO_ITERATE, system->size + system->size / 2);
+}
+
+static td_iteration iteration_for(const td_system *system) {
+    if (system->paths.count) return TD_LAST_RESORT;
+    return system->links.count > td_most(TD_SPARE_LINKS, LINKS_IN_DENSE_ROW * system->size)
+               ? TD_TRIAL
+               : TD_STRICT_TRIAL;
 }
 
 /* Whether each row soon reaches a leak, and a reward if it ever does. */
@@ -51,11 +63,12 @@ static td_status try_iteration(td_arena *arena, const td_system *system, td_matr
     bool is_solved = false;
     *m = (td_matrix){0};
     *endless = SIZE_MAX;
-    if (!has_paths && !is_large_and_dense(system)) return TD_OK;
+    if (!has_paths && !is_large_and_branching(system)) return TD_OK;
     TRY(td_lay_out_system(arena, system, m, error));
     ALLOCATE(arena, rings, m->size);
     if (has_paths) TRY(close_loops(m, rings, endless, error));
-    if (has_paths || is_shallow(m, rings)) TRY(td_iterate(m, !has_paths, x, &is_solved, error));
+    if (has_paths || is_shallow(m, rings))
+        TRY(td_iterate(m, iteration_for(system), x, &is_solved, error));
     if (!is_solved) *m = (td_matrix){0};
     return is_solved || !has_paths
                ? TD_OK

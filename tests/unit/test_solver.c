@@ -69,6 +69,28 @@ TEST(tiny_values_keep_their_digits) {
                     1, 1e-10);
 }
 
+enum { RUNGS = 12, RUNG_WIDTH = 200 };
+
+/* Each rung is well mixed, and one step in 500 that leave it climbs. The top one pays. */
+static void ladder(void *data, size_t state, size_t action, td_list *list) {
+    const size_t first = state - state % RUNG_WIDTH;
+    const bool is_top = first == (size_t)(RUNGS - 1) * RUNG_WIDTH;
+    td_add_outcome(list, (td_outcome){first + (7 * state + 1) % RUNG_WIDTH, 0, 0.25, TD_RUNNING});
+    td_add_outcome(list, (td_outcome){first + (state + 31) % RUNG_WIDTH, 0, 0.25, TD_RUNNING});
+    td_add_outcome(
+        list, (td_outcome){state + RUNG_WIDTH, is_top, 0.001, is_top ? TD_TERMINATED : TD_RUNNING});
+    td_add_outcome(list, (td_outcome){0, 0, 0.499, TD_TERMINATED});
+}
+
+TEST(tiny_values_keep_their_digits_where_iteration_is_fast) {
+    const td_env env = {.states = (size_t)RUNGS * RUNG_WIDTH, .outcomes = ladder};
+    const td_table *table = run(td_solve, &env, (td_options){0});
+    for (size_t row = 0; row < env.states; row++) {
+        const size_t climbs = RUNGS - row / RUNG_WIDTH;
+        assert_near(td_table_number(table, row, 1) / pow(0.002, (double)climbs), 1, 1e-10);
+    }
+}
+
 enum { SIDE = 120 };
 
 /* Columns are the gambler's ruin, and rows wrap around, so a value depends only on its column. */
@@ -256,6 +278,7 @@ RUN_TESTS(cmocka_unit_test(near_ties_keep_nine_digits),
           cmocka_unit_test(tables_too_dense_to_eliminate_are_solved_by_iteration),
           cmocka_unit_test(a_walk_of_99999_states_has_nine_digits_in_every_value),
           cmocka_unit_test(tiny_values_keep_their_digits),
+          cmocka_unit_test(tiny_values_keep_their_digits_where_iteration_is_fast),
           cmocka_unit_test(tiny_values_keep_their_digits_on_a_large_grid_whatever_the_threads),
           cmocka_unit_test(grids_of_every_size_are_solved),
           cmocka_unit_test(a_gain_is_carried_down_a_long_chain),
