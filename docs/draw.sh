@@ -4,7 +4,6 @@ set -euo pipefail
 cd "$(dirname "$0")/pictures"
 PATH=$PWD/../../build:$PATH
 if (($# == 0)); then
-    tdpredict randomwalk --alpha 0.1 --episodes 100 --plot=main.png
     (cd ../../examples && tdpredict fit plays.csv --column state=down,yards:20 --column reward=points \
         --column episode=game,drive --se --plot=../docs/pictures/plays.png)
     # shellcheck disable=SC2046
