@@ -11,6 +11,7 @@ if (($# == 0)); then
 fi
 for preset; do
     seed=()
-    [[ $preset != td-gammon* ]] || seed=(--seed 1) # the first network in games.md
+    [[ $preset != td-gammon ]] || seed=(--seed 1) # networks that games.md reports
+    [[ $preset != td-gammon-best ]] || seed=(--seed 2)
     tdpredict reproduce "$preset" "${seed[@]}" "--plot=$preset.png"
 done
