@@ -59,10 +59,7 @@ INLINE void look_at_next_row(td_log *log, td_logged *step, const td_logged *next
     }
     log->tally.unended_ids += next->starts_episode && may_go_on;
     if (step->next_state == TD_NOT_FOUND) {
-        /* By default, numbered episodes with no flags and no next states are whole. */
-        const bool is_whole =
-            log->stops ? log->stops == TD_STOPS_END : log->numbers_episodes && !log->marks_endings;
-        step->ending = is_whole ? TD_TERMINATED : TD_CUT;
+        step->ending = td_stops_are_endings(log) ? TD_TERMINATED : TD_CUT;
         return;
     }
     td_state_evidence *last = &log->evidence.items[step->next_state];
@@ -199,6 +196,7 @@ td_status td_read_steps(td_log *log, const td_logged **steps, size_t *count, td_
         log->tally.unflagged_cuts += step->starts_episode && !td_is_terminal(log, step->state);
     }
     *count = log->given = (size_t)(step - rows);
+    if (log->watches_next_actions) td_watch_next_actions(log, rows, step);
     if (log->rewards) pay(log, rows, step);
     return TD_OK;
 }

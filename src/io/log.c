@@ -151,7 +151,7 @@ static td_status open_columns(td_log *log, td_error *error) {
                infers_terminals =
                    (td_has(c, TD_NEXT_COLUMN) || log->rewards) && !log->marks_endings,
                may_have_horizon =
-                   log->marks_endings && !td_has(c, TD_NEXT_COLUMN) && td_has_stops(log);
+                   c->found & TD_ENDING_COLUMNS && !td_has(c, TD_NEXT_COLUMN) && td_has_stops(log);
     if (may_be_unsorted || infers_terminals || may_have_horizon) TRY(td_keep_log(log, error));
     if (c->found & ORDER_ROLES) TRY(td_start_order(log, error));
     return td_start_spares(r->arena, c, false, &log->spares, error);
@@ -213,7 +213,7 @@ td_status td_open_log(td_arena *arena, FILE *file, const char *name, td_reading 
                       td_log *log, td_error *error) {
     *log = (td_log){.gamma = NAN,
                     .stops = reading.stops,
-                    .horizon = NAN,
+                    .horizons = {NAN, NAN},
                     .date_order = TD_DATE_ORDERS,
                     .terminals = reading.terminal};
     td_naming naming;
@@ -238,6 +238,12 @@ td_status td_keep_log(td_log *log, td_error *error) {
     if (log->may_be_read_again) return TD_OK;
     log->may_be_read_again = true;
     return td_set_bookmark(&log->records, error);
+}
+
+td_status td_need_next_actions(td_log *log, td_error *error) {
+    /* With no column of next states, a row's next state and next action are lost together. */
+    log->watches_next_actions = td_has(&log->columns, TD_NEXT_COLUMN);
+    return log->watches_next_actions ? td_keep_log(log, error) : TD_OK;
 }
 
 td_status td_restart_log(td_log *log, td_error *error) {

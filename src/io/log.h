@@ -22,11 +22,20 @@
 #include "io/spare.h"
 #include "io/times.h"
 
-/* What stops.c counts, of the rows as they are written. */
+/* The fates of a log's steps. */
 typedef struct {
     uint64_t length; /* of the episode at hand */
-    uint64_t steps[TD_FATES];
+    double steps[TD_FATES];
     td_last_time last;
+    uint64_t left_out; /* endings, at the horizon */
+} td_fate_tally;
+
+/* What a method needs to see after a step that does not end its episode. */
+typedef enum { TD_NEEDS_STATE, TD_NEEDS_ACTION, TD_NEEDS } td_need;
+
+/* What stops.c counts. */
+typedef struct {
+    td_fate_tally fates[TD_NEEDS];
     uint64_t stops_midway;  /* in states from which other episodes go on */
     bool flag_pairs[2][2];  /* seen within an episode: [a row is flagged][so is the next] */
     uint64_t duplicates;    /* rows that repeat the one before, at the same time */
@@ -85,7 +94,8 @@ struct td_log {
 
     /* endings.c */
     td_stops stops;
-    double horizon;             /* the time at which endings are censored (see stops.c); or NaN */
+    double horizons[TD_NEEDS];  /* the times at which endings are left out (see stops.c); or NaN */
+    bool watches_next_actions;  /* see td_need_next_actions */
     const char *terminals;      /* as --terminal lists them; or NULL */
     td_rewards *rewards;        /* NULL if the file has its own */
     VECTOR(double) reward_into; /* [states] */
@@ -103,6 +113,9 @@ td_status td_open_log(td_arena *arena, FILE *file, const char *name, td_reading 
                       td_log *log, td_error *error);
 /* Lets the log be restarted even if it is a pipe. Call it before the first step. */
 td_status td_keep_log(td_log *log, td_error *error);
+/* Says that some method loses a step that is cut before its next action. Call it before the first
+ * step. */
+td_status td_need_next_actions(td_log *log, td_error *error);
 /* Gives the next steps, which last until the next call; at the end of the log, none. Names may be
  * added before the first. A row that `is_last_state` comes too, though it is no step. */
 td_status td_read_steps(td_log *log, const td_logged **steps, size_t *count, td_error *error);

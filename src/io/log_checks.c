@@ -122,7 +122,7 @@ static td_status forget_evidence(td_log *log, td_error *error) {
 
 td_status td_judge_log(td_log *log, td_error *error) {
     if (log->must_be_read_again) return forget_evidence(log, error);
-    if (!isnan(log->horizon)) return TD_OK; /* it was judged before that was set */
+    if (td_has_horizon(log)) return TD_OK; /* it was judged before that was found */
     if (log->tally.steps || log->tally.last_states) TRY(td_judge_paths(log, error));
     if (!log->tally.steps && !(log->needs_no_steps && log->tally.last_states))
         return td_fail(
@@ -175,11 +175,13 @@ td_status td_need_whole_paths(const td_log *log, const char *who, bool needs_epi
 
 td_status td_need_endings(const td_log *log, td_error *error) {
     const char *name = log->records.name;
-    if (!log->tally.terminations && !isnan(log->horizon))
+    if (log->tally.terminations && log->tally.terminations == td_endings_left_out(log))
         return td_fail(error,
                        "%s has endings only at its last step, where it does not show what follows "
-                       "the other rows; add a next_state column, or use a --gamma below 1",
-                       name);
+                       "the other rows; %s, or use a --gamma below 1",
+                       name,
+                       isnan(log->horizons[TD_NEEDS_STATE]) ? "use td or q-learning"
+                                                            : "add a next_state column");
     if (log->tally.terminations || log->tally.marked_cuts) return TD_OK;
     if (log->stops == TD_STOPS_CUT || (log->rewards && !log->marks_endings))
         return td_fail(error,

@@ -6,6 +6,9 @@
 
 #include <tdpredict/world.h>
 
+/* Which methods must not learn from an ending, as the steps beside it are lost (see stops.c). */
+enum { TD_LEFT_OUT_BY_ALL = 1, TD_LEFT_OUT_BY_SARSA = 2 /* or any that needs the next action */ };
+
 /* States and actions are numbers in the file's names, or TD_NOT_FOUND where it does not say. */
 typedef struct {
     size_t state, action, next_state, next_action;
@@ -19,12 +22,15 @@ typedef struct {
     bool starts_episode; /* by the episode, step or start column */
     bool is_last_state;  /* a row with a state alone, which only tells where the one before led */
     bool pays_nothing;   /* under --reward: it is the step by which --stops end ends an episode */
+    uint8_t left_out;    /* a set of TD_LEFT_OUT_BY_... */
 } td_logged;
 
-/* Whether the log says what followed a row: an ending, or a state and if need be its action. */
+/* Whether a method may learn what followed a row: an ending, or a state and if need be its action.
+ */
 static inline bool td_shows_next(const td_logged *row, bool needs_action) {
-    return row->ending == TD_TERMINATED ||
-           (row->next_state != TD_NOT_FOUND && (!needs_action || row->next_action != TD_NOT_FOUND));
+    if (row->ending == TD_TERMINATED)
+        return !(row->left_out & (TD_LEFT_OUT_BY_ALL | (needs_action ? TD_LEFT_OUT_BY_SARSA : 0)));
+    return row->next_state != TD_NOT_FOUND && (!needs_action || row->next_action != TD_NOT_FOUND);
 }
 
 /* Whether the rows of an episode stop before `next`. */
@@ -38,13 +44,19 @@ typedef enum { TD_GOES_ON, TD_ENDED, TD_CENSORED, TD_FATES } td_fate;
 /* The steps at the latest time so far. */
 typedef struct {
     double time;
-    uint64_t steps[TD_FATES];
+    double steps[TD_FATES];
     bool is_set;
 } td_last_time;
 
-static inline void td_count_at_time(td_last_time *last, double time, td_fate fate) {
+/* A weight stands for that many steps, and a share of a step shows as much as a whole one. */
+static inline double td_steps_in(const td_logged *row) {
+    return row->weight > 1 ? row->weight : row->weight > 0;
+}
+
+static inline void td_count_at_time(td_last_time *last, double time, td_fate fate, double steps) {
+    if (steps == 0) return;
     if (!last->is_set || time > last->time) *last = (td_last_time){time, .is_set = true};
-    last->steps[fate] += time == last->time;
+    if (time == last->time) last->steps[fate] += steps;
 }
 
 /* Whether the record stops at that time, with several episodes still under way. */
@@ -59,7 +71,7 @@ extern const td_logged td_no_row;
 typedef struct {
     bool left : 1;              /* it has rows of its own */
     bool stays : 1;             /* in data with no rewards, it has rows that lead back to it */
-    bool goes_on : 1;           /* it has a row that is not its episode's last */
+    bool goes_on : 1;           /* it has a row that does not end its episode */
     bool entered : 1;           /* by a step that is not flagged as an ending */
     bool terminal : 1;          /* an episode ends in it */
     bool is_named_terminal : 1; /* by --terminal */

@@ -225,7 +225,8 @@ static void look_back(const td_spares *spares, spare *s, continuity after) {
         td_count_at_time(&s->latest, s->last.number,
                          last->ending == TD_TERMINATED                        ? TD_ENDED
                          : after == APART && last->next_state == TD_NOT_FOUND ? TD_CENSORED
-                                                                              : TD_GOES_ON);
+                                                                              : TD_GOES_ON,
+                         td_steps_in(last));
     if (after != APART) return;
     /* As a next state, it would say where the episode stopped. */
     if (last->ending == TD_RUNNING) s->matters |= NEXT;

@@ -1,18 +1,48 @@
 /* An export of customers by month shows who leaves in its last month, but not where the others go
  * next. To learn from the first kind alone would make leaving look too likely, so at such a
- * horizon the endings are censored too. A time limit is a horizon in each episode's own time. */
+ * horizon the endings are censored too. A time limit is a horizon in each episode's own time.
+ * SARSA meets the same bias where a cut shows the next state, but not the next action. */
 #include "io/stops.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 static bool flags_endings(const td_log *log) { return log->columns.found & TD_TERMINAL_COLUMNS; }
 
+/* Whether the cuts are flagged, and the episodes that just stop have ended. */
+static bool flags_cuts_alone(const td_log *log) {
+    return (log->columns.found & (TD_ENDING_COLUMNS | TD_BIT(TD_NEXT_COLUMN))) ==
+               TD_BIT(TD_TRUNCATED_COLUMN) &&
+           !log->rewards && td_stops_are_endings(log);
+}
+
+/* Otherwise an ending shows only in the row after it, and a cut hides that row like any other. */
+static bool rows_show_endings(const td_log *log) {
+    return flags_endings(log) || flags_cuts_alone(log);
+}
+
 static td_fate fate_of(const td_log *log, const td_logged *row, bool stops) {
     if (row->ending == TD_TERMINATED) return TD_ENDED;
-    const bool is_cut = row->ending == TD_CUT || stops;
-    if (row->ending == TD_RUNNING && is_cut && log->stops == TD_STOPS_END) return TD_ENDED;
-    return is_cut && row->next_state == TD_NOT_FOUND ? TD_CENSORED : TD_GOES_ON;
+    if (row->ending == TD_RUNNING && !stops) return TD_GOES_ON;
+    if (row->ending == TD_RUNNING && (log->stops == TD_STOPS_END || flags_cuts_alone(log)))
+        return TD_ENDED;
+    return row->next_state == TD_NOT_FOUND ? TD_CENSORED : TD_GOES_ON;
+}
+
+/* Counts a step, and leaves it out if it is an ending at the horizon. A state that always ends has
+ * no lost steps to outweigh, so its endings are kept. */
+INLINE void count_fate(td_log *log, td_need need, td_logged *row, td_fate fate, bool is_last) {
+    td_fate_tally *tally = &log->tally.stops.fates[need];
+    const uint64_t length = ++tally->length;
+    const double time = td_has(&log->columns, TD_STEP_COLUMN) ? row->time : (double)length,
+                 steps = td_steps_in(row);
+    if (is_last) tally->length = 0;
+    tally->steps[fate] += steps;
+    td_count_at_time(&tally->last, time, fate, steps);
+    if (time != log->horizons[need] || fate != TD_ENDED || row->is_last_state ||
+        !log->evidence.items[row->state].goes_on)
+        return;
+    row->left_out |= need == TD_NEEDS_ACTION ? TD_LEFT_OUT_BY_SARSA : TD_LEFT_OUT_BY_ALL;
+    tally->left_out++;
 }
 
 /* For two rows that follow one another under one episode's name. */
@@ -35,25 +65,28 @@ static td_status compare_rows(td_log *log, const td_logged *row, const td_logged
 
 td_status td_watch_stops(td_log *log, td_logged *row, const td_logged *end, td_error *error) {
     td_stop_tally *tally = &log->tally.stops;
-    const bool has_steps = td_has(&log->columns, TD_STEP_COLUMN);
+    const bool knows_fates = rows_show_endings(log) || td_has(&log->columns, TD_NEXT_COLUMN);
     for (; row < end && row->state != TD_NOT_FOUND; row++) {
         td_state_evidence *seen = &log->evidence.items[row->state];
         const bool stops = td_stops_before(row + 1);
-        const uint64_t length = ++tally->length;
-        const double time = has_steps ? row->time : (double)length;
         const td_fate fate = seen->is_named_terminal ? TD_ENDED : fate_of(log, row, stops);
-        if (stops || row->ending != TD_RUNNING) tally->length = 0;
         if (!stops) TRY(compare_rows(log, row, row + 1, error));
-        tally->steps[fate]++;
         tally->stops_midway += stops && seen->goes_on;
-        seen->goes_on |= !stops;
-        td_count_at_time(&tally->last, time, fate);
-        if (time != log->horizon || row->ending != TD_TERMINATED) continue;
-        row->ending = TD_CUT;
-        row->next_state = TD_NOT_FOUND;
-        row->next_point = NULL;
+        seen->goes_on |= knows_fates ? fate != TD_ENDED : !stops;
+        count_fate(log, TD_NEEDS_STATE, row, fate, stops || row->ending != TD_RUNNING);
     }
     return TD_OK;
+}
+
+void td_watch_next_actions(td_log *log, td_logged *step, const td_logged *end) {
+    for (; step < end; step++) {
+        if (step->is_last_state) continue;
+        const td_fate fate = step->ending == TD_TERMINATED ? TD_ENDED
+                             : td_shows_next(step, true)   ? TD_GOES_ON
+                                                           : TD_CENSORED;
+        log->evidence.items[step->state].goes_on |= fate != TD_ENDED;
+        count_fate(log, TD_NEEDS_ACTION, step, fate, step->ending != TD_RUNNING);
+    }
 }
 
 static td_status ask_about_stops(const td_log *log, const char *doubt, td_error *error) {
@@ -84,9 +117,10 @@ static td_status check_outcomes_differ(const td_log *log, td_error *error) {
 static td_status check_episodes_are_whole(const td_log *log, td_error *error) {
     enum { MANY_EPISODES = 30 };
     const td_log_tally *tally = &log->tally;
-    const bool stop_on_one_date = td_has(&log->columns, TD_STEP_COLUMN)
-                                      ? log->has_times && td_is_horizon(&tally->stops.last)
-                                      : td_find_spare_horizon(log->spares, true) != TD_NOT_FOUND;
+    const bool stop_on_one_date =
+        td_has(&log->columns, TD_STEP_COLUMN)
+            ? log->has_times && td_is_horizon(&tally->stops.fates[TD_NEEDS_STATE].last)
+            : td_find_spare_horizon(log->spares, true) != TD_NOT_FOUND;
     if (stop_on_one_date && tally->stops.stops_midway)
         return ask_about_stops(
             log, "several episodes stop on the last date, and no column marks endings", error);
@@ -115,45 +149,83 @@ static td_status check_flags_mark_steps(const td_log *log, td_error *error) {
 }
 
 /* With no step column, time is an episode's own length, and that shows only a time limit. */
-static bool has_horizon(const td_log *log) {
-    const td_stop_tally *tally = &log->tally.stops;
+static bool stops_at_horizon(const td_log *log, const td_fate_tally *tally) {
     return td_is_horizon(&tally->last) &&
            (td_has(&log->columns, TD_STEP_COLUMN) ||
-            tally->steps[TD_CENSORED] - tally->last.steps[TD_CENSORED] < 2);
+            2 * tally->last.steps[TD_CENSORED] > tally->steps[TD_CENSORED]);
 }
 
-bool td_leans_to_endings(const td_log *log) {
-    const td_stop_tally *tally = &log->tally.stops;
-    return flags_endings(log) && tally->steps[TD_ENDED] &&
-           tally->steps[TD_CENSORED] > 1 + (has_horizon(log) ? tally->last.steps[TD_CENSORED] : 0);
+static double censored_before_horizon(const td_log *log, const td_fate_tally *tally) {
+    return tally->steps[TD_CENSORED] -
+           (stops_at_horizon(log, tally) ? tally->last.steps[TD_CENSORED] : 0);
 }
 
-static td_status find_horizon(td_log *log, td_error *error) {
-    const td_stop_tally *tally = &log->tally.stops;
-    if (tally->steps[TD_CENSORED] > 1 && !tally->steps[TD_GOES_ON])
+bool td_leans_to_endings(const td_log *log, td_need need) {
+    const td_fate_tally *tally = &log->tally.stops.fates[need];
+    return (need == TD_NEEDS_ACTION || rows_show_endings(log)) && tally->steps[TD_ENDED] > 0 &&
+           censored_before_horizon(log, tally) > 1;
+}
+
+/* To lose a share of the steps, and none of the endings, raises the chance of ending by about that
+ * share. By chance alone, n endings are uncertain by a share of 1 / sqrt(n). */
+static bool bias_matters(const td_log *log, const td_fate_tally *tally) {
+    const double least_share = 0.01, least_standard_errors = 0.5, *steps = tally->steps;
+    const double share = censored_before_horizon(log, tally) /
+                         (steps[TD_GOES_ON] + steps[TD_ENDED] + steps[TD_CENSORED]);
+    return share > least_share && share * sqrt(steps[TD_ENDED]) > least_standard_errors;
+}
+
+#define OR_NAME_DATES ", or if the log stops on one date give --column step=HEADING"
+
+const char *td_cure_for_censoring(const td_log *log, td_need need) {
+    const bool has_steps = td_has(&log->columns, TD_STEP_COLUMN);
+    if (need == TD_NEEDS_ACTION)
+        return has_steps ? "use td or q-learning" : "use td or q-learning" OR_NAME_DATES;
+    return has_steps ? "give each its next_state" : "give each its next_state" OR_NAME_DATES;
+}
+
+/* Leaves out the endings at a horizon, and asks about any bias that this does not remove. */
+static td_status judge_censoring(td_log *log, td_need need, td_error *error) {
+    const td_fate_tally *tally = &log->tally.stops.fates[need];
+    const bool of_actions = need == TD_NEEDS_ACTION, leans = td_leans_to_endings(log, need);
+    if (tally->steps[TD_CENSORED] > 1 && tally->steps[TD_GOES_ON] == 0)
         return td_fail(error,
-                       "%s never shows where an episode goes on to, as %" PRIu64
-                       " are cut after one row; join it to the rows that follow, or add a "
-                       "next_state column",
-                       log->records.name, tally->steps[TD_CENSORED]);
+                       "%s never shows %s, as %.0f are cut after one row; join it to the rows that "
+                       "follow, or %s",
+                       log->records.name,
+                       of_actions ? "an episode's next action" : "where an episode goes on to",
+                       tally->steps[TD_CENSORED],
+                       of_actions ? "use td or q-learning" : "add a next_state column");
     const size_t place = td_find_spare_horizon(log->spares, false);
-    if (place != TD_NOT_FOUND && td_leans_to_endings(log))
+    if (leans && place != TD_NOT_FOUND)
         return td_ask_about_column(&log->columns, place, TD_BIT(TD_STEP_COLUMN), error);
-    if (!has_horizon(log) || !tally->last.steps[TD_ENDED]) return TD_OK;
-    log->horizon = tally->last.time;
+    /* In other logs, --stops would change where the episodes end. */
+    if (leans && !log->stops && rows_show_endings(log) && bias_matters(log, tally))
+        return td_fail(error,
+                       "%s: %.0f steps are cut before their next %s, so the values would lean "
+                       "toward the endings; %s, or accept that with --stops %s",
+                       log->records.name, censored_before_horizon(log, tally),
+                       of_actions ? "action" : "state", td_cure_for_censoring(log, need),
+                       flags_endings(log) ? "cut" : "end");
+    if (!stops_at_horizon(log, tally) || tally->last.steps[TD_ENDED] == 0) return TD_OK;
+    log->horizons[need] = tally->last.time;
     log->must_be_read_again = true;
     return TD_OK;
 }
 
-td_status td_judge_stops(td_log *log, td_error *error) {
-    if (log->needs_no_steps) return TD_OK;
-    if (flags_endings(log)) {
-        TRY(check_flags_mark_steps(log, error));
-        return find_horizon(log, error);
-    }
+static td_status judge_endings(td_log *log, td_error *error) {
+    if (flags_endings(log)) TRY(check_flags_mark_steps(log, error));
+    if (rows_show_endings(log)) return judge_censoring(log, TD_NEEDS_STATE, error);
     if (log->stops || !log->numbers_episodes) return TD_OK;
     if (log->rewards) return check_outcomes_differ(log, error);
     return log->marks_endings || log->journey || td_has(&log->columns, TD_NEXT_COLUMN)
                ? TD_OK
                : check_episodes_are_whole(log, error);
+}
+
+td_status td_judge_stops(td_log *log, td_error *error) {
+    if (log->needs_no_steps) return TD_OK;
+    TRY(judge_endings(log, error));
+    /* Independent samples have no next actions at all, and td_need_whole_paths says so. */
+    return td_holds_samples(log) ? TD_OK : judge_censoring(log, TD_NEEDS_ACTION, error);
 }

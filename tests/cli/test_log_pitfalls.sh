@@ -54,7 +54,8 @@ put loop.txt 'A,1,A'
 gives 2 fit loop.txt --stops cut --gamma 0.5
 put loop.csv 'state,reward,next_state A,1,A'
 gives 1 fit loop.csv --stops end
-refused 2 'a cut already' fit joined.csv --stops cut
+put flagged.csv 'state,reward,done A,1,1'
+refused 2 'a cut already' fit flagged.csv --stops cut
 
 # Half leave each month, so a customer is worth 20. The last month shows only those who leave.
 put months.csv 'episode,month,state,reward,done 1,1,A,10,1 2,1,A,10,0 2,2,A,10,1 3,1,A,10,1 4,1,A,10,0
@@ -64,6 +65,33 @@ refused 1 '--column step=month' fit months.csv
 holds grep -q 'lean toward the endings' <(tdpredict fit months.csv --column ignore=month 2>&1)
 put limit.csv 'state,reward,done,truncated A,10,1,0 A,10,1,0 A,10,1,0 A,10,0,0 A,10,1,0 A,10,0,0 A,10,1,1 A,10,0,0 A,10,1,1'
 gives 20 fit limit.csv
+# An ending that is left out still has a TD error, 10 - 20. A step that is cut has none.
+equal "$(tdpredict fit months.csv --column step=month --report rows | last | xargs)" '-10 10 -10 -10 10 nan nan -10 nan'
+# The file's end may cut other episodes short of the time limit.
+put limits.csv "episode,state,reward,done 1,A,10,1 2,A,10,1 3,A,10,1 4,A,10,1 5,A,10,0 5,A,10,1
+$(printf '%s,A,10,0 ' {6..8}{,} 9 10)"
+gives 20 fit limits.csv
+put cuts.csv 'episode,state,reward,truncated 1,A,10,0 2,A,10,0 3,A,10,0 4,A,10,0 4,A,10,0 5,A,10,0 5,A,10,1 6,A,10,0 6,A,10,1'
+gives 20 fit cuts.csv
+put counted.csv 'episode,state,reward,done,n 1,A,10,1,4 2,A,10,0,2 2,A,10,1,2 3,A,10,0,2 3,A,10,0,2'
+gives 20 fit counted.csv --column weight=n
+# B always ends, so its ending at the time limit hides nothing. Half of A's steps lead there.
+put goal.csv 'episode,state,reward,done 1,A,1,0 1,B,7,1 2,A,1,0 2,A,1,0 3,A,1,0 3,A,1,0 4,A,1,0 4,B,7,1'
+gives '9 7' fit goal.csv
+# SARSA loses the steps at the limit for want of an action. Q-learning, beside it, loses none.
+put sarsa.csv 'state,action,reward,next_state,terminated,truncated A,x,10,T,1,0 A,x,10,T,1,0 A,x,10,T,1,0
+A,x,10,A,0,0 A,x,10,T,1,1 A,x,10,A,0,0 A,x,10,A,0,1 A,x,10,A,0,0 A,x,10,A,0,1'
+near "$(tdpredict fit - --method sarsa < <(cat sarsa.csv) | column 3)" 20
+near "$(tdpredict fit sarsa.csv --method sarsa,q-learning --alpha 0.5 | column 4)" \
+    "$(tdpredict fit sarsa.csv --method q-learning --alpha 0.5 | column 3)"
+# Nothing tells when these are cut. Of the 24 steps that show what follows, 16 end: 10 / (16/24).
+put untimed.csv "episode,state,action,reward,done $(printf '%s ' {1..8},A,x,10,{0,1} {11..18},A,x,10,1 {21..28},A,x,10,0)"
+refused 1 'accept that with --stops cut' fit untimed.csv
+gives 15 fit untimed.csv --stops cut
+sed '1s/$/,next_state/; s/,0$/&,A/; s/,1$/&,T/' untimed.csv >shown.csv
+gives 20 fit shown.csv
+refused 1 '8 steps are cut before their next action' fit shown.csv --method sarsa
+near "$(tdpredict fit shown.csv --method sarsa --stops cut | column 3)" 15
 put month.csv 'episode,state,reward,done 1,A,10,1 2,A,10,0 3,A,10,0'
 refused 1 'join it to the rows that follow' fit month.csv --column episode=episode
 put lead.csv 'episode,state,reward,done,next_state 1,A,10,0,A 1,A,10,0, 2,A,10,1,'

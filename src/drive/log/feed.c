@@ -100,10 +100,13 @@ static td_status show_step(td_fitting *r, const td_logged *row, size_t key, doub
                            td_error *error) {
     const td_label state = state_label(r->log, row->state, row->point),
                    next = state_label(r->log, row->next_state, row->next_point);
-    const td_step_row shown = {
-        r->episodes + 1, state.text,  name_or_empty(&r->log->actions, row->action),
-        next.text,       row->reward, delta,
-        row->ending};
+    const td_step_row shown = {r->episodes + 1,
+                               state.text,
+                               name_or_empty(&r->log->actions, row->action),
+                               next.text,
+                               row->reward,
+                               delta,
+                               is_usable(r, row, r->lists_actions) ? row->ending : TD_CUT};
     TRY(td_hold_step_row(r->rows, shown, key == TD_END ? NULL : &key, error));
     return td_release_step_rows(r->rows, row->ending != TD_RUNNING, error);
 }

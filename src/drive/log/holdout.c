@@ -112,7 +112,7 @@ static td_status score_step(void *data, const td_logged *step, td_error *error) 
         score *s = &p->scores[i];
         TRY(shows_next ? add_step(step, td_gamma_of(&r->settings, i, r->gamma), s, error)
                        : end_returns_at(step, s, error));
-        if (step->ending == TD_CUT) s->beyond_cuts += weight * s->discounts;
+        if (step->ending == TD_CUT || !shows_next) s->beyond_cuts += weight * s->discounts;
         if (step->ending != TD_RUNNING) s->products = s->discounts = 0;
     }
     if (step->ending != TD_RUNNING || p->length == p->block_length) end_unit(p, weight);

@@ -112,7 +112,7 @@ td_status td_check_log_serves(const td_fit_request *q, const td_fitting *r, td_e
         const td_setting *s = &r->settings.items[i];
         const bool is_one_step = td_method_of(s)->target <= TD_NEXT_ACTIONS && s->lambda == 0 &&
                                  !td_method_of(s)->takes_followon;
-        if (!is_one_step || (r->by_pair && !q->uses_model && !td_lists_next_actions(s)))
+        if (!is_one_step || td_needs_next_actions(q, r, i))
             TRY(td_need_whole_paths(log, r->settings.names[i], !is_one_step, error));
         if (td_gamma_of(&r->settings, i, r->gamma) == 1 && !r->saved &&
             q->report != TD_REPORT_MODEL)

@@ -225,9 +225,6 @@ td_status td_plan_fit(td_fit_request *q, td_fitting *r, td_error *error) {
     q->only_scores = o->load && !o->save &&
                      ((q->report == TD_REPORT_ROWS && (o->report || !o->alpha_count)) ||
                       (o->holdout.count && o->holdout.items[0] == 1));
-    REFUSE_IF(log->stops == TD_STOPS_CUT && log->columns.found & TD_TERMINAL_COLUMNS && !o->load,
-              "%s flags its endings, so any other stop is a cut already; leave out --stops",
-              log->records.name);
     TRY(td_check_layer_options(o, error));
     if (q->has_network) TRY(check_network(q, log, error));
     TRY(check_report(q, log, error));
@@ -251,5 +248,11 @@ td_status td_plan_fit(td_fit_request *q, td_fitting *r, td_error *error) {
     log->needs_no_steps = q->only_scores && q->report == TD_REPORT_ROWS;
     log->reads_propensities = q->values_policy && q->report == TD_REPORT_SUMMARY && !o->load &&
                               td_has(&log->columns, TD_PROPENSITY_COLUMN);
+    for (size_t i = 0; i < r->settings.count; i++)
+        if (td_needs_next_actions(q, r, i)) TRY(td_need_next_actions(log, error));
+    REFUSE_IF(log->stops == TD_STOPS_CUT && log->columns.found & TD_TERMINAL_COLUMNS &&
+                  !td_has_stops(log) && !log->has_actions && !o->load,
+              "%s flags its endings, so any other stop is a cut already; leave out --stops",
+              log->records.name);
     return TD_OK;
 }

@@ -27,4 +27,9 @@ td_status td_read_given(td_fit_request *request, td_fitting *r, td_error *error)
 /* Refuses a log that has been read, and lacks what the request needs. */
 td_status td_check_log_serves(const td_fit_request *request, const td_fitting *r, td_error *error);
 
+static inline bool td_needs_next_actions(const td_fit_request *q, const td_fitting *r,
+                                         size_t setting) {
+    return r->by_pair && !q->uses_model && !td_lists_next_actions(&r->settings.items[setting]);
+}
+
 #endif

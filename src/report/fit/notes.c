@@ -42,13 +42,15 @@ static td_status note_stops(const td_fitting *r, td_table *table, td_error *erro
         NOTE("%" PRIu64 " of %" PRIu64
              " rows taught nothing, as the log is cut before their next %s",
              r->unusable, r->steps, r->by_pair && !r->model ? "action" : "state");
-    if (!isnan(log->horizon))
+    if (td_endings_left_out(log))
         NOTE("the %" PRIu64 " endings at the last step are left out too, as alone they would make "
              "endings look too likely",
-             tally->stops.last.steps[TD_ENDED]);
-    if (td_leans_to_endings(log) && !log->needs_no_steps)
-        NOTE("the values lean toward the endings, which count where a step that goes on is lost; "
-             "a next_state column cures that, or a step column of dates if the log stops on one");
+             td_endings_left_out(log));
+    const td_need need =
+        td_leans_to_endings(log, TD_NEEDS_STATE) ? TD_NEEDS_STATE : TD_NEEDS_ACTION;
+    if (td_leans_to_endings(log, need) && !log->needs_no_steps)
+        NOTE("the values lean toward the endings, as only steps that go on are lost; %s",
+             td_cure_for_censoring(log, need));
     return TD_OK;
 }
 
