@@ -11,12 +11,19 @@ typedef struct {
     uint32_t line; /* the first that leads to it, and is not flagged as an ending */
 } name_use;
 
+/* Names such as s10, HTH or AAA differ by one character on purpose. */
+static bool is_code(const char *name) {
+    enum { FEWEST_LETTERS_OF_A_WORD = 3 };
+    size_t different = 0;
+    for (const char *c = name; *c; c++) different += strchr(name, *c) == c;
+    return different < FEWEST_LETTERS_OF_A_WORD || strpbrk(name, "0123456789");
+}
+
 /* Letters that are swapped or doubled, or missing from the middle. A changed letter, or one that is
  * missing at an end, more often makes another word: win and won, low and slow. */
 static bool is_likely_slip(const char *typed, const char *meant) {
-    if (!td_is_slip(typed, meant)) return false;
+    if (!td_is_slip(typed, meant) || is_code(typed)) return false;
     const size_t length = strlen(typed), meant_length = strlen(meant);
-    if (length < 3 || strpbrk(typed, "0123456789")) return false;
     return (!typed[strspn(typed, meant)] && !meant[strspn(meant, typed)]) ||
            (length < meant_length && *typed == *meant && typed[length - 1] == meant[length]);
 }

@@ -123,6 +123,9 @@ refused 1 "could be a slip for 'low'" solve slip.csv
 gives '1 2' solve slip.csv --terminal lwo
 table words.csv win,go,won,1,1 s10,go,s1,1,2
 holds tdpredict solve words.csv >/dev/null
+# A fair coin takes 14 tosses on average to show three heads running.
+table coin.csv T,go,{T,H},0.5,1 H,go,{T,HH},0.5,1 HH,go,{T,HHH},0.5,1
+near "$(tdpredict solve coin.csv | column 2 '$1 == "T"')" 14
 put acton.csv 'state,acton,next_state,probability,reward A,x,T,1,1 A,y,T,1,2 B,x,T,1,0'
 refused 1 '--column action=acton' solve acton.csv
 put turned.csv ',a,b a,0.5,0 b,0.5,1'
