@@ -61,7 +61,7 @@ static inline void td_count_at_time(td_last_time *last, double time, td_fate fat
 
 /* Whether the record stops at that time, with several episodes still under way. */
 static inline bool td_is_horizon(const td_last_time *last) {
-    return last->steps[TD_CENSORED] > 1 && !last->steps[TD_GOES_ON];
+    return last->steps[TD_CENSORED] > 1 && last->steps[TD_GOES_ON] == 0;
 }
 
 /* This also stands for the end of the file. */
