@@ -34,7 +34,10 @@ static td_status read_asked_net(td_arena *arena, const td_options *o, td_net_end
     const char *text = NULL;
     REFUSE_IF(o->hidden.count > TD_MAX_POOLS - 3, "--hidden has more than %d layers; use fewer",
               TD_MAX_POOLS - 3);
-    TRY(td_describe_layers(arena, o, ends.logistic, &text, error));
+    /* A mean square that forgot the rare, large errors at the ends of long episodes would shrink
+     * just those, and the values would drift. */
+    TRY(td_describe_layers(arena, o, ends.logistic, ends.settles ? " beta2 0.999999" : "", &text,
+                           error));
     return td_in_context(td_read_net_text(arena, text, ends.inputs, ends.outputs, shape, error),
                          "--hidden", error);
 }

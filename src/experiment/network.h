@@ -19,6 +19,7 @@ td_status td_check_net_setting(const td_setting *setting, td_error *error);
 typedef struct {
     size_t inputs, outputs;
     bool logistic; /* the outputs of --hidden */
+    bool settles;  /* on a log, where the errors do not change in kind as it learns */
 } td_net_ends;
 
 /* `is_misfit` is set, with no error, if the saved network cannot have these ends. */

@@ -69,7 +69,7 @@ static td_status shape_net(td_arena *arena, const td_task *task, const td_option
     const size_t actions =
         setup->values == TD_ACTION_VALUES ? td_count_action_numbers(&task->model) : 0;
     const td_net_ends ends = {setup->state_inputs + actions, td_most(env->world.rewards, 1),
-                              env->world.logistic};
+                              .logistic = env->world.logistic};
 
     td_shape *shape = NULL;
     bool is_misfit = false;

@@ -288,12 +288,13 @@ td_status td_read_net_text(td_arena *arena, const char *text, size_t inputs, siz
     return parse(arena, &scratch, file, "the network", &p, error);
 }
 
-td_status td_describe_layers(td_arena *arena, const td_options *o, bool logistic, const char **text,
-                             td_error *error) {
+td_status td_describe_layers(td_arena *arena, const td_options *o, bool logistic,
+                             const char *adam_words, const char **text, td_error *error) {
     const td_numbers hidden = o->hidden;
     const char *activation = o->activation > TD_LOGISTIC ? td_activation_names[o->activation] : "";
-    *text = o->optimizer == TD_ADAM ? "optimizer adam\ninput layer0 auto\nbias bias\n"
-                                    : "input layer0 auto\nbias bias\n";
+    *text = "input layer0 auto\nbias bias\n";
+    if (o->optimizer == TD_ADAM)
+        NEED(*text = td_format(arena, "optimizer adam%s\n%s", adam_words, *text));
     for (size_t i = 1; i <= hidden.count + 1; i++) {
         const char *pool =
             i <= hidden.count

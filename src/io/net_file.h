@@ -16,8 +16,9 @@ td_status td_read_net(td_arena *arena, FILE *file, const char *name, size_t inpu
 td_status td_read_net_text(td_arena *arena, const char *text, size_t inputs, size_t outputs,
                            td_shape *shape, td_error *error);
 
-/* The text of the usual network: the layers of --hidden in a row, each with a bias. */
+/* The text of the usual network: the layers of --hidden in a row, each with a bias. `adam_words`
+ * follow "optimizer adam". */
 td_status td_describe_layers(td_arena *arena, const td_options *options, bool logistic,
-                             const char **text, td_error *error);
+                             const char *adam_words, const char **text, td_error *error);
 
 #endif

@@ -5,7 +5,7 @@
 const char *const td_layout_names[] = {"", "columns", "book", "journeys", "matrix", NULL};
 const char *const td_stops_names[] = {"", "end", "cut", NULL};
 
-/* Every heading here is in docs/formats.md. Any other is for --column to name. */
+/* Every heading here is in docs/logs.md. Any other is for --column to name. */
 static const struct {
     const char *name;
     const char *clear, *everyday; /* plain headings, with a space on both sides of each */

@@ -1,4 +1,4 @@
-/* Saved learners, tables and networks alike; docs/formats.md has the format. */
+/* Saved learners, tables and networks alike; docs/saved.md has the format. */
 #ifndef TD_IO_SAVED_H
 #define TD_IO_SAVED_H
 
@@ -17,7 +17,7 @@ typedef struct {
 
 typedef VECTOR(const char *) td_texts;
 
-/* The lists that only a fit of a log has. docs/formats.md says what their rows hold. */
+/* The lists that only a fit of a log has. docs/saved.md says what their rows hold. */
 typedef enum {
     TD_SAVED_ENDS,
     TD_SAVED_KEYS,

@@ -44,7 +44,7 @@ static void time_net(dense_net dense, size_t active, size_t steps) {
     td_shape shape;
     td_net *net = NULL;
     must(td_describe_layers(&arena, &(td_options){.hidden = TD_NUMBERS((double)dense.hidden)}, true,
-                            &text, &error));
+                            "", &text, &error));
     FILE *file = fmemopen(td_format(&arena, "%s", text), strlen(text), "r");
     must(td_read_net(&arena, file, "net", dense.inputs, dense.outputs, &shape, &error));
     fclose(file);

@@ -75,4 +75,7 @@ countdown=(fit countdown.csv --column features=x --hidden 40 --lambda 1)
 for update in online episode; do
     near "$(tdpredict "${countdown[@]}" --update $update | column 4 '$1 % 50 == 0')" '200 150 100 50' 10
 done
+# Episodes of 3,000 steps pay y at the end, so every row is worth y.
+awk 'BEGIN { print "x,y,reward,done"; for (e = 0; e < 60; e++) for (t = 3000; t; t--) print t "," e % 5 "," (t == 1) * (e % 5) "," (t == 1) }' >long.csv
+near "$(tdpredict fit long.csv --column features=x,y --hidden 20 | column 5 'NR < 15000 && $1 == 1500')" '0 1 2 3 4' 0.5
 holds grep -q diverged <(tdpredict "${countdown[@]}" --optimizer sgd --alpha 100 2>&1)

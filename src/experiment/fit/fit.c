@@ -49,9 +49,10 @@ static td_status start_networks(const td_fit_request *q, td_fitting *r, td_error
     /* On a few columns of numbers Adam settles much sooner, and costs little more. */
     td_options layers = *o;
     if (!layers.optimizer) layers.optimizer = TD_ADAM;
-    TRY(td_shape_net(r->arena, &layers, r->saved,
-                     (td_net_ends){r->log->feature_names.count + actions, .outputs = 1}, shape,
-                     &is_misfit, error));
+    TRY(td_shape_net(
+        r->arena, &layers, r->saved,
+        (td_net_ends){r->log->feature_names.count + actions, .outputs = 1, .settles = true}, shape,
+        &is_misfit, error));
     if (r->saved) TRY(td_check_saved_shape(q, r, is_misfit ? NULL : shape, error));
     const td_net_step step = td_default_net_step(shape);
     r->settings.has_own_steps = !o->alpha_count && step.is_own;
