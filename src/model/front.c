@@ -23,7 +23,7 @@ static void take_in(const td_front *f, double *restrict row, size_t first, size_
 static void normalise(const td_front *f, size_t k) {
     double *row = td_front_row(f, k), total = 0;
     for (size_t j = k + 1; j <= f->size + TD_FRONT_LEAK; j++) total += row[j];
-    total = td_sound_total(total);
+    total = td_divisor_or_nan(total);
     for (size_t j = k + 1; j < td_front_width(f); j++) row[j] /= total;
 }
 

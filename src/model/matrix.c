@@ -6,7 +6,7 @@
     for (const td_path_step *(s) = (paths).count ? (paths).steps + (paths).count : NULL;           \
          (s) && (s)-- > (paths).steps;)
 
-enum { AHEAD = 48 }; /* links, whose values are asked for early so that the waits overlap */
+enum { AHEAD = 48 }; /* links to prefetch, so that the waits for memory overlap */
 
 static bool is_kept(td_link link) { return link.from != link.to && link.weight > 0; }
 
@@ -118,19 +118,19 @@ void td_multiply_finely(const td_matrix *m, const td_wide *x, td_wide *product) 
     }
 }
 
-bool td_spread_marks(const td_matrix *m, uint32_t *rings, uint32_t most_links) {
-    for (uint32_t ring = 1; ring <= most_links; ring++) {
+bool td_spread_marks(const td_matrix *m, uint32_t *distances, uint32_t most_links) {
+    for (uint32_t distance = 1; distance <= most_links; distance++) {
         bool has_spread = false, lies_ahead = false;
         for (size_t i = 0; i < m->size; i++)
-            for (size_t k = m->first[i]; !rings[i] && k < m->first[i + 1]; k++)
-                if (rings[m->to[k]] == ring) {
-                    rings[i] = ring + 1;
+            for (size_t k = m->first[i]; !distances[i] && k < m->first[i + 1]; k++)
+                if (distances[m->to[k]] == distance) {
+                    distances[i] = distance + 1;
                     has_spread = true;
                 }
         EACH_STEP_BACKWARDS (s, m->paths) {
-            lies_ahead = s->from && (lies_ahead || rings[s->to] == ring);
-            if (!lies_ahead || rings[s->from]) continue;
-            rings[s->from] = ring + 1;
+            lies_ahead = s->from && (lies_ahead || distances[s->to] == distance);
+            if (!lies_ahead || distances[s->from]) continue;
+            distances[s->from] = distance + 1;
             has_spread = true;
         }
         if (!has_spread) return true;

@@ -20,24 +20,23 @@ td_status td_lay_out_system(td_arena *arena, const td_system *system, td_matrix 
                             td_error *error);
 
 void td_multiply(const td_matrix *matrix, const double *x, double *product);
-/* The same from differences of x, which keeps the digits of a small leak. */
+/* The same product from differences of x, which keeps the digits of a small leak. */
 void td_multiply_finely(const td_matrix *matrix, const td_wide *x, td_wide *product);
 
-/* Marks each row that is within `most_links` of a marked one. `rings` has 1 for a mark, and gets
- * one more than that for each link. Gives whether no other row can reach a mark. */
-bool td_spread_marks(const td_matrix *matrix, uint32_t *rings, uint32_t most_links);
+/* `distances` arrives with 1 for each marked row, and 0 for the others. A row that reaches a marked
+ * one in n links, up to `most_links`, gets n + 1. Gives true if no row further away reaches one. */
+bool td_spread_marks(const td_matrix *matrix, uint32_t *distances, uint32_t most_links);
 
 typedef enum {
-    TD_LAST_RESORT,
+    TD_LAST_RESORT,  /* no other solver is left, so it goes on for long */
     TD_TRIAL,        /* gives up soon, unless the rows are well mixed */
-    TD_STRICT_TRIAL, /* the same, and also if a small value would have fewer than nine digits of its
-                        own */
+    TD_STRICT_TRIAL, /* the same, and each value must have nine digits of its own */
 } td_iteration;
 
 /* iterate.c. If `is_solved`, x has nine good digits, relative to its largest. */
 td_status td_iterate(const td_matrix *matrix, td_iteration kind, double *x, bool *is_solved,
                      td_error *error);
-/* To about three digits, for other rewards, which `x` holds at first. */
+/* Solves for other rewards, to about three digits. `x` holds them, and gets the values. */
 td_status td_iterate_roughly(const td_matrix *matrix, double *x, td_error *error);
 
 /* fronts.c. Solves by elimination, unless `is_solved` says that the matrix would fill in. It
@@ -46,7 +45,7 @@ td_status td_iterate_roughly(const td_matrix *matrix, double *x, td_error *error
 td_status td_solve_in_fronts(const td_matrix *matrix, double *x, double *magnitude, bool *is_solved,
                              td_error *error);
 
-/* Rewards that cancel to within rounding have cancelled. */
+/* A value that is only the rounding error of rewards that cancel becomes 0. */
 static inline double td_unless_cancelled(double value, double magnitude) {
     return fabs(value) <= 4e-15 * magnitude && isfinite(value) ? 0 : value;
 }

@@ -1,9 +1,8 @@
-/* Which solver takes a system. Elimination gets chains and grids right to the last digit, but would
- * only fill in a large, well-mixed table. Iteration is fast on just those, and is tried there
- * first.
- */
+/* Which solver takes a system. Elimination gets chains and grids right to the last digit, but on a
+ * large, well-mixed table it fills the matrix. Iteration is fast on just those tables, so it is
+ * tried on them first. */
+#include "model/direct.h"
 #include "model/eliminate.h"
-#include "model/matrix.h"
 
 enum {
     FEWEST_LINKS_TO_ITERATE = 5000,
@@ -31,23 +30,23 @@ static td_iteration iteration_for(const td_system *system) {
 }
 
 /* Whether each row soon reaches a leak, and a reward if it ever does. */
-static bool is_shallow(const td_matrix *m, uint32_t *rings) {
-    for (size_t i = 0; i < m->size; i++) rings[i] = m->b[i] != 0;
-    if (!td_spread_marks(m, rings, TD_SHALLOW)) return false;
-    for (size_t i = 0; i < m->size; i++) rings[i] = m->leak[i] > 0;
-    td_spread_marks(m, rings, TD_SHALLOW);
+static bool is_shallow(const td_matrix *m, uint32_t *distances) {
+    for (size_t i = 0; i < m->size; i++) distances[i] = m->b[i] != 0;
+    if (!td_spread_marks(m, distances, TD_SHALLOW)) return false;
+    for (size_t i = 0; i < m->size; i++) distances[i] = m->leak[i] > 0;
+    td_spread_marks(m, distances, TD_SHALLOW);
     for (size_t i = 0; i < m->size; i++)
-        if (!rings[i]) return false;
+        if (!distances[i]) return false;
     return true;
 }
 
 /* At gamma 1, rows that never reach a leak are worth 0 if they pay nothing. */
-static td_status close_loops(const td_matrix *m, uint32_t *rings, size_t *endless,
+static td_status close_loops(const td_matrix *m, uint32_t *distances, size_t *endless,
                              td_error *error) {
-    for (size_t i = 0; i < m->size; i++) rings[i] = m->leak[i] > 0 || m->paths.gamma < 1;
-    if (!td_spread_marks(m, rings, LONGEST_WAY_OUT)) return td_too_long_to_solve(error);
+    for (size_t i = 0; i < m->size; i++) distances[i] = m->leak[i] > 0 || m->paths.gamma < 1;
+    if (!td_spread_marks(m, distances, LONGEST_WAY_OUT)) return td_too_long_to_solve(error);
     for (size_t i = 0; i < m->size; i++) {
-        if (rings[i]) continue;
+        if (distances[i]) continue;
         if (m->b[i] != 0) *endless = i;
         m->leak[i]++;
         m->diagonal[i]++;
@@ -59,15 +58,15 @@ static td_status close_loops(const td_matrix *m, uint32_t *rings, size_t *endles
 static td_status try_iteration(td_arena *arena, const td_system *system, td_matrix *m, double *x,
                                size_t *endless, td_error *error) {
     const bool has_paths = system->paths.count;
-    uint32_t *rings = NULL;
+    uint32_t *distances = NULL;
     bool is_solved = false;
     *m = (td_matrix){0};
     *endless = SIZE_MAX;
     if (!has_paths && !is_large_and_branching(system)) return TD_OK;
     TRY(td_lay_out_system(arena, system, m, error));
-    ALLOCATE(arena, rings, m->size);
-    if (has_paths) TRY(close_loops(m, rings, endless, error));
-    if (has_paths || is_shallow(m, rings))
+    ALLOCATE(arena, distances, m->size);
+    if (has_paths) TRY(close_loops(m, distances, endless, error));
+    if (has_paths || is_shallow(m, distances))
         TRY(td_iterate(m, iteration_for(system), x, &is_solved, error));
     if (!is_solved) *m = (td_matrix){0};
     return is_solved || !has_paths
@@ -82,7 +81,7 @@ static td_status solve(const td_system *system, bool needs_all, double *x, size_
     td_matrix matrix;
     TRY(try_iteration(&arena, system, &matrix, x, endless, error));
     td_arena_clear(&arena);
-    return matrix.size ? TD_OK : td_eliminate(system, needs_all, x, endless, error);
+    return matrix.size ? TD_OK : td_solve_directly(system, needs_all, x, endless, error);
 }
 
 td_status td_solve_system(const td_system *system, double *x, size_t *endless, td_error *error) {

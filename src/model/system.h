@@ -19,8 +19,8 @@ typedef struct {
     double reward, share;
 } td_path_step;
 
-/* A lambda-return links a row to every later one, so its steps can take less room than its links.
- */
+/* Whole episodes, for lambda-returns. Such a return links a row to every later one of its episode,
+ * so listing the steps can take less room than listing the links. */
 typedef struct {
     td_path_step *steps;
     size_t count;
@@ -45,8 +45,8 @@ td_status td_solve_system(const td_system *system, double *x, size_t *endless, t
 td_status td_solve_finite_rows(const td_system *system, double *x, size_t *endless,
                                td_error *error);
 
-/* Solves to about three digits for each of `count` other vectors of rewards, in their place. They
- * are OpenMP tasks. */
+/* Solves for each of `count` other vectors of rewards, to about three digits, and overwrites each
+ * with its values. Each vector is an OpenMP task. */
 td_status td_solve_for_each(const td_system *system, double *rewards, size_t count,
                             td_error *error);
 
@@ -55,13 +55,8 @@ td_status td_solve_for_each(const td_system *system, double *rewards, size_t cou
  * number of visits to each row. Where the chain never leaks these are vast, and in proportion to
  * the share of time that it spends in each. */
 td_status td_count_visits(const td_system *system, double *visits, td_error *error);
-/* The same by iteration, for where elimination cannot finish. */
-td_status td_iterate_visits(const td_system *system, double *visits, td_error *error);
 
-/* What a row is divided by. Near the smallest double that has lost its digits, and gives NaN. */
-static inline double td_sound_total(double total) { return total > 1e-290 ? total : NAN; }
-
-/* A leak that every row is given, so that all visits are finite. */
-#define TD_LEAST_LEAK 1e-60
+/* A total near the smallest double has lost its digits, so dividing by it should give NaN. */
+static inline double td_divisor_or_nan(double total) { return total > 1e-290 ? total : NAN; }
 
 #endif
