@@ -1,4 +1,5 @@
 /* A person as the opponent. The dialogue is on stderr, so that stdout keeps the result. */
+#include "base/sort.h"
 #include "cli/cli.h"
 #include "model/model.h"
 
@@ -30,20 +31,18 @@ static void list_moves(const human *h, const td_choice *choice) {
     fputs(choice->count > MOST_LISTED ? " ...\n" : "\n", stderr);
 }
 
-static void give_hint(const human *h, const td_choice *choice) {
-    if (!choice->values) fputs("Hints come from a learner; play with --load.\n", stderr);
-    size_t last = 0;
-    for (size_t shown = 0; choice->values && shown < td_least(choice->count, HINTS); shown++) {
-        const double *v = choice->values;
-        size_t best = SIZE_MAX;
-        for (size_t i = 0; i < choice->count; i++)
-            if ((!shown || v[i] < v[last] || (v[i] == v[last] && i > last)) &&
-                (best == SIZE_MAX || v[i] > v[best]))
-                best = i;
-        if (best == SIZE_MAX) break;
-        fprintf(stderr, "  %+.3f  %s\n", v[best] + 0.0, move_name(h, choice, best).text);
-        last = best;
+static td_status give_hint(const human *h, const td_choice *choice, td_error *error) {
+    SCOPED_ARENA(scratch);
+    if (!choice->values) {
+        fputs("Hints come from a learner; play with --load.\n", stderr);
+        return TD_OK;
     }
+    uint32_t *order = NULL;
+    ALLOCATE(&scratch, order, choice->count);
+    td_rank_by_value(choice->values, choice->count, order);
+    for (const uint32_t *i = order; i < order + td_least(choice->count, HINTS); i++)
+        fprintf(stderr, "  %+.3f  %s\n", choice->values[*i] + 0.0, move_name(h, choice, *i).text);
+    return TD_OK;
 }
 
 static bool find_move(const human *h, const td_choice *choice, const char *text, size_t *chosen) {
@@ -74,7 +73,7 @@ static td_status choose(void *data, const td_choice *choice, size_t *chosen, td_
             text[--length] = '\0';
         if (strcasecmp(text, "quit") == 0) break;
         if (strcasecmp(text, "hint") == 0)
-            give_hint(h, choice);
+            TRY(give_hint(h, choice, error));
         else if (!*text || strcasecmp(text, "moves") == 0 || strcasecmp(text, "help") == 0)
             list_moves(h, choice);
         else if (find_move(h, choice, text, chosen))

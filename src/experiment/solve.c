@@ -215,7 +215,7 @@ static td_status note_unreachable_goal(const solution *s, td_error *error) {
     bool *reachable = NULL;
     TRY(td_find_reachable(s->arena, model, NULL, &reachable, error));
     for (size_t pair = 0; pair < model->pairs; pair++)
-        for (const td_edge *e = td_edges_begin(model, pair); e < td_edges_end(model, pair); e++)
+        EACH_EDGE (e, model, pair)
             if (reachable[model->state_of[pair]] && e->ends && is_goal(model, e->next))
                 return TD_OK;
     s->table->note = "the goal cannot be reached from the start";

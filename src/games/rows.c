@@ -39,22 +39,17 @@ td_status td_show_step(td_world_agent *a, const void *learned, td_error *error) 
                             agent->estimator ? learned : NULL, error);
 }
 
-static int best_first(const void *a, const void *b, void *values) {
-    const size_t i = *(const size_t *)a, j = *(const size_t *)b;
-    const double x = ((const double *)values)[i], y = ((const double *)values)[j];
-    return x > y ? -1 : x < y ? 1 : (i > j) - (i < j);
-}
-
 /* Actions keep their order; the moves of a world are ranked. */
 td_status td_show_choices(td_world_agent *a, const void *state, size_t chosen, td_error *error) {
     SCOPED_ARENA(scratch);
     const td_agent *agent = &a->agent;
-    size_t *order = NULL;
+    uint32_t *order = NULL;
     ALLOCATE(&scratch, order, a->list.count);
-    for (size_t i = 0; i < a->list.count; i++) order[i] = i;
     if (td_is_world(agent->plan->task.env))
-        td_sort(order, a->list.count, sizeof *order, best_first, a->values.items);
-    for (const size_t *i = order; i < order + a->list.count; i++) {
+        td_rank_by_value(a->values.items, a->list.count, order);
+    else
+        for (uint32_t i = 0; i < a->list.count; i++) order[i] = i;
+    for (const uint32_t *i = order; i < order + a->list.count; i++) {
         const td_choice_row row = {agent->episode,
                                    agent->length + 1,
                                    state_label(a, state),

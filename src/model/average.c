@@ -36,17 +36,11 @@ static td_status list_chain(averager *a, const double *policy, const bool *withi
         const uint32_t state = model->state_of[pair];
         if (!within[state] || !(policy[pair] > 0)) continue;
         a->reward[state] += policy[pair] * td_expect_reward(model, pair).mean;
-        for (const td_edge *e = td_edges_begin(model, pair); e < td_edges_end(model, pair); e++)
+        EACH_EDGE (e, model, pair)
             PUSH(a->arena, a->chain.links,
                  (td_link){state, e->next, policy[pair] * e->probability});
     }
     return TD_OK;
-}
-
-static int most_visited_first(const void *left, const void *right, void *time) {
-    const uint32_t i = *(const uint32_t *)left, j = *(const uint32_t *)right;
-    const double a = ((const double *)time)[i], b = ((const double *)time)[j];
-    return a != b ? (a < b) - (a > b) : (i > j) - (i < j);
 }
 
 /* The most visited state that has no class yet is recurrent, unless it leads to a known class. The
@@ -59,14 +53,14 @@ static td_status find_classes(averager *a, const double *policy, const bool *wit
     ALLOCATE(a->arena, order, model->states);
     ALLOCATE(a->arena, found, model->states);
     ALLOCATE(a->arena, is_seen, model->states);
-    for (uint32_t state = 0; state < model->states; state++) order[state] = state;
-    td_sort(order, model->states, sizeof *order, most_visited_first, a->time);
+    td_rank_by_value(a->time, model->states, order);
     for (const uint32_t *anchor = order; anchor < order + model->states; anchor++) {
         if (!within[*anchor] || is_seen[*anchor]) continue;
         const uint32_t number = (uint32_t)a->classes.count + 1;
         size_t count = 1;
         bool is_closed = true;
-        is_seen[ *found = *anchor] = true;
+        found[0] = *anchor;
+        is_seen[*anchor] = true;
         a->class_of[*anchor] = number;
         for (size_t i = 0; i < count; i++)
             for (size_t pair = model->first_pair[found[i]]; pair < model->first_pair[found[i] + 1];
@@ -111,8 +105,9 @@ static td_status mixes_too_slowly(td_error *error) {
                           "9 digits; use a --gamma");
 }
 
-/* Each step pays its state's reward, if there are any, less `offset`. Each anchor's value is less
- * its class's mean value so far, which is 0 at first. */
+/* Solves for the values when each step pays its state's `reward` (0 if that is NULL) minus
+ * `offset`. Each anchor is fixed at minus its class's mean value from the solution before, or at
+ * first 0, so a second solution has a mean of 0. */
 static td_status solve_from_anchors(averager *a, const double *reward, double offset, double *v,
                                     td_error *error) {
     td_system *system = &a->chain;
@@ -148,7 +143,7 @@ td_status td_evaluate_average(const td_model *model, const double *policy, const
     TRY(td_count_visits(&a.chain, a.time, error));
     TRY(find_classes(&a, policy, within, error));
     TRY(find_average(&a, average, error));
-    TRY(solve_from_anchors(&a, NULL, -1, v, error));
+    TRY(solve_from_anchors(&a, NULL, -1, v, error)); /* the expected steps to an anchor */
     const double longest_way = largest_of(v, model->states),
                  scale = largest_of(a.reward, model->states);
     TRY(solve_from_anchors(&a, a.reward, *average, v, error));

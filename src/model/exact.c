@@ -8,7 +8,7 @@
 
 td_expected_reward td_expect_reward(const td_model *model, size_t pair) {
     td_expected_reward r = {0, 0};
-    for (const td_edge *e = td_edges_begin(model, pair); e < td_edges_end(model, pair); e++) {
+    EACH_EDGE (e, model, pair) {
         r.mean += e->probability * e->reward;
         r.size += e->probability * fabs(e->reward);
     }
@@ -25,7 +25,7 @@ td_status td_evaluate_rewards(const td_model *model, const double *policy, const
         const uint32_t state = model->state_of[pair];
         if (!(policy[pair] > 0) || (within && !within[state])) continue;
         system.reward[state] += policy[pair] * reward[pair];
-        for (const td_edge *e = td_edges_begin(model, pair); e < td_edges_end(model, pair); e++) {
+        EACH_EDGE (e, model, pair) {
             const double chance = policy[pair] * e->probability;
             system.leak[state] += e->ends ? chance : chance * (1 - gamma);
             if (!e->ends) PUSH(&arena, system.links, (td_link){state, e->next, chance * gamma});
@@ -80,7 +80,7 @@ void td_sweep_values(const td_model *model, const double *policy, double gamma, 
 /* What rounding may have done to a pair's action value. */
 static double rounding_of(const td_model *model, size_t pair, double gamma, const double *v) {
     double size = 0;
-    for (const td_edge *e = td_edges_begin(model, pair); e < td_edges_end(model, pair); e++)
+    EACH_EDGE (e, model, pair)
         size += e->probability * (fabs(e->reward) + (e->ends ? 0 : gamma * fabs(v[e->next])));
     return 2e-13 * size;
 }

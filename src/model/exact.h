@@ -14,7 +14,7 @@
 static inline double td_action_value(const td_model *model, size_t pair, double gamma,
                                      const double *v) {
     double q = 0;
-    for (const td_edge *e = td_edges_begin(model, pair); e < td_edges_end(model, pair); e++)
+    EACH_EDGE (e, model, pair)
         q += e->probability * (e->reward + (e->ends ? 0 : gamma * v[e->next]));
     return q;
 }

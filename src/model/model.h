@@ -92,6 +92,10 @@ static inline const td_edge *td_edges_end(const td_model *model, size_t pair) {
     return td_edges_begin(model, pair + 1);
 }
 
+#define EACH_EDGE(edge, model, pair)                                                               \
+    for (const td_edge *(edge) = td_edges_begin(model, pair); (edge) < td_edges_end(model, pair);  \
+         (edge)++)
+
 static inline size_t td_draw_start(const td_model *model, td_rng *rng) {
     if (model->start_count == 1) return model->starts->next;
     return td_draw_edge(model->starts, model->start_count, td_random_bits(rng))->next;

@@ -1,5 +1,6 @@
-/* The optimal policy: a first policy with finite values, policy iteration, a closer look at actions
- * that nearly tie, and the soonest end among those that do. */
+/* The optimal policy, in four stages: a first policy with finite values; policy iteration; a more
+ * precise look at actions that nearly tie; and, of actions that do tie, the one that ends
+ * soonest. */
 #include "base/threads.h"
 #include "base/wide.h"
 #include "model/exact.h"
@@ -10,8 +11,8 @@
 
 enum { MOST_REFINEMENTS = 16 };
 
-/* Steps are counted with a slight discount, which caps the count where the solver still keeps its
- * digits. Never ending counts as half of that cap. */
+/* Steps to an ending are counted with a slight discount, so that no count is above this and the
+ * solver keeps its digits. Never ending counts as half of it. */
 static const double MOST_STEPS = 1e8;
 
 /* Marks the states that can go on for ever at no cost, and chooses the actions that do. At gamma 1
@@ -29,8 +30,9 @@ static td_status find_free_loops(const td_planner *p, bool *idle, td_error *erro
     return TD_OK;
 }
 
-/* Stops planning for the states that cannot avoid a trap, and bars the pairs that risk one. A trap
- * with a positive reward may be worth entering, so the states before it have no known value. */
+/* A trap is a state that is not `safe`: no ending can be reached from it. This stops planning for
+ * the states that cannot avoid a trap, and bars the pairs that risk one. A trap with a positive
+ * reward may be worth entering, so the states that can reach it have no known value. */
 static td_status avoid_traps(const td_planner *p, const bool *safe, td_error *error) {
     SCOPED_ARENA(arena);
     const td_model *model = p->model;
@@ -85,22 +87,18 @@ static td_status choose_first(const td_planner *p, td_error *error) {
     return TD_OK;
 }
 
-static bool is_open(const td_planner *p, size_t pair) {
-    return p->planned[p->model->state_of[pair]] && isfinite(p->reward[pair]);
-}
-
 static td_two_numbers count_near_ties(const void *planner, size_t from, size_t to) {
     const td_planner *p = planner;
     td_two_numbers count = {0, 0};
     for (size_t pair = from; pair < to; pair++)
-        count.first += is_open(p, pair) && !(p->policy[pair] > 0) && td_is_tied(p, pair);
+        count.first += td_is_open(p, pair) && !(p->policy[pair] > 0) && td_is_tied(p, pair);
     return count;
 }
 
 typedef struct {
     double value;
     double terms;  /* the size of what was added up */
-    double others; /* the size of the other states' values that it leans on */
+    double others; /* the size of the other states' values that it depends on */
 } advantage;
 
 /* q(s, a) - v(s) = r + sum of p [gamma v(s') - v(s)]. It is added up in wide numbers, so that large
@@ -110,7 +108,7 @@ static advantage advantage_of(const td_planner *p, size_t pair) {
     const double here = p->v[state];
     td_wide sum = {p->reward[pair], 0};
     double terms = fabs(sum.high), others = 0;
-    for (const td_edge *e = td_edges_begin(p->model, pair); e < td_edges_end(p->model, pair); e++) {
+    EACH_EDGE (e, p->model, pair) {
         const double gamma = e->ends ? 0 : p->gamma, next = e->ends ? 0 : p->v[e->next];
         const td_wide change = td_wide_plus(td_wide_times((td_wide){next, 0}, gamma), -here);
         sum = td_wide_sum(sum, td_wide_times(change, e->probability));
@@ -120,15 +118,16 @@ static advantage advantage_of(const td_planner *p, size_t pair) {
     return (advantage){td_narrow(sum), terms, others};
 }
 
-/* A gain too small to show in v can still add up over a long episode. With the advantages for
- * rewards the best policy is the same (Ng, Harada and Russell, 1999), and the values are what v
- * lacks. Those are tiny, and so is their rounding error. `fine` is the planner for that problem. */
+/* A gain too small to show in v can still add up over a long episode. So `fine` plans a second
+ * problem, whose rewards are the advantages. Its best policy is the same (Ng, Harada and Russell,
+ * 1999), and its values are the errors in v, which are so small that their own rounding error is
+ * negligible. */
 static td_status refine(const td_planner *p, const td_planner *fine, td_error *error) {
     const td_model *model = p->model;
     for (int pass = 0; pass < MOST_REFINEMENTS; pass++) {
         for (size_t pair = 0; pair < model->pairs; pair++) {
             fine->reward[pair] = -INFINITY;
-            if (!is_open(p, pair)) continue;
+            if (!td_is_open(p, pair)) continue;
             const advantage a = advantage_of(p, pair);
             /* Rounding the reward down keeps a loop of 0.1, 0.2 and -0.3 from paying for ever. */
             fine->reward[pair] = a.value - DBL_EPSILON * td_expect_reward(model, pair).size;
@@ -169,7 +168,7 @@ static td_status choose_soonest(const td_planner *p, const double *tied, uint32_
     TRY(td_find_ways_out(model, &p->entries, tied, steps.planned, choice, error));
     for (size_t pair = 0; pair < model->pairs; pair++) {
         steps.reward[pair] = tied[pair] > 0 ? -1 : -INFINITY;
-        for (const td_edge *e = td_edges_begin(model, pair); e < td_edges_end(model, pair); e++)
+        EACH_EDGE (e, model, pair)
             if (!e->ends && !steps.planned[e->next])
                 steps.reward[pair] -= e->probability * MOST_STEPS / 2;
     }
@@ -192,18 +191,13 @@ static td_status try_soonest(const td_planner *p, const double *tied, bool *take
                              td_error *error) {
     SCOPED_ARENA(arena);
     const size_t states = p->model->states, bytes = states * sizeof *p->choice;
-    td_planner trial = *p;
-    ALLOCATE(&arena, trial.choice, states);
-    ALLOCATE(&arena, trial.v, states);
-    memcpy(trial.choice, p->choice, bytes);
+    td_planner trial;
+    TRY(td_start_trial(&arena, p, &trial, error));
     TRY(choose_soonest(p, tied, trial.choice, error));
     *taken = memcmp(trial.choice, p->choice, bytes) == 0;
     if (*taken) return TD_OK;
 
-    size_t endless = SIZE_MAX;
-    td_write_policy(&trial);
-    TRY(td_evaluate_rewards(p->model, trial.policy, p->reward, p->gamma, p->planned, trial.v,
-                            &endless, error));
+    TRY(td_solve_choices(&trial, &(size_t){SIZE_MAX}, error));
     for (size_t state = 0; state < states; state++) {
         if (!p->planned[state]) continue;
         const advantage a = advantage_of(p, p->choice[state]);
@@ -215,8 +209,8 @@ static td_status try_soonest(const td_planner *p, const double *tied, bool *take
     return TD_OK;
 }
 
-/* 0.1 + 0.2 should tie with 0.3, so at first ties allow for the rounding of the model's numbers in
- * all that lies ahead. If that costs value, they allow only for the arithmetic's. */
+/* 0.1 + 0.2 should tie with 0.3, so ties first allow for rounding in the model's own numbers. If
+ * choosing among those ties loses value, they allow only for rounding in our arithmetic. */
 static td_status break_ties(const td_planner *p, const td_planner *fine, td_error *error) {
     SCOPED_ARENA(arena);
     const td_model *model = p->model;
@@ -225,7 +219,7 @@ static td_status break_ties(const td_planner *p, const td_planner *fine, td_erro
     ALLOCATE(&arena, tied, model->pairs);
     ALLOCATE(&arena, loose.slack, model->pairs);
     for (size_t pair = 0; pair < model->pairs; pair++) {
-        if (!is_open(p, pair)) continue;
+        if (!td_is_open(p, pair)) continue;
         const advantage a = advantage_of(p, pair),
                         best = advantage_of(p, p->choice[model->state_of[pair]]);
         loose.slack[pair] = 8 * DBL_EPSILON * (a.terms + a.others + best.terms + best.others);
@@ -234,7 +228,7 @@ static td_status break_ties(const td_planner *p, const td_planner *fine, td_erro
     bool taken = false;
     for (size_t i = 0; !taken && i < COUNT_OF(judges); i++) {
         for (size_t pair = 0; pair < model->pairs; pair++)
-            tied[pair] = is_open(p, pair) && td_is_tied(judges[i], pair);
+            tied[pair] = td_is_open(p, pair) && td_is_tied(judges[i], pair);
         TRY(try_soonest(p, tied, &taken, error));
     }
     return TD_OK;

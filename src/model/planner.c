@@ -25,20 +25,18 @@ td_status td_open_planner(td_arena *arena, const td_model *model, td_planner *p,
     return td_find_entries(arena, model, &p->entries, error);
 }
 
-#define EACH_EDGE(k, p, pair)                                                                      \
-    for (size_t(k) = (p)->model->first_edge[pair], last = (p)->model->first_edge[(pair) + 1];      \
-         (k) < last; (k)++)
-
 static inline double action_value(const td_planner *p, size_t pair) {
     double next = 0;
-    EACH_EDGE (k, p, pair) next += p->chance[k] * p->v[p->next[k]];
+    for (size_t k = p->model->first_edge[pair], end = p->model->first_edge[pair + 1]; k < end; k++)
+        next += p->chance[k] * p->v[p->next[k]];
     return p->reward[pair] + p->gamma * next;
 }
 
 /* A bound on what the errors in v and in rounding do to a pair's action value. */
 static double noise(const td_planner *p, size_t pair) {
     double next = 0;
-    EACH_EDGE (k, p, pair) next += p->chance[k] * fabs(p->v[p->next[k]]);
+    for (size_t k = p->model->first_edge[pair], end = p->model->first_edge[pair + 1]; k < end; k++)
+        next += p->chance[k] * fabs(p->v[p->next[k]]);
     return 1e-12 * (fabs(p->reward[pair]) + p->gamma * next) + 1e-300;
 }
 
@@ -59,13 +57,25 @@ void td_write_policy(const td_planner *p) {
         p->policy[pair] = p->choice[p->model->state_of[pair]] == pair;
 }
 
+td_status td_start_trial(td_arena *arena, const td_planner *p, td_planner *trial, td_error *error) {
+    *trial = *p;
+    ALLOCATE(arena, trial->choice, p->model->states);
+    ALLOCATE(arena, trial->v, p->model->states);
+    memcpy(trial->choice, p->choice, p->model->states * sizeof *p->choice);
+    return TD_OK;
+}
+
+td_status td_solve_choices(const td_planner *p, size_t *endless, td_error *error) {
+    td_write_policy(p);
+    return td_evaluate_rewards(p->model, p->policy, p->reward, p->gamma, p->planned, p->v, endless,
+                               error);
+}
+
 td_status td_evaluate_choices(const td_planner *p, td_error *error) {
     SCOPED_ARENA(arena);
     const td_model *model = p->model;
     size_t endless = SIZE_MAX;
-    td_write_policy(p);
-    TRY(td_evaluate_rewards(model, p->policy, p->reward, p->gamma, p->planned, p->v, &endless,
-                            error));
+    TRY(td_solve_choices(p, &endless, error));
     if (endless == SIZE_MAX) return TD_OK;
 
     /* Improvement closes a loop only if it gains, so any state that can get there is worth +inf. */
@@ -98,8 +108,8 @@ static double improve_state(const td_planner *p, size_t state, bool *changed) {
     return best;
 }
 
-/* What is left when rewards cancel would look like a gain. */
-static double without_dust(const td_planner *p, size_t state, double value) {
+/* Where rewards cancel, the rounding error that is left would look like a gain. */
+static double zero_if_cancelled(const td_planner *p, size_t state, double value) {
     return fabs(value) > 8e-15 * fabs(p->reward[p->choice[state]]) ? value : 0;
 }
 
@@ -121,9 +131,9 @@ static td_two_numbers sweep_states(const void *data, size_t from, size_t to) {
         bool changed = false;
         s->next[state] = p->v[state];
         if (!p->planned[state]) continue;
-        s->next[state] = without_dust(p, state,
-                                      s->has_changed ? improve_state(p, state, &changed)
-                                                     : action_value(p, p->choice[state]));
+        s->next[state] = zero_if_cancelled(p, state,
+                                           s->has_changed ? improve_state(p, state, &changed)
+                                                          : action_value(p, p->choice[state]));
         if (changed) s->has_changed[state] = true;
         changes += changed;
         const double change = s->next[state] - p->v[state];
@@ -134,7 +144,7 @@ static td_two_numbers sweep_states(const void *data, size_t from, size_t to) {
 }
 
 /* Gives the spread of the change in value: its standard deviation. */
-static double sweep_together(sweep s) {
+static double sweep_in_parallel(sweep s) {
     const size_t states = s.planner->model->states;
     size_t planned = 0;
     for (size_t state = 0; state < states; state++) planned += s.planner->planned[state];
@@ -151,9 +161,9 @@ static double sweep_together(sweep s) {
 static bool settle_by_mixing(sweep s, double spread) {
     while (*s.changes) {
         for (int i = 1; i < SWEEPS_PER_IMPROVEMENT; i++)
-            sweep_together((sweep){s.planner, s.next, NULL, s.changes});
+            sweep_in_parallel((sweep){s.planner, s.next, NULL, s.changes});
         const double before = spread;
-        spread = sweep_together(s);
+        spread = sweep_in_parallel(s);
         if (!(spread * FAST_SHRINKAGE < before)) return false;
     }
     return true;
@@ -169,18 +179,16 @@ static td_status start_sweeps(td_arena *arena, const td_planner *p, sweep *s, td
 
 td_status td_guess_choices(const td_planner *p, td_error *error) {
     SCOPED_ARENA(arena);
-    td_planner trial = *p;
+    td_planner trial;
     sweep s;
-    const size_t bytes = p->model->states * sizeof *p->choice;
-    ALLOCATE(&arena, trial.choice, p->model->states);
-    ALLOCATE(&arena, trial.v, p->model->states);
-    memcpy(trial.choice, p->choice, bytes);
+    TRY(td_start_trial(&arena, p, &trial, error));
     TRY(start_sweeps(&arena, &trial, &s, error));
-    if (settle_by_mixing(s, sweep_together(s))) memcpy(p->choice, trial.choice, bytes);
+    if (settle_by_mixing(s, sweep_in_parallel(s)))
+        memcpy(p->choice, trial.choice, p->model->states * sizeof *p->choice);
     return TD_OK;
 }
 
-/* Value iteration in place, to and fro, which carries a gain far in one sweep. */
+/* Value iteration in place, in alternate directions, so that one sweep carries a gain far. */
 static void sweep_in_place(const td_planner *p, int most, bool *has_changed) {
     const size_t states = p->model->states;
     for (int count = 0, last_change = 0; count < most && count - last_change <= QUIET_SWEEPS;
@@ -189,16 +197,17 @@ static void sweep_in_place(const td_planner *p, int most, bool *has_changed) {
             const size_t state = count % 2 ? i : states - 1 - i;
             bool changed = false;
             if (p->planned[state])
-                p->v[state] = without_dust(p, state, improve_state(p, state, &changed));
+                p->v[state] = zero_if_cancelled(p, state, improve_state(p, state, &changed));
             if (!changed) continue;
             has_changed[state] = true;
             last_change = count;
         }
 }
 
-/* Where a gain creeps along a chain, a few states in each round, the whole chain may do best to
- * head for it. This tries that policy, and takes its choice wherever its value is higher. The
- * mixture is at least as good as both (Chang, Givan and Chong, 2004). */
+/* Improvement can creep along a chain, a few states in each round, when the whole chain would do
+ * best to head for the states that are improving. This evaluates the policy that does so, and takes
+ * its choice wherever its value is higher. The mixture is at least as good as both policies (Chang,
+ * Givan and Chong, 2004). */
 static td_status try_short_cut(const td_planner *p, const bool *has_changed, td_error *error) {
     SCOPED_ARENA(arena);
     const td_model *model = p->model;
@@ -209,19 +218,14 @@ static td_status try_short_cut(const td_planner *p, const bool *has_changed, td_
         if (has_changed[state]) frontier = fmax(frontier, p->v[state]);
     for (size_t state = 0; state < model->states; state++)
         is_goal[state] = p->planned[state] && p->v[state] >= frontier;
-    td_planner trial = *p;
-    ALLOCATE(&arena, trial.choice, model->states);
-    ALLOCATE(&arena, trial.v, model->states);
-    memcpy(trial.choice, p->choice, model->states * sizeof *p->choice);
+    td_planner trial;
+    TRY(td_start_trial(&arena, p, &trial, error));
     double *allowed = p->policy;
-    for (size_t pair = 0; pair < model->pairs; pair++)
-        allowed[pair] = p->planned[model->state_of[pair]] && isfinite(p->reward[pair]);
+    for (size_t pair = 0; pair < model->pairs; pair++) allowed[pair] = td_is_open(p, pair);
     TRY(td_find_ways_to(model, &p->entries, allowed, is_goal, trial.choice, error));
-    td_write_policy(&trial);
-    size_t endless = SIZE_MAX;
+
     /* A policy whose values cannot be found is just not taken. */
-    const bool is_known = td_evaluate_rewards(model, p->policy, p->reward, p->gamma, p->planned,
-                                              trial.v, &endless, error) == TD_OK;
+    const bool is_known = td_solve_choices(&trial, &(size_t){SIZE_MAX}, error) == TD_OK;
     bool is_taken = false;
     for (size_t state = 0; is_known && state < model->states; state++) {
         const uint32_t pair = trial.choice[state];
@@ -236,7 +240,7 @@ static td_status try_short_cut(const td_planner *p, const bool *has_changed, td_
     return TD_OK;
 }
 
-/* Sweeps between the exact evaluations cut their number. */
+/* Sweeps between the exact evaluations make fewer of those needed. */
 td_status td_iterate_policy(const td_planner *p, td_error *error) {
     SCOPED_ARENA(arena);
     const size_t states = p->model->states;
@@ -249,7 +253,7 @@ td_status td_iterate_policy(const td_planner *p, td_error *error) {
         if (creeps && round % ROUNDS_PER_SHORT_CUT == 0)
             TRY(try_short_cut(p, s.has_changed, error));
         memset(s.has_changed, 0, states * sizeof *s.has_changed);
-        const double spread = sweep_together(s);
+        const double spread = sweep_in_parallel(s);
         if (!*s.changes) return TD_OK;
         creeps = *s.changes >= last_changes;
         last_changes = *s.changes;

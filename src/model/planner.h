@@ -5,10 +5,13 @@
 
 #include "model/reach.h"
 
+#include <math.h>
+
 typedef struct {
     const td_model *model;
     td_entries entries;
-    /* The model's edges again, packed, as sweeps wait on memory. An ending has a chance of 0. */
+    /* A compact copy of the model's edges, as memory limits a sweep's speed. Endings have chance
+     * 0. */
     uint32_t *next;
     double *chance;
 
@@ -25,10 +28,20 @@ typedef struct {
 /* Fills in what follows from the model alone. */
 td_status td_open_planner(td_arena *arena, const td_model *model, td_planner *p, td_error *error);
 
+/* Whether the pair may be chosen. */
+static inline bool td_is_open(const td_planner *p, size_t pair) {
+    return p->planned[p->model->state_of[pair]] && isfinite(p->reward[pair]);
+}
+
 /* Writes `choice` into `policy`. */
 void td_write_policy(const td_planner *p);
 
-/* Finds `v` for the present choices. States that can be paid for ever stop being planned. */
+/* A copy of the planner with its own choices and values, for trying another policy. */
+td_status td_start_trial(td_arena *arena, const td_planner *p, td_planner *trial, td_error *error);
+
+/* Finds `policy` and `v` for the present choices. `endless` is as in td_evaluate_rewards. */
+td_status td_solve_choices(const td_planner *p, size_t *endless, td_error *error);
+/* The same, but states that can be paid for ever stop being planned, or fail if they are needed. */
 td_status td_evaluate_choices(const td_planner *p, td_error *error);
 
 /* With gamma below 1, makes choices that are likely to be the best, if that is quick. */

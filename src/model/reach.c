@@ -16,7 +16,7 @@ td_status td_find_reachable(td_arena *arena, const td_model *model, const double
         for (size_t pair = model->first_pair[found[i]]; pair < model->first_pair[found[i] + 1];
              pair++) {
             if (policy && !(policy[pair] > 0)) continue;
-            for (const td_edge *e = td_edges_begin(model, pair); e < td_edges_end(model, pair); e++)
+            EACH_EDGE (e, model, pair)
                 if (!e->ends && !seen[e->next]) seen[found[count++] = e->next] = true;
         }
     *reachable = seen;
@@ -32,7 +32,7 @@ td_status td_find_entries(td_arena *arena, const td_model *model, td_entries *en
         if (!e->ends) first[e->next + 2]++;
     for (size_t state = 0; state < model->states; state++) first[state + 2] += first[state + 1];
     for (uint32_t pair = 0; pair < model->pairs; pair++)
-        for (const td_edge *e = td_edges_begin(model, pair); e < td_edges_end(model, pair); e++)
+        EACH_EDGE (e, model, pair)
             if (!e->ends) entries->pairs[first[e->next + 1]++] = pair;
     return TD_OK;
 }
@@ -53,8 +53,7 @@ static void consider(search *s, uint32_t state) {
          pair++) {
         if (s->allowed && !(s->allowed[pair] > 0)) continue;
         double nearer = 0;
-        for (const td_edge *e = td_edges_begin(s->model, pair); e < td_edges_end(s->model, pair);
-             e++)
+        EACH_EDGE (e, s->model, pair)
             if (e->ends ? s->counts_endings : s->safe[e->next]) nearer += e->probability;
         if (nearer > best * (1 + 1e-9)) {
             best = nearer;

@@ -69,7 +69,7 @@ static double worth_of(const td_edge *edge, const double *v) {
 static const td_edge *likeliest_edge(const td_model *model, size_t pair, const double *v,
                                      const bool *seen) {
     const td_edge *best = NULL;
-    for (const td_edge *e = td_edges_begin(model, pair); e < td_edges_end(model, pair); e++) {
+    EACH_EDGE (e, model, pair) {
         if (!e->ends && seen[e->next]) continue;
         if (!best || e->probability > best->probability + 1e-9 ||
             (e->probability > best->probability - 1e-9 && worth_of(e, v) > worth_of(best, v)))
