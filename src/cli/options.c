@@ -1,5 +1,5 @@
-/* How the text of each kind of option is read, and the options that are the program's own. The
- * library's are in experiment/options.c, and it checks what the values mean together. */
+/* Reading the text of each kind of option into its field. The library checks what the values mean
+ * together. */
 #include "base/number.h"
 #include "cli/request.h"
 #include "io/saved.h"
@@ -9,28 +9,37 @@
 
 enum { LONGEST_LIST = 100000 };
 
+/* An option as it was typed, and where its value goes. */
+typedef struct {
+    const td_option *option;
+    const char *text;
+    char *rest; /* a copy of the text, for a reader to cut up */
+    request *request;
+    void *field;
+} argument;
+
 static void *field_of(const td_option *option, request *r) { return (char *)r + option->offset; }
 
-static td_status read_flag(const td_option *option, const char *text, request *r, td_error *error) {
-    *(bool *)field_of(option, r) = true;
+static td_status read_flag(argument a, td_error *error) {
+    *(bool *)a.field = true;
     return TD_OK;
 }
 
-static td_status read_text(const td_option *option, const char *text, request *r, td_error *error) {
-    *(const char **)field_of(option, r) = text;
-    return *text ? TD_OK : td_misuse(error, "the value is empty; give %s", option->argument);
+static td_status read_text(argument a, td_error *error) {
+    *(const char **)a.field = a.text;
+    return *a.text ? TD_OK : td_misuse(error, "the value is empty; give %s", a.option->argument);
 }
 
-static td_status read_count(const td_option *option, const char *text, request *r,
-                            td_error *error) {
+static td_status read_count(argument a, td_error *error) {
     double number = 0;
-    TRY(td_parse_number(text, true, option->least,
-                        option->most > 0 ? option->most : TD_LARGEST_WHOLE, &number, error));
-    *(uint64_t *)field_of(option, r) = (uint64_t)number;
+    TRY(td_parse_number(a.text, true, a.option->least,
+                        a.option->most > 0 ? a.option->most : TD_LARGEST_WHOLE, &number, error));
+    *(uint64_t *)a.field = (uint64_t)number;
     return TD_OK;
 }
 
-/* The library says why a command refuses a choice. An unknown one is offered only the others. */
+/* Any known choice is accepted here, so that the library can say why a command refuses it. The
+ * message for an unknown choice lists only those that the command takes. */
 static td_status find_choice(const td_option *option, const char *what, const char *text,
                              const request *r, size_t *index, td_error *error) {
     if (td_look_up(what, text, option->names, index, error) == TD_OK) return TD_OK;
@@ -38,10 +47,10 @@ static td_status find_choice(const td_option *option, const char *what, const ch
     return td_look_up(what, text, choices.names, index, error);
 }
 
-static td_status read_name(const td_option *option, const char *text, request *r, td_error *error) {
+static td_status read_name(argument a, td_error *error) {
     size_t index = 0;
-    TRY(find_choice(option, "value", text, r, &index, error));
-    *(unsigned *)field_of(option, r) = (unsigned)index; /* an enum */
+    TRY(find_choice(a.option, "value", a.text, a.request, &index, error));
+    *(unsigned *)a.field = (unsigned)index; /* an enum */
     return TD_OK;
 }
 
@@ -97,26 +106,17 @@ static td_status add_numbers(const td_option *option, char *item, td_arena *aren
     return TD_OK;
 }
 
-static td_status copy_of(request *r, const char *text, char **copy, td_error *error) {
-    NEED(*copy = td_format(r->arena, "%s", text));
-    return TD_OK;
-}
-
-static td_status read_number(const td_option *option, const char *text, request *r,
-                             td_error *error) {
+static td_status read_number(argument a, td_error *error) {
     double *number = NULL;
-    ALLOCATE(r->arena, number, 1);
-    *(td_numbers *)field_of(option, r) = (td_numbers){number, 1};
-    return td_parse_number(text, false, option->least, option->most, number, error);
+    ALLOCATE(a.request->arena, number, 1);
+    *(td_numbers *)a.field = (td_numbers){number, 1};
+    return td_parse_number(a.text, false, a.option->least, a.option->most, number, error);
 }
 
-static td_status read_numbers(const td_option *option, const char *text, request *r,
-                              td_error *error) {
+static td_status read_numbers(argument a, td_error *error) {
     td_doubles list = {0};
-    char *rest = NULL;
-    TRY(copy_of(r, text, &rest, error));
-    while (rest) TRY(add_numbers(option, strsep(&rest, ","), r->arena, &list, error));
-    *(td_numbers *)field_of(option, r) = (td_numbers){list.items, list.count};
+    while (a.rest) TRY(add_numbers(a.option, strsep(&a.rest, ","), a.request->arena, &list, error));
+    *(td_numbers *)a.field = (td_numbers){list.items, list.count};
     return TD_OK;
 }
 
@@ -141,17 +141,14 @@ static bool read_average(const char *item, td_alpha *alpha) {
 
 typedef VECTOR(td_alpha) step_sizes;
 
-static td_status read_step_sizes(const td_option *option, const char *text, request *r,
-                                 step_sizes *alphas, td_error *error) {
+static td_status read_step_sizes(argument a, step_sizes *alphas, td_error *error) {
     td_doubles sizes = {0};
-    char *rest = NULL;
-    TRY(copy_of(r, text, &rest, error));
-    while (rest) {
-        char *item = strsep(&rest, ",");
+    while (a.rest) {
+        char *item = strsep(&a.rest, ",");
         const size_t known = sizes.count;
         td_alpha alpha;
         if (read_average(item, &alpha)) {
-            PUSH(r->arena, *alphas, alpha);
+            PUSH(a.request->arena, *alphas, alpha);
             continue;
         }
         if (!strchr(item, ':') && !td_read_typed_number(item, &(double){0}))
@@ -159,87 +156,81 @@ static td_status read_step_sizes(const td_option *option, const char *text, requ
                 error,
                 "'%.60s' is not a finite number, 1/n, A/(B+n) or 1/n^P, the forms that %s "
                 "takes; use one of those%s",
-                item, option->name,
-                r->command == FIT ? "" : ", or a schedule such as --anneal alpha=0:1,500:0.1");
-        TRY(add_numbers(option, item, r->arena, &sizes, error));
+                item, a.option->name,
+                a.request->command == FIT ? ""
+                                          : ", or a schedule such as --anneal alpha=0:1,500:0.1");
+        TRY(add_numbers(a.option, item, a.request->arena, &sizes, error));
         for (size_t i = known; i < sizes.count; i++)
-            PUSH(r->arena, *alphas, (td_alpha){.size = sizes.items[i]});
+            PUSH(a.request->arena, *alphas, (td_alpha){.size = sizes.items[i]});
     }
     return TD_OK;
 }
 
-static td_status read_alphas(const td_option *option, const char *text, request *r,
-                             td_error *error) {
+static td_status read_alphas(argument a, td_error *error) {
     step_sizes alphas = {0};
-    TRY(read_step_sizes(option, text, r, &alphas, error));
-    r->options.alphas = alphas.items;
-    r->options.alpha_count = alphas.count;
+    TRY(read_step_sizes(a, &alphas, error));
+    a.request->options.alphas = alphas.items;
+    a.request->options.alpha_count = alphas.count;
     return TD_OK;
 }
 
-/* Epsilon takes the same forms as alpha, and the library keeps the numbers apart from the rest. */
-static td_status read_epsilons(const td_option *option, const char *text, request *r,
-                               td_error *error) {
+/* Epsilon takes the same forms as alpha, but constant and falling epsilons have separate fields. */
+static td_status read_epsilons(argument a, td_error *error) {
     step_sizes all = {0}, falling = {0};
     td_doubles numbers = {0};
-    TRY(read_step_sizes(option, text, r, &all, error));
+    TRY(read_step_sizes(a, &all, error));
     for (size_t i = 0; i < all.count; i++)
         if (all.items[i].averages)
-            PUSH(r->arena, falling, all.items[i]);
+            PUSH(a.request->arena, falling, all.items[i]);
         else
-            PUSH(r->arena, numbers, all.items[i].size);
-    r->options.epsilon = (td_numbers){numbers.items, numbers.count};
-    r->options.falling_epsilons = falling.items;
-    r->options.falling_epsilon_count = falling.count;
+            PUSH(a.request->arena, numbers, all.items[i].size);
+    a.request->options.epsilon = (td_numbers){numbers.items, numbers.count};
+    a.request->options.falling_epsilons = falling.items;
+    a.request->options.falling_epsilon_count = falling.count;
     return TD_OK;
 }
 
-static td_status read_methods(const td_option *option, const char *text, request *r,
-                              td_error *error) {
+static td_status read_methods(argument a, td_error *error) {
     VECTOR(td_method) methods = {0};
-    char *rest = NULL;
-    TRY(copy_of(r, text, &rest, error));
-    while (rest) {
+    while (a.rest) {
         size_t index = 0;
-        TRY(find_choice(option, "method", strsep(&rest, ","), r, &index, error));
-        PUSH(r->arena, methods, (td_method)index);
+        TRY(find_choice(a.option, "method", strsep(&a.rest, ","), a.request, &index, error));
+        PUSH(a.request->arena, methods, (td_method)index);
     }
-    r->options.methods = methods.items;
-    r->options.method_count = methods.count;
+    a.request->options.methods = methods.items;
+    a.request->options.method_count = methods.count;
     return TD_OK;
 }
 
-/* A name, or the option's next form: a file. */
-static td_status read_policy(const td_option *option, const char *text, request *r,
-                             td_error *error) {
-    const char **file = field_of(option + 1, r);
-    *(unsigned *)field_of(option, r) = 0;
+/* A policy's name, or else a file, whose field is in the next row of the option table. */
+static td_status read_policy(argument a, td_error *error) {
+    const td_option *file_form = a.option + 1;
+    const char **file = field_of(file_form, a.request);
+    *(unsigned *)a.field = 0;
     *file = NULL;
-    if (read_name(option, text, r, error) == TD_OK) return TD_OK;
-    *file = text;
-    if (strpbrk(text, "./") || access(text, F_OK) == 0) return TD_OK;
-    return td_applies(option + 1, r->command) ? td_misuse(error, "%s, or a file", error->message)
-                                              : TD_USAGE;
+    if (read_name(a, error) == TD_OK) return TD_OK;
+    *file = a.text;
+    if (strpbrk(a.text, "./") || access(a.text, F_OK) == 0) return TD_OK;
+    return td_applies(file_form, a.request->command)
+               ? td_misuse(error, "%s, or a file", error->message)
+               : TD_USAGE;
 }
 
 /* A name, and perhaps a colon and a state. */
-static td_status read_measure(const td_option *option, const char *text, request *r,
-                              td_error *error) {
-    char *rest = NULL;
-    TRY(copy_of(r, text, &rest, error));
-    TRY(read_name(option, strsep(&rest, ":"), r, error));
-    r->options.measured_state = rest;
+static td_status read_measure(argument a, td_error *error) {
+    a.text = strsep(&a.rest, ":");
+    TRY(read_name(a, error));
+    a.request->options.measured_state = a.rest;
     return TD_OK;
 }
 
-static td_status read_texts(const td_option *option, const char *text, request *r,
-                            td_error *error) {
-    const char *const **field = field_of(option, r), **longer = NULL;
+static td_status read_texts(argument a, td_error *error) {
+    const char *const **field = a.field, **longer = NULL;
     size_t count = 0;
     while (*field && (*field)[count]) count++;
-    ALLOCATE(r->arena, longer, count + 2);
+    ALLOCATE(a.request->arena, longer, count + 2);
     for (size_t i = 0; i < count; i++) longer[i] = (*field)[i];
-    longer[count] = text;
+    longer[count] = a.text;
     *field = longer;
     return TD_OK;
 }
@@ -253,74 +244,38 @@ static td_status add_pair(char *item, td_arena *arena, td_doubles *list, td_erro
     return td_parse_number(item, false, 0, 0, &list->items[list->count++], error);
 }
 
-static td_status read_schedule(const td_option *option, const char *text, request *r,
-                               td_error *error) {
-    td_numbers *const schedules[] = {&r->options.anneal_alpha, &r->options.anneal_epsilon,
-                                     &r->options.anneal_temperature};
+static td_status read_schedule(argument a, td_error *error) {
+    td_numbers *const schedules[] = {&a.request->options.anneal_alpha,
+                                     &a.request->options.anneal_epsilon,
+                                     &a.request->options.anneal_temperature};
     td_doubles points = {0};
     size_t index = 0;
-    char *rest = NULL;
-    TRY(copy_of(r, text, &rest, error));
-    TRY(td_look_up("schedule", strsep(&rest, "="),
+    TRY(td_look_up("schedule", strsep(&a.rest, "="),
                    (const char *[]){"alpha", "epsilon", "temperature", NULL}, &index, error));
-    if (!rest)
-        return td_misuse(error, "'%.60s' has no points; write it like %.60s=0:0.5,300:0.1", text,
-                         text);
-    while (rest) TRY(add_pair(strsep(&rest, ","), r->arena, &points, error));
+    if (!a.rest)
+        return td_misuse(error, "'%.60s' has no points; write it like %.60s=0:0.5,300:0.1", a.text,
+                         a.text);
+    while (a.rest) TRY(add_pair(strsep(&a.rest, ","), a.request->arena, &points, error));
     *schedules[index] = (td_numbers){points.items, points.count};
     return TD_OK;
 }
 
-static td_status read_range(const td_option *option, const char *text, request *r,
-                            td_error *error) {
+static td_status read_range(argument a, td_error *error) {
     td_doubles ends = {0};
-    char *copy = NULL;
-    TRY(copy_of(r, text, &copy, error));
-    TRY(add_pair(copy, r->arena, &ends, error));
-    r->y_range = (td_numbers){ends.items, ends.count};
+    TRY(add_pair(a.rest, a.request->arena, &ends, error));
+    a.request->y_range = (td_numbers){ends.items, ends.count};
     return ends.items[0] < ends.items[1]
                ? TD_OK
-               : td_misuse(error, "'%.60s' does not rise; write LOW:HIGH", text);
+               : td_misuse(error, "'%.60s' does not rise; write LOW:HIGH", a.text);
 }
 
-static td_status read_plot(const td_option *option, const char *text, request *r, td_error *error) {
-    r->plots = true;
-    r->picture = text;
+static td_status read_plot(argument a, td_error *error) {
+    a.request->plots = true;
+    a.request->picture = a.text;
     return TD_OK;
 }
 
-enum { R = 1 << REPRODUCE, TABLES = (1 << LIST) - 1, ALL = (1 << COMMAND_COUNT) - 1 };
-
-#define TAKES(what, field) .kind = TD_TAKES_##what, .offset = offsetof(request, field)
-
-static const td_option OWN_OPTIONS[] = {
-    {"set", "NAME=VALUE", ALL & ~R, TD_ON_BASICS,
-     "a parameter of the problem, as 'tdpredict list' shows; repeat it for each",
-     TAKES(TEXTS, settings)},
-    {"explain", NULL, R, TD_ON_BASICS, "print the plain commands, and run nothing",
-     TAKES(NOTHING, explain)},
-    {"part", "N", R, TD_ON_BASICS, "only the Nth table", TAKES(COUNT, part), .least = 1,
-     .most = 100},
-    {"format", "KIND", TABLES, TD_ON_RESULTS,
-     "of the output; default csv, and gnuplot is a whole script", TAKES(CHOICE, format),
-     .names = (const char *const[]){"", "csv", "gnuplot", "text", NULL}},
-    {"plot", "[=FILE]", TABLES, TD_ON_PLOTS,
-     "draw with gnuplot, in the terminal or to a .png, .svg or .pdf", TAKES(TEXT, picture)},
-    {"yrange", "LOW:HIGH", TABLES, TD_ON_PLOTS, "the plot's vertical range",
-     TAKES(NUMBERS, y_range)},
-    {"logscale", "AXES", TABLES, TD_ON_PLOTS, "the plot's logarithmic axes",
-     TAKES(CHOICE, logscale), .names = (const char *const[]){"", "x", "y", "xy", NULL}},
-    {"help", NULL, ALL, TD_ON_RUNNING, "show this help", TAKES(NOTHING, help)},
-    {"version", NULL, ALL, TD_ON_RUNNING, "show the version", TAKES(NOTHING, version)},
-};
-
-const td_option *option_at(size_t index) {
-    for (const td_option *option = td_option_table; option->name; option++)
-        if (option->help && !index--) return option;
-    return index < COUNT_OF(OWN_OPTIONS) ? &OWN_OPTIONS[index] : NULL;
-}
-
-typedef td_status reader(const td_option *option, const char *text, request *r, td_error *error);
+typedef td_status reader(argument a, td_error *error);
 
 static reader *reader_of(const td_option *option) {
     static reader *const by_kind[] = {
@@ -343,7 +298,10 @@ static reader *reader_of(const td_option *option) {
 
 td_status apply_option(request *r, given_option given, td_error *error) {
     PUSH(r->arena, r->given, given);
-    const td_status status = reader_of(given.option)(given.option, given.text, r, error);
+    char *copy = td_format(r->arena, "%s", given.text ? given.text : "");
+    NEED(copy);
+    const argument a = {given.option, given.text, copy, r, field_of(given.option, r)};
+    const td_status status = reader_of(given.option)(a, error);
     const char *hint = given.option->hint;
     if (status != TD_OK)
         td_set_message(error, "--%s: %s%s%s", given.option->name, error->message, hint ? "; " : "",

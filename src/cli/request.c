@@ -53,6 +53,38 @@ const char *const TOPICS[TD_TOPIC_COUNT] = {[TD_ON_BASICS] = "Basics",
                                             [TD_ON_GAMES] = "Games",
                                             [TD_ON_RUNNING] = "Running and saving"};
 
+enum { R = 1 << REPRODUCE, TABLES = (1 << LIST) - 1, ALL = (1 << COMMAND_COUNT) - 1 };
+
+#define TAKES(what, field) .kind = TD_TAKES_##what, .offset = offsetof(request, field)
+
+/* The library's options are in experiment/options.c. */
+static const td_option OWN_OPTIONS[] = {
+    {"set", "NAME=VALUE", ALL & ~R, TD_ON_BASICS,
+     "a parameter of the problem, as 'tdpredict list' shows; repeat it for each",
+     TAKES(TEXTS, settings)},
+    {"explain", NULL, R, TD_ON_BASICS, "print the plain commands, and run nothing",
+     TAKES(NOTHING, explain)},
+    {"part", "N", R, TD_ON_BASICS, "only the Nth table", TAKES(COUNT, part), .least = 1,
+     .most = 100},
+    {"format", "KIND", TABLES, TD_ON_RESULTS,
+     "of the output; default csv, and gnuplot is a whole script", TAKES(CHOICE, format),
+     .names = (const char *const[]){"", "csv", "gnuplot", "text", NULL}},
+    {"plot", "[=FILE]", TABLES, TD_ON_PLOTS,
+     "draw with gnuplot, in the terminal or to a .png, .svg or .pdf", TAKES(TEXT, picture)},
+    {"yrange", "LOW:HIGH", TABLES, TD_ON_PLOTS, "the plot's vertical range",
+     TAKES(NUMBERS, y_range)},
+    {"logscale", "AXES", TABLES, TD_ON_PLOTS, "the plot's logarithmic axes",
+     TAKES(CHOICE, logscale), .names = (const char *const[]){"", "x", "y", "xy", NULL}},
+    {"help", NULL, ALL, TD_ON_RUNNING, "show this help", TAKES(NOTHING, help)},
+    {"version", NULL, ALL, TD_ON_RUNNING, "show the version", TAKES(NOTHING, version)},
+};
+
+const td_option *option_at(size_t index) {
+    for (const td_option *option = td_option_table; option->name; option++)
+        if (option->help && !index--) return option;
+    return index < COUNT_OF(OWN_OPTIONS) ? &OWN_OPTIONS[index] : NULL;
+}
+
 const td_env_type *builtin_named(const char *word) {
     size_t i = 0;
     while (td_builtin(i) && strcasecmp(word, td_builtin(i)->name) != 0) i++;

@@ -45,7 +45,8 @@ typedef struct {
     const char *why; /* the whole message; NULL to list the other choices */
 } td_exclusion;
 
-/* Rows in a run with the same name are forms of one option, and the first is the widest. */
+/* Adjacent rows with the same name are forms of one option. The first applies to the most
+ * commands. */
 typedef struct {
     const char *name;
     const char *argument; /* as help shows it; NULL for a flag, and in brackets if optional */
@@ -58,8 +59,8 @@ typedef struct {
     bool is_whole;                  /* its numbers; a range that multiplies is rounded */
     const char *const *names;       /* of its choices, ended by NULL; "" is the default */
     const td_exclusion *exclusions; /* ended by an entry with no commands */
-    const char *why;  /* other commands refuse it with this message, if not the usual one */
-    const char *hint; /* follows the message about a value that cannot be read */
+    const char *why;                /* other commands refuse it with this message, if not NULL */
+    const char *hint;               /* follows the message about a value that cannot be read */
 } td_option;
 
 /* Ends with an entry that has no name. */

@@ -5,8 +5,8 @@
 #include "io/table.h"
 #include "report/greedy.h"
 
-/* The view of a learner's values by key, with NaN for the states that no episode can reach; and if
- * there are `visits` by key, for those that none did. */
+/* The view of a learner's values by key. States that no episode can reach get NaN, and so do those
+ * with no `visits`, if visits by key are given. */
 td_status td_view_learned(td_arena *arena, const td_task *task, const td_setup *setup,
                           const double *by_key, const double *visits, td_view *view,
                           td_error *error);
@@ -16,7 +16,7 @@ td_status td_view_learned(td_arena *arena, const td_task *task, const td_setup *
 td_status td_draw_view(td_table *table, const td_model *model, td_view view, const char *title,
                        bool with_route, td_error *error);
 
-/* The policy report. */
+/* Each state's value and best actions, with the route from the start. */
 td_status td_report_policy(td_table *table, const td_model *model, td_view view, td_error *error);
 
 /* The same for the stages of dynamic programming, which `unit` names: its columns, and then the
@@ -30,7 +30,7 @@ typedef struct {
     size_t name;
 } td_route_count;
 
-/* The routes report: how often each route comes up among policies. */
+/* How often each route comes up among policies. */
 typedef struct {
     td_arena *arena;
     td_names names;
