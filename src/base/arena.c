@@ -17,7 +17,7 @@ typedef struct td_block {
     size_t padding; /* the bytes before the block, where realloc gave memory that is not aligned */
 } td_block;
 
-/* Large tables are read at random, and with small pages most of that time goes on finding them. */
+/* Large tables are read at random, and with small pages most of that time goes on TLB misses. */
 static void ask_for_huge_pages(char *memory, size_t bytes) {
 #ifdef MADV_HUGEPAGE /* POSIX has no such advice, and only speed depends on it */
     if (bytes < HUGE_PAGE) return;
@@ -42,7 +42,7 @@ void *td_allocate(td_arena *arena, size_t count, size_t size) {
     return memset(block + 1, 0, count * size);
 }
 
-/* A large block grows where it lies, or moves without a copy, so it can grow in smaller steps. */
+/* realloc can grow a large block without copying it, so large blocks grow in smaller steps. */
 void *td_enlarge(td_arena *arena, void *items, size_t *room, size_t needed, size_t size) {
     const size_t used = *room * size,
                  new_room = td_most(td_most(needed, 4), *room + *room / (used < HUGE_PAGE ? 2 : 8));

@@ -12,7 +12,7 @@ typedef struct {
 /* All zero is an empty table. A slot is free if its `from` is 0, so no link may come from 0. */
 typedef struct {
     td_link *slots;
-    size_t slot_count, count; /* the first is a power of two */
+    size_t slot_count, count; /* slot_count is a power of two */
 } td_link_sums;
 
 static inline size_t td_first_slot(const td_link_sums *sums, uint32_t from, uint32_t to) {
@@ -27,7 +27,7 @@ static inline td_link *td_link_slot(const td_link_sums *sums, uint32_t from, uin
     }
 }
 
-/* A large table is read at random. Asking for many slots ahead lets their waits overlap. */
+/* A large table is read at random. Prefetching many slots lets the waits for memory overlap. */
 static inline void td_prefetch_link(const td_link_sums *sums, uint32_t from, uint32_t to) {
     if (sums->slots) __builtin_prefetch(&sums->slots[td_first_slot(sums, from, to)], 1);
 }

@@ -22,11 +22,11 @@ double td_mean(const td_moments *moments, size_t index);
 /* Needs `with_spread`. NaN for a single run. */
 double td_standard_error(const td_moments *moments, size_t index);
 
-/* A curve's mean over its time after 0, its end, and its start. */
+/* A curve's summary: its mean over time, its last point, and its first. */
 enum { TD_SUMMARY_MEAN, TD_SUMMARY_FINAL, TD_SUMMARY_FIRST, TD_SUMMARY_LENGTH };
 
-/* Curves are summarised a point at a time. `summaries` has a row of `count` for each of those
- * three. `before` is the last point's time, or 0. */
+/* Adds the next point of each of `count` curves. `summaries` is [TD_SUMMARY_LENGTH][count], and
+ * `before` is the time of the previous point, or 0. */
 static inline void td_add_to_summaries(double *restrict summaries, size_t count, bool is_first,
                                        double before, double time, const double *restrict points) {
     double *sums = summaries + TD_SUMMARY_MEAN * count;
@@ -45,7 +45,7 @@ static inline void td_finish_summary(const double *summaries, size_t count, size
     summary[TD_SUMMARY_FINAL] = point;
 }
 
-/* Those two for one whole curve. */
+/* The summary of one whole curve. */
 void td_summarise(const double *times, const double *curve, size_t length,
                   double summary[TD_SUMMARY_LENGTH]);
 

@@ -61,7 +61,7 @@ static inline td_name_key *td_name_slot(const td_names *names, td_name_key key, 
     }
 }
 
-/* A large set is read at random. Asking for slots ahead lets their waits overlap. */
+/* A large set is read at random. Prefetching many slots lets the waits for memory overlap. */
 __attribute__((always_inline)) static inline void td_prefetch_name(const td_names *names,
                                                                    td_name_key key) {
     if (names->slots)
@@ -88,7 +88,7 @@ static inline const char *td_name(const td_names *names, size_t number) {
 td_status td_natural_order(td_arena *arena, const td_names *names, uint32_t **order,
                            td_error *error);
 
-/* That order, and each name's place in it. */
+/* td_natural_order, and also each name's place in that order. */
 td_status td_rank_names(td_arena *arena, const td_names *names, uint32_t **order, uint32_t **rank,
                         td_error *error);
 

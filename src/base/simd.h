@@ -52,7 +52,7 @@ INLINE double kept_if(bool keeps, double number) {
     return number;
 }
 
-/* This is cheaper than comparing with 0, which also has to look for -0 and NaN. */
+/* Tests the bits, which is cheaper than == 0, as that must also allow for -0 and NaN. */
 INLINE bool is_plus_zero(const double *number) {
     uint64_t bits = 0;
     memcpy(&bits, number, sizeof bits);

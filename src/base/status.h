@@ -26,7 +26,7 @@ void td_set_message(td_error *error, const char *format, ...) TD_PRINTF(2);
 #define td_no_memory(error)                                                                        \
     td_fail(error, "out of memory; try a smaller problem, or fewer settings or --threads")
 
-/* Refuses an option that can have no effect, and says why. */
+/* Returns TD_USAGE from the calling function, with this message, if the condition holds. */
 #define REFUSE_IF(condition, ...)                                                                  \
     do {                                                                                           \
         if (condition) return td_misuse(error, __VA_ARGS__);                                       \
@@ -35,7 +35,7 @@ void td_set_message(td_error *error, const char *format, ...) TD_PRINTF(2);
 /* Puts "`context`: " before the message of a failed call, and returns its status. */
 td_status td_in_context(td_status status, const char *context, td_error *error);
 
-/* Ends the message with the NULL-ended `names`, less the empty ones, and gives TD_USAGE. */
+/* Appends the NULL-ended `names` to the message, skipping empty ones, and gives TD_USAGE. */
 td_status td_offer(const char *const *names, td_error *error);
 
 /* Finds `word` in a NULL-ended list, or names the valid ones. Empty entries are skipped. */

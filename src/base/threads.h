@@ -22,8 +22,9 @@ typedef struct {
 
 typedef td_two_numbers td_block_work(const void *data, size_t from, size_t to);
 
-/* Cuts 0 to `count` into blocks, which are tasks, and gives the sums or the largest of what they
- * return. The blocks do not depend on the threads, so neither does rounding. */
+/* Cuts the range from 0 to `count` into blocks, runs `work` on each as an OpenMP task, and gives
+ * the sums, or the largest, of the results. The blocks do not depend on the number of threads, so
+ * neither does the rounding. */
 td_two_numbers td_sum_blocks(size_t count, td_block_work *work, const void *data);
 td_two_numbers td_largest_of_blocks(size_t count, td_block_work *work, const void *data);
 

@@ -4,7 +4,8 @@
 
 #include "cli/request.h"
 
-/* execute.c: one library call. `input` stands for standard input. `arena` frees the table. */
+/* execute.c: one library call. `input` stands for standard input. The request's arena frees the
+ * table. */
 td_status execute(request *request, FILE *input, td_table **table, td_error *error);
 td_status own_table(td_arena *arena, td_table *table, td_error *error);
 

@@ -15,7 +15,7 @@ static td_status spare_inputs(const request *r, const char *writer, const char *
         TRY(td_spare_file(r->operand, "the problem", writer, path, error));
     for (const char *const *setting = r->settings; setting && *setting; setting++) {
         const char *equals = strchr(*setting, '=');
-        if (equals && strpbrk(equals, "./")) /* and not a number or a state's name */
+        if (equals && strpbrk(equals, "./")) /* a path, and not a plain word */
             TRY(td_spare_file(equals + 1, "a --set file", writer, path, error));
     }
     TRY(td_spare_file("/dev/stdin", "standard input", writer, path, error));

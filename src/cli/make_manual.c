@@ -32,8 +32,8 @@ int main(void) {
          ".SH DESCRIPTION\nResults go to standard output as CSV, and messages to standard error.\n"
          "\\fIPROBLEM\\fR is a name from \\fBtdpredict list\\fR, a transition table, a map, or a "
          "plug-in's path.\n"
-         "A \\fILIST\\fR is A,B,C or FROM:TO:STEP, and every combination of the lists is a "
-         "setting.\n"
+         "A \\fILIST\\fR is A,B,C, FROM:TO:STEP or FROM:TO:xFACTOR, and every combination of "
+         "the lists is a setting.\n"
          ".SH COMMANDS");
     for (command c = 0; c < COMMAND_COUNT; c++)
         printf(".TP\n\\fB%s\\fR \\fI%s\\fR\n%s\n", COMMANDS[c].name, COMMANDS[c].operand,

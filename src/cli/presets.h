@@ -4,7 +4,7 @@
 
 typedef struct {
     const char *part; /* starts a new table with this title; otherwise the result joins the last */
-    const char *command;    /* words apart by spaces; a file ending in .td is a scratch file */
+    const char *command;    /* split at spaces; its --save or --load file is a scratch file */
     const char *each;       /* runs the command once for each of these words, in place of {} */
     const char *label;      /* tells its series apart; may also hold {} */
     const char *input;      /* its standard input */

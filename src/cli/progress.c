@@ -46,8 +46,7 @@ static bool keep_going(void *data, double done) {
     return !stop_signal;
 }
 
-/* A second signal kills, unless it comes right behind the first: timeout(1) sends each one twice.
- */
+/* A second signal kills, unless it follows at once: timeout(1) sends each signal twice. */
 static void note_signal(int number) {
     static atomic_long first;
     if (stop_signal && time(NULL) > first + 1) _exit(128 + number);
@@ -65,7 +64,7 @@ void watch_progress(td_options *options) {
     for (size_t i = 0; options->save && i < COUNT_OF(signals); i++) {
         struct sigaction old;
         if (sigaction(signals[i], NULL, &old) == 0 &&
-            (old.sa_handler != SIG_IGN || signals[i] != SIGHUP)) /* as under nohup */
+            (old.sa_handler != SIG_IGN || signals[i] != SIGHUP)) /* nohup ignores SIGHUP */
             sigaction(signals[i],
                       &(struct sigaction){.sa_handler = note_signal, .sa_flags = SA_RESTART}, NULL);
     }

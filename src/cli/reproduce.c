@@ -98,7 +98,8 @@ static td_status build_request(run *x, char *line, request *r, td_error *error) 
     TRY(read_command_line(count, words, r, error));
     TRY(use_scratch_file(x, &r->options.save, error));
     TRY(use_scratch_file(x, &r->options.load, error));
-    /* A learner that is saved has one run, and the user's episodes are those of its training. */
+    /* The user's --runs does not apply to a command that saves, which has one run. Nor does the
+     * user's --episodes apply to one that loads: it is meant for the training. */
     const char *kept = r->options.save ? "runs" : r->options.load ? "episodes" : "";
     for (size_t i = 0; i < x->user->given.count; i++) {
         const given_option given = x->user->given.items[i];
@@ -139,7 +140,8 @@ static td_status add_share(td_table *curve, const preset_command *c, const char 
 
 static td_status run_command(run *x, const preset_command *c, pass what, td_error *error) {
     const char *each = c->each ? c->each : "";
-    for (size_t i = 0; i < x->user->given.count; i++) { /* the user's value stands for them all */
+    /* If the user gives the option that the command varies, only the user's value is run. */
+    for (size_t i = 0; i < x->user->given.count; i++) {
         const given_option given = x->user->given.items[i];
         const char *varied = td_format(x->arena, "--%s {}", given.option->name);
         NEED(varied);
@@ -174,8 +176,8 @@ static td_status run_command(run *x, const preset_command *c, pass what, td_erro
 
 static td_status finish_part(run *x, const char *title, td_error *error) {
     td_table *table = x->last_piece;
-    for (size_t i = 0, shown = 0; i < x->user->given.count;
-         i++) { /* or the title might be untrue */
+    /* The title lists the user's options, which might otherwise make it untrue. */
+    for (size_t i = 0, shown = 0; i < x->user->given.count; i++) {
         const given_option given = x->user->given.items[i];
         const char *name = given.option->name;
         if (td_applies(given.option, REPRODUCE) || strcmp(name, "threads") == 0 ||

@@ -10,8 +10,6 @@ static void outcomes(void *data, size_t state, size_t action, td_list *list) {
         td_add_outcome(list, (td_outcome){upper, .probability = 1.0 / LOWER});
 }
 
-static double anywhere(void *data, size_t state) { return 1; }
-
 static void features(void *data, size_t state, td_list *list) {
     td_add_feature(list, state, state == LOWER ? 1 : 2);
     td_add_feature(list, FEATURES - 1, state == LOWER ? 2 : 1);
@@ -32,7 +30,7 @@ static td_status open_baird(const td_argument *arguments, td_env *env, td_error 
                     .actions = 2,
                     .gamma = 0.99,
                     .outcomes = outcomes,
-                    .start_weight = anywhere,
+                    .start_weight = td_start_anywhere,
                     .thread_safe = true,
                     .feature_count = FEATURES,
                     .features = features,

@@ -1,4 +1,5 @@
-/* A state is the robot's cell, the trash that is left, and the moves made while they still cost. */
+/* A state is the robot's cell, the trash that is left, and the number of moves made. Moves are
+ * counted only as far as they can lower the goal's reward. */
 #include "env/grid.h"
 
 #include <math.h>
@@ -20,11 +21,11 @@ typedef struct {
     size_t first_start;                           /* SIZE_MAX if every cell is a start */
     size_t pieces, spot_count, spots[MOST_SPOTS]; /* the cells where trash can lie */
     VECTOR(uint64_t) layers;                      /* the sets of spots that can be left, rising */
-    size_t ages;                                  /* move counts that the goal can tell apart */
+    size_t move_counts;                           /* move counts that the goal can tell apart */
 } grid;
 
 typedef struct {
-    size_t cell, age;
+    size_t cell, moves_made;
     uint64_t trash;
 } situation;
 
@@ -36,7 +37,7 @@ static situation situation_of(const grid *g, size_t state) {
 static size_t state_of(const grid *g, situation p) {
     const uint64_t *layer =
         bsearch(&p.trash, g->layers.items, g->layers.count, sizeof p.trash, td_compare_words);
-    return (p.age * g->layers.count + (size_t)(layer - g->layers.items)) * g->cells + p.cell;
+    return (p.moves_made * g->layers.count + (size_t)(layer - g->layers.items)) * g->cells + p.cell;
 }
 
 static uint64_t spot_at(const grid *g, size_t cell) {
@@ -59,10 +60,10 @@ static td_outcome land(const grid *g, situation p, int down, int right, double p
     const size_t cell = shift(p.cell / g->columns, down, g->rows) * g->columns +
                         shift(p.cell % g->columns, right, g->columns);
     const char mark = g->marks[cell];
-    const double moves = (double)p.age + 1;
+    const double moves = (double)p.moves_made + 1;
     if (mark != '#') p.cell = mark == 'C' ? g->first_start : cell;
     p.trash &= ~spot_at(g, p.cell);
-    p.age = td_least(p.age + 1, g->ages - 1);
+    p.moves_made = td_least(p.moves_made + 1, g->move_counts - 1);
 
     double reward = mark == 'C' ? rules->cliff : mark == 'H' ? rules->hole : rules->step;
     if (mark == TD_EXIT) reward += g->exit_rewards[cell];
@@ -90,7 +91,8 @@ static void outcomes(void *data, size_t state, size_t action, td_list *list) {
 static double start_weight(void *data, size_t state) {
     const grid *g = data;
     const situation p = situation_of(g, state);
-    return (g->marks[p.cell] == 'S' || g->first_start == SIZE_MAX) && !p.age && !collected(g, p);
+    return (g->marks[p.cell] == 'S' || g->first_start == SIZE_MAX) && !p.moves_made &&
+           !collected(g, p);
 }
 
 /* An input for each cell: 1 where the robot is, and 0.5 where there is trash. */
@@ -109,7 +111,7 @@ static void state_name(void *data, size_t state, char *text) {
     char *end = text + sprintf(text, "%zu", p.cell);
     for (uint64_t left = p.trash; left; left &= left - 1)
         end += sprintf(end, "@%zu", g->spots[__builtin_ctzll(left)]);
-    if (g->ages > 1) sprintf(end, "m%zu", p.age);
+    if (g->move_counts > 1) sprintf(end, "m%zu", p.moves_made);
 }
 
 static void action_name(void *data, size_t state, size_t action, char *text) {
@@ -169,13 +171,13 @@ static td_status read_marks(grid *g, td_error *error) {
 
 static td_status count_states(grid *g, td_error *error) {
     const td_grid_rules *rules = &g->rules;
-    const double ages =
+    const double move_counts =
         rules->decay > 0
             ? 1 + floor((rules->goal + fmax(0, rules->trash * (double)g->pieces)) / rules->decay)
             : 1;
     PUSH(&g->arena, g->layers, 0);
     for (size_t spot = 0; spot <= g->spot_count; spot++) {
-        if (ages * (double)g->layers.count * (double)g->cells > TD_MAX_STATES)
+        if (move_counts * (double)g->layers.count * (double)g->cells > TD_MAX_STATES)
             return td_fail(
                 error,
                 "the grid has more than %d states; use a smaller map, less trash or a larger decay",
@@ -184,7 +186,7 @@ static td_status count_states(grid *g, td_error *error) {
             if ((size_t)__builtin_popcountll(g->layers.items[i]) < g->pieces)
                 PUSH(&g->arena, g->layers, g->layers.items[i] | UINT64_C(1) << spot);
     }
-    g->ages = (size_t)ages;
+    g->move_counts = (size_t)move_counts;
     return TD_OK;
 }
 
@@ -202,7 +204,7 @@ td_status td_open_grid(td_grid_rules rules, td_env *env, td_error *error) {
         return status;
     }
     *env = (td_env){.data = g,
-                    .states = g->ages * g->layers.count * g->cells,
+                    .states = g->move_counts * g->layers.count * g->cells,
                     .actions = 4 + rules.more_moves,
                     .gamma = rules.gamma,
                     .outcomes = outcomes,

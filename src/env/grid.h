@@ -18,13 +18,13 @@ typedef struct {
 typedef struct {
     td_map map;
     double gamma;
-    double step, hole, cliff;  /* rewards for a move, and in its place for those falls */
+    double step, hole, cliff;  /* for a move, or instead for a fall into one of those */
     double goal, trash, decay; /* the goal adds max(0, goal + trash * pieces - decay * moves) */
     size_t scatter;            /* pieces put down at random each episode, in place of the map's */
-    size_t more_moves;   /* than the usual four: 4 for the diagonals, or 5 to stay put as well */
-    double ahead, aside; /* the odds of a move going as meant, and to each side if above 0 */
-    const char *wind;    /* a digit for each column: how far a move from it is blown up */
-    bool gusts;          /* where there is wind, it is one more or less two times in three */
+    size_t more_moves;         /* beyond the usual four: 4 for diagonals, or 5 to stay put too */
+    double ahead, aside;       /* the odds of a move going as meant, and to each side if above 0 */
+    const char *wind;          /* a digit for each column: how far a move from it is blown up */
+    bool gusts;                /* where there is wind, it is one more or less two times in three */
     const char *const *action_aliases;
 } td_grid_rules;
 

@@ -45,7 +45,8 @@ static void outcomes(void *data, size_t state, size_t action, td_list *list) {
                                           row->terminated ? TD_TERMINATED : TD_RUNNING});
 }
 
-static double start_of(const table *t, size_t state) {
+static double start_weight(void *data, size_t state) {
+    const table *t = data;
     const td_listing *l = t->listing;
     if (l->start != TD_NOWHERE) return state == l->start;
     if (!l->start_weights.items) return 1;
@@ -54,9 +55,8 @@ static double start_of(const table *t, size_t state) {
                : 0;
 }
 
-static double start_weight(void *data, size_t state) { return start_of(data, state); }
-
-/* Reports ask for the states in order, and their names lie in the order of first sight. */
+/* Reports ask for the states in natural order, but names are stored in order of first sight, so the
+ * coming ones are prefetched. */
 static void state_name(void *data, size_t state, char *text) {
     enum { AHEAD = 8 };
     const table *t = data;
@@ -178,11 +178,13 @@ typedef struct {
     bool ends_here, ends_in_place, leads_on, is_only_way;
 } junction;
 
-/* Gymnasium lists rows for its goals and holes too, so a state is terminal if every way in is
- * flagged and it is not a start. But a table whose flagged rows lead back to the start looks much
- * the same. So with no start given, a state whose rows lead on must be like Gymnasium's goal, or be
- * plainly the start: listed first, and the only way to some other state. */
-static td_status find_flagged_terminals(const table *t, td_error *error) {
+/* Gymnasium lists rows for its goals and holes too. So a state is terminal if every row into it is
+ * flagged as an ending, and it is not a start.
+ *
+ * But in some tables the flagged rows lead back to the start, which then looks the same. So if no
+ * start is given, such a state with rows that lead on must either end in place, as Gymnasium's
+ * goals do, or be plainly the start: listed first, and the only way to some other state. */
+static td_status find_flagged_terminals(table *t, td_error *error) {
     SCOPED_ARENA(scratch);
     td_listing *l = t->listing;
     const td_listed *const end = l->rows.items + l->rows.count;
@@ -199,7 +201,7 @@ static td_status find_flagged_terminals(const table *t, td_error *error) {
     }
     size_t live = 0;
     for (size_t state = 0; state < t->states; state++) {
-        at[state].ends_here &= !at[state].ways_in && !(knows_starts && start_of(t, state) > 0);
+        at[state].ends_here &= !at[state].ways_in && !(knows_starts && start_weight(t, state) > 0);
         live += !at[state].ends_here && has_rows(t, state);
     }
     if (!live) return TD_OK;

@@ -37,8 +37,7 @@ extern const td_env_type td_table_type;
 td_status td_open_listing(td_arena *arena, td_listing *listing, const td_argument *arguments,
                           td_env *env, td_error *error);
 
-/* The same environment, but where it is a listing, with names such as 1e+05 as the file has them.
- */
+/* A copy of the environment. If it is a listing, its names are spelt as in the file: 1e+05. */
 td_env td_as_written(const td_env *env);
 
 #endif

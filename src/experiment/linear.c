@@ -71,7 +71,7 @@ static td_status take_own(builder *b, td_error *error) {
                  error);
 }
 
-/* The entries of a td_saved's matrix are in order of state. */
+/* A td_saved's matrix is triples of state, feature and value, in order of state. */
 static void list_entries(void *data, size_t state, td_rng *rng, td_list *list) {
     const td_doubles *matrix = data;
     size_t low = 0;
@@ -145,7 +145,7 @@ static td_status evaluate_basis(const builder *b, td_error *error) {
 }
 
 /* The largest x . x. A step of 1 over that would take a value all the way to its target. */
-static double longest_row(const td_features *f) {
+static double largest_squared_norm(const td_features *f) {
     double longest = 0;
     for (const td_feature_row *row = f->rows.items; row < f->rows.items + f->rows.count; row++) {
         double length = 0;
@@ -162,7 +162,7 @@ static bool is_file(const td_setup *setup) {
     return !is_table(setup) && !td_has_own_features(setup) && !td_names_basis(setup->basis_name);
 }
 
-/* A saved learner brings its features. Options may only say the same again. */
+/* A saved learner brings its own features. Options that name features must agree with them. */
 static td_status follow_saved(const builder *b, td_error *error) {
     const td_saved *saved = b->task->saved;
     const td_options *o = b->options;
@@ -210,8 +210,9 @@ static td_status make(builder *b, td_error *error) {
     return take_listed(b, saved ? saved : setup->listed, error);
 }
 
-/* Where states offer different actions, an action's number is only its place in its state. Its name
- * then says which weights are its own, but for a learner that was saved by those places. */
+/* Where states offer different actions, an action's number is only its place in its state. So
+ * actions are numbered again by name, and those with one name share their weights. A learner that
+ * was saved with weights by place keeps them. */
 static td_status number_actions(builder *b, td_error *error) {
     SCOPED_ARENA(scratch);
     const td_model *model = &b->task->model;
@@ -270,7 +271,7 @@ td_status td_make_features(td_arena *arena, const td_task *task, const td_option
     const td_status status = make(&b, error);
     TRY(task->saved && status == TD_USAGE ? td_other_problem(task, o, error) : status);
     if (b.features->names || (env->basis && td_has_own_features(setup)))
-        setup->default_alpha /= fmax(1, longest_row(b.features));
+        setup->default_alpha /= fmax(1, largest_squared_norm(b.features));
     if (b.action_of) TRY(name_actions(&b, error));
     setup->features = b.features;
     setup->weight_count = td_weight_count(b.features);

@@ -20,7 +20,7 @@ typedef struct {
     td_task task;
     td_setup setup;
     td_report report;
-    bool optimal, shows_stages;
+    bool shows_stages;
     td_stages stages;
     /* The answer. Its values are NaN where there are none, or the policy does not say. */
     td_view view;
@@ -43,24 +43,24 @@ static td_status fix_policy(solution *s, td_error *error) {
     return TD_OK;
 }
 
-static td_status solve_for_ever(solution *s, td_error *error) {
+static td_status solve_without_horizon(solution *s, td_error *error) {
     const td_model *model = &s->task.model;
     const td_task *task = &s->task;
     const bool *within = s->stages.within;
     const bool is_softened = td_follows_optimal(s->options->policy) && s->setup.epsilon > 0;
     td_solution found;
-    TRY(td_solve_task(s->arena, task, task->gamma, s->optimal ? NULL : s->stages.policy, within,
-                      &found, error));
+    TRY(td_solve_task(s->arena, task, task->gamma, s->options->optimal ? NULL : s->stages.policy,
+                      within, &found, error));
     if (is_softened) {
         TRY(td_soften_policy(s->arena, model, found.policy, s->setup.epsilon, &found.policy,
                              error));
         TRY(td_solve_task(s->arena, task, task->gamma, found.policy, NULL, &found, error));
     }
-    if (!s->optimal) s->stages.policy = found.policy;
+    if (!s->options->optimal) s->stages.policy = found.policy;
     for (size_t state = 0; within && state < model->states; state++)
         if (!within[state]) found.v[state] = NAN;
     bool *is_best = NULL;
-    if (s->optimal && (s->report == TD_REPORT_POLICY || task->env->layout.rows)) {
+    if (s->options->optimal && (s->report == TD_REPORT_POLICY || task->env->layout.rows)) {
         ALLOCATE(s->arena, is_best, model->pairs);
         td_mark_best_actions(model, task->gamma, found.v, is_best);
     }
@@ -74,8 +74,8 @@ static td_status find_values(void *data, td_error *error) {
     solution *s = data;
     const td_options *o = s->options;
     td_stages *stages = &s->stages;
-    if (o->iterations || !(s->optimal || td_follows_optimal(o->policy))) TRY(fix_policy(s, error));
-    if (!o->horizon) TRY(solve_for_ever(s, error));
+    if (o->iterations || !(o->optimal || td_follows_optimal(o->policy))) TRY(fix_policy(s, error));
+    if (!o->horizon) TRY(solve_without_horizon(s, error));
     if (o->horizon || s->shows_stages) TRY(td_run_stages(stages, error));
     if (!o->horizon) return TD_OK;
     const td_stage *whole = &stages->kept.items[stages->kept.count - 1];
@@ -117,7 +117,7 @@ static td_status report_values(const solution *s, td_error *error) {
     const td_values values = s->setup.values;
     const td_stage *stages = s->stages.kept.items;
     const size_t count = s->stages.kept.count;
-    const bool by_pair = values == TD_ACTION_VALUES, with_best = s->optimal && !by_pair;
+    const bool by_pair = values == TD_ACTION_VALUES, with_best = s->options->optimal && !by_pair;
     TRY(td_start_value_rows(s->table, by_pair, error));
     TRY(td_add_column(s->table, count && !s->options->horizon ? "exact" : "value", error));
     for (size_t i = 0; i < count; i++)
@@ -141,7 +141,7 @@ static td_status report_values(const solution *s, td_error *error) {
     return draw_values(s, error);
 }
 
-/* A horizon's stages are in the order that they are met, with the most steps left first. */
+/* With a horizon, the stages are listed as an episode meets them: the most steps left first. */
 static td_status report_policies(const solution *s, td_error *error) {
     const size_t count = s->stages.kept.count;
     if (!count) return td_report_policy(s->table, &s->task.model, s->view, error);
@@ -251,14 +251,14 @@ static td_status check(const solution *s, td_error *error) {
     REFUSE_IF(!td_lists_outcomes(&s->task),
               "%s does not list its outcomes, so it cannot be solved; use predict or control",
               s->task.env->name);
-    REFUSE_IF(s->optimal && !o->iterations && (o->policy || o->policy_file || o->epsilon.count),
+    REFUSE_IF(o->optimal && !o->iterations && (o->policy || o->policy_file || o->epsilon.count),
               "--optimal finds its own policy; for a softened one use --policy optimal --epsilon");
     REFUSE_IF(o->epsilon.count > 1 || !(s->setup.epsilon >= 0 && s->setup.epsilon <= 1),
               "solve takes one --epsilon from 0 to 1");
     REFUSE_IF(o->values && s->report != TD_REPORT_VALUES,
               "--values has no effect here; use state or action with --report values");
     TRY(check_stages(s, error));
-    REFUSE_IF((s->report == TD_REPORT_POLICY || s->report == TD_REPORT_ROUTES) && !s->optimal &&
+    REFUSE_IF((s->report == TD_REPORT_POLICY || s->report == TD_REPORT_ROUTES) && !o->optimal &&
                   (!s->shows_stages || o->horizon) && o->policy <= TD_UNIFORM && !o->policy_file &&
                   (o->policy || !s->task.env->policy),
               "the uniform policy has no route; add --optimal");
@@ -267,10 +267,8 @@ static td_status check(const solution *s, td_error *error) {
 
 static td_status solve(const td_env *env, const td_options *o, td_table **table, td_error *error) {
     SCOPED_ARENA(arena);
-    solution s = {.arena = &arena,
-                  .options = o,
-                  .report = o->report ? o->report : TD_REPORT_VALUES,
-                  .optimal = o->optimal};
+    solution s = {
+        .arena = &arena, .options = o, .report = o->report ? o->report : TD_REPORT_VALUES};
     s.shows_stages = o->sweeps || o->iterations || o->at.count || s.report == TD_REPORT_CURVE;
     s.stages = (td_stages){&arena, o, &s.task,
                            .keeps_all = s.report == TD_REPORT_POLICY ? !o->sweeps : o->iterations};

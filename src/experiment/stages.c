@@ -12,7 +12,8 @@ const char *td_stage_unit(const td_options *o) {
 }
 
 static td_status count_stages(const td_options *o, uint64_t *last, td_error *error) {
-    const uint64_t given = o->horizon + o->iterations + o->sweeps; /* only one of them is */
+    const uint64_t given =
+        o->horizon + o->iterations + o->sweeps; /* at most one of them is given */
     const double most = given ? (double)given : MOST_STAGES, least = o->horizon > 0;
     for (const double *at = o->at.items; o->at.count && at < o->at.items + o->at.count; at++)
         REFUSE_IF(*at < least || *at > most || (at > o->at.items && *at <= at[-1]),
@@ -44,7 +45,8 @@ static td_status keep(td_stages *s, td_stage now, td_error *error) {
     if (now.is_best) {
         NEED(kept.policy = copy_of(s->arena, now.policy, model->pairs * sizeof *now.policy));
         NEED(kept.is_best = copy_of(s->arena, now.is_best, model->pairs * sizeof *now.is_best));
-        /* A better action is no tie. */
+        /* Where the policy's own action is not among the best, the best are not shown as its
+         * ties. */
         for (size_t pair = 0; pair < model->pairs; pair++)
             kept.is_best[pair] &=
                 now.is_best[td_likeliest_pair(model, now.policy, model->state_of[pair])];
@@ -126,7 +128,7 @@ td_status td_run_stages(td_stages *s, td_error *error) {
                    is_asked = taken < o->at.count && now.number == o->at.items[taken];
         taken += is_asked;
         if (s->curve) TRY(put_curve_row(s, now, change, error));
-        if (is_stable && !o->at.count) break; /* it is the stage before over again */
+        if (is_stable && !o->at.count) break; /* this stage repeats the one before */
         if (is_asked || k == last || (s->keeps_all && !o->at.count && (k || !o->horizon)))
             TRY(keep(s, now, error));
         TRY(td_tick(&progress, 1, error));

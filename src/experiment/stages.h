@@ -1,5 +1,4 @@
-/* Dynamic programming, stage by stage: sweeps, policy iteration, and working back from a horizon.
- */
+/* Dynamic programming in stages: sweeps, policy iteration, or working back from a horizon. */
 #ifndef TD_EXPERIMENT_STAGES_H
 #define TD_EXPERIMENT_STAGES_H
 
@@ -25,7 +24,7 @@ typedef struct {
     const bool *within;  /* see model/exact.h */
     const double *exact; /* for a curve */
     td_table *curve;     /* optional: gets a row for each stage */
-    bool keeps_all;      /* without --at; and otherwise only the last */
+    bool keeps_all;      /* without --at, keep every stage and not only the last */
     VECTOR(td_stage) kept;
 } td_stages;
 

@@ -16,7 +16,8 @@ static td_ending arrive(const td_world_agent *a, const void *after, double *rewa
                                                  : TD_RUNNING;
 }
 
-/* A number can also be large because of a reward that is on offer and has not been paid yet. */
+/* A value may be large without diverging, if one of the choices pays a larger reward than any so
+ * far. So those rewards are taken into the scale before the number is judged. */
 static bool is_diverging(td_world_agent *a, double number) {
     for (size_t i = 0; !td_is_sane(&a->agent, number); i++) {
         if (i == a->list.count) return true;
@@ -36,7 +37,8 @@ static td_status make_pick(td_world_agent *a, const void *state, bool shown, td_
     shown = shown && ours && agent->plan->report == TD_REPORT_CHOICES;
     TRY(td_list_choices(a, state, error));
 
-    /* A network is spared a forced move, and only the caller's own opponent is told the values. */
+    /* A network need not value a forced move. Of opponents, only a C caller's is told the
+     * values. */
     const bool wants_values = ours ? player || a->list.count > 1 || !agent->setup->shape
                                    : player == &agent->plan->own_opponent;
     const bool is_valued = !a->has_no_choice && (shown || wants_values),
@@ -82,7 +84,8 @@ static td_status list_next_actions(td_world_agent *a, td_successors *actions, td
     return TD_OK;
 }
 
-/* `reward` is the world's half of the step. What the pick beside it pays is added to it. */
+/* `reward` is what the world's move paid. This adds what the agent's pick pays: the pick before
+ * that move for state values, and the one after it for after-state values. */
 static td_status learn(td_world_agent *a, double *reward, td_error *error) {
     td_agent *agent = &a->agent;
     td_estimator *e = agent->estimator;

@@ -14,7 +14,8 @@ typedef struct {
     void *after;
     double reward[TD_MAX_REWARDS];
     td_ending ending;
-    /* Of that reward and all that follows, until the next choice; or NULL. */
+    /* The estimate of that reward plus all that follows it; or NULL. The next choice overwrites
+     * it. */
     const double *estimate;
     bool has_no_choice; /* there was nothing to pick, and `after` is the state itself */
 } td_pick;
@@ -23,7 +24,7 @@ typedef struct {
     td_agent agent;
     const td_world *world;
     void *data;           /* for the world's callbacks */
-    td_numbered numbered; /* is that data, for a problem with numbered states */
+    td_numbered numbered; /* what `data` points to, if the states are numbered */
     size_t outputs;
     td_player own;                    /* a callback in place of the chooser */
     struct td_look_ahead *look_ahead; /* with --ply */
@@ -43,7 +44,7 @@ typedef struct {
 /* The driver for worlds, and for control by the values of numbered states. */
 td_driver td_drive_afterstates;
 
-/* The agent must not move afterwards. */
+/* The agent points into itself, so it must stay at this address. */
 td_status td_open_world_agent(td_arena *arena, const td_job *job, td_world_agent *agent,
                               td_error *error);
 /* Takes a step, beginning an episode if need be. */

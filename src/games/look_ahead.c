@@ -3,12 +3,13 @@
 #include "base/number.h"
 #include "base/threads.h"
 
-/* Where chance multiplies the work, only the moves that look best are searched: this many of those
- * at hand, and one of each later choice. */
+/* In a game of chance, only the moves that look best are searched: this many of the first choice,
+ * and one of each reply. */
 enum { FIRST_CHOICES = 5 };
 static const double MOST_ROLLS = 1e6, MOST_POSITIONS = 1e8; /* for one move */
 
-/* A reply that is being weighed. Its agent has only the lists to itself. */
+/* One ply of the search. Its agent is a copy with its own lists of choices, and shares the
+ * learner. */
 typedef struct {
     td_world_agent agent;
     void *state;
@@ -72,7 +73,8 @@ static td_status find_best(searcher *s, level *l, size_t ply, bool prunes, const
     return TD_OK;
 }
 
-/* Replaces the estimate of one of the chooser's choices by that `ply` replies on. */
+/* Replaces the estimate of one of the chooser's choices by its expected value after `ply`
+ * replies. */
 static td_status search_choice(searcher *s, const td_world_agent *chooser, size_t choice,
                                size_t ply, bool prunes, td_error *error) {
     const td_world *world = chooser->world;

@@ -24,7 +24,9 @@ static size_t utf8_length(const unsigned char *c, uint32_t *code) {
     return *code < least[length] || *code > 0x10ffff || is_surrogate ? 0 : length;
 }
 
-size_t td_take_character(const char **text, char character[static 4]) {
+/* Takes the next character off `text`, as UTF-8 that gnuplot and XML allow. Gives the number of
+ * bytes written. */
+static size_t take_character(const char **text, char character[static 4]) {
     const unsigned char *c = (const unsigned char *)*text;
     uint32_t code = 0;
     const size_t length = utf8_length(c, &code);
@@ -35,7 +37,8 @@ size_t td_take_character(const char **text, char character[static 4]) {
         return 1;
     }
     /* gnuplot's scanner for backquotes and macros misreads a backslash before a quote, and its SVG
-     * has "]]>" unescaped, which XML forbids. A space parts each. */
+     * leaves "]]>" unescaped, which XML forbids. A space after the backslash or bracket avoids
+     * both. */
     if ((code == '\\' && (!c[1] || c[1] == '\'' || c[1] == '"')) ||
         strncmp((const char *)c, "]>", 2) == 0) {
         character[0] = (char)code;
@@ -56,7 +59,7 @@ void td_gnuplot_string(const char *text, FILE *out) {
     putc('\'', out);
     while (*text) {
         char character[4];
-        const size_t length = td_take_character(&text, character);
+        const size_t length = take_character(&text, character);
         if (*character == '\'') putc('\'', out);
         fwrite(character, 1, length, out);
     }
@@ -70,7 +73,7 @@ void td_gnuplot_label(const char *command, const char *text, FILE *out) {
 }
 
 void td_gnuplot_number(double number, FILE *out) {
-    if (fabs(number) < 1e100)
+    if (td_is_plottable(number))
         fprintf(out, " " TD_NUMBER, number);
     else
         fputs(" NaN", out);
@@ -84,7 +87,7 @@ void td_gnuplot_tic(const char *name, size_t place, FILE *out) {
     char label[2 * LONGEST_TIC + 1], *end = label;
     for (size_t shown = 0; *name;) {
         char character[4];
-        const size_t length = td_take_character(&name, character);
+        const size_t length = take_character(&name, character);
         if ((shown += length) > LONGEST_TIC) break;
         if (*character == '%') *end++ = '%';
         memcpy(end, character, length);
@@ -111,14 +114,20 @@ void td_gnuplot_titles(const char *title, const char *subtitle, FILE *out) {
     td_gnuplot_label(title && subtitle && *subtitle ? " . \"\\n\" ." : " .", subtitle, out);
 }
 
+bool td_is_series(const td_table *table, size_t column) {
+    const td_chart *chart = &table->chart;
+    return column >= chart->label_columns && (!chart->y_column || column <= chart->y_column) &&
+           !table->columns.items[column].is_error && !td_table_text(table, 0, column);
+}
+
 static size_t panels_of(const td_table *table, const td_heat_map *map) {
     if (map) return td_least(td_count_heat_panels(map), TD_MOST_PANELS);
     if (table->chart.grid.panels.count) return table->chart.grid.panels.count;
     return table->chart.kind != TD_NO_CHART;
 }
 
-/* Undoes ~/.gnuplot, but for the terminal and output that a window's script leaves to the user.
- * What follows `reset` is what gnuplot's manual says that it does not touch. */
+/* Undoes ~/.gnuplot, except that a window's script keeps the user's terminal and output. The
+ * commands after `reset` cover what gnuplot's manual says that `reset` leaves alone. */
 static void write_defaults(td_picture picture, FILE *out) {
     /* Paul Tol's colours, which suit colour-blind readers, and then darker ones. */
     static const char *const colours[] = {"0077bb", "ee7733", "009988", "aa3377", "33bbee",

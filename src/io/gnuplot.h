@@ -5,16 +5,21 @@
 
 #include "io/table.h"
 
-/* td_write_gnuplot, with the width of a picture that is drawn in characters. It tells
- * `notes`, if that is not NULL, of any panels that are left out. */
+#include <math.h>
+
 enum { TD_USUAL_TERMINAL_WIDTH = 80 };
+
+/* td_write_gnuplot, with the width of a picture that is drawn in characters. It tells `notes`, if
+ * that is not NULL, of any panels that are left out. */
 td_status td_write_gnuplot_within(size_t terminal_width, const td_table *const *tables,
                                   size_t count, td_picture picture, FILE *out, FILE *notes,
                                   td_error *error);
 
-/* Takes the next character off `text`, as UTF-8 that gnuplot and XML allow, and gives the
- * number of bytes written. */
-size_t td_take_character(const char **text, char character[static 4]);
+/* False for NaN, and for a number so large that an axis's arithmetic could overflow. */
+static inline bool td_is_plottable(double number) { return fabs(number) < 1e100; }
+
+/* Whether a column holds a series to draw: numbers, and neither labels nor standard errors. */
+bool td_is_series(const td_table *table, size_t column);
 
 void td_gnuplot_string(const char *text, FILE *out);
 /* Writes `command 'text'` as a line. */

@@ -104,9 +104,8 @@ static td_status find_series(chart *c, td_error *error) {
         return TD_OK;
     }
     if (hints->label_columns == 1 && is_numeric(c, 0)) c->x_column = 0;
-    const size_t end = hints->y_column ? hints->y_column + 1 : td_table_columns(c->table);
-    for (size_t column = hints->label_columns; column < end; column++)
-        if (!c->table->columns.items[column].is_error && !td_table_text(c->table, 0, column))
+    for (size_t column = 0; column < td_table_columns(c->table); column++)
+        if (td_is_series(c->table, column))
             PUSH(c->arena, c->series, (series){td_table_heading(c->table, column), column});
     return TD_OK;
 }
@@ -125,7 +124,7 @@ static td_status choose_shading(chart *c, td_error *error) {
     size_t length = 0;
     for (size_t s = 0; c->series.count > MOST_KEYED_SERIES && s < c->series.count; s++) {
         const series *one = &c->series.items[s];
-        if (is_exact(one) || (!s && isnan(shade_of(one)))) continue; /* the answer itself */
+        if (is_exact(one) || (!s && isnan(shade_of(one)))) continue; /* exact values get no shade */
         if (isnan(shade_of(one))) return TD_OK;
         if (!common) length = (size_t)(strrchr(common = one->name, '=') - one->name);
         if (strncmp(one->name, common, length + 1) != 0) return TD_OK;
@@ -256,7 +255,7 @@ static void write_value_axis(const chart *c, bool bars, FILE *out) {
         for (size_t row = 0; row < c->rows; row++) {
             const double y = td_table_number(c->table, row, column),
                          reach = has_interval ? fmax(error_at(c, row, column), 0) : 0;
-            if (!(fabs(y) < 1e100) || (hints->log_y && y <= 0)) continue;
+            if (!td_is_plottable(y) || (hints->log_y && y <= 0)) continue;
             low = fmin(low, hints->log_y ? y : y - reach);
             high = fmax(high, y + reach);
         }
@@ -297,7 +296,7 @@ static void write_bars(const td_script *script, const chart *c, size_t s) {
 static bool is_off_the_plot(const chart *c, size_t s) {
     for (size_t row = 0; row < c->rows; row++) {
         const double y = td_table_number(c->table, row, c->series.items[s].column);
-        if ((!c->series_of || c->series_of[row] == s) && fabs(y) < 1e100 &&
+        if ((!c->series_of || c->series_of[row] == s) && td_is_plottable(y) &&
             !(y < c->table->chart.low || y > c->table->chart.high))
             return false;
     }
@@ -366,9 +365,8 @@ td_status td_gnuplot_chart(const td_script *script, const td_table *table, td_er
     const bool bars = c.x_column == TD_NOT_FOUND && table->chart.kind != TD_VALUES_CHART;
     fputs("unset xtics; unset ytics; set xtics in nomirror; set ytics in nomirror autofreq\n", out);
     td_gnuplot_label("set title", table->chart.title, out);
-    if (script->in_characters)
-        td_gnuplot_label("set title", table->chart.y_label,
-                         out); /* which has no room at the side */
+    /* In characters there is no room for the y label at the side. */
+    if (script->in_characters) td_gnuplot_label("set title", table->chart.y_label, out);
     TRY(write_row_axis(&c, bars, out, error));
     write_value_axis(&c, bars, out);
     fputs("set key below Left reverse samplen 2 width 1 height 1\n"
@@ -377,8 +375,7 @@ td_status td_gnuplot_chart(const td_script *script, const td_table *table, td_er
     if (c.shade_name) write_colour_bar(&c, out);
     if (!c.shade_name && c.series.count > 3 * (size_t)MOST_KEYED_SERIES) fputs("unset key\n", out);
     fputs("if (GPVAL_TERM ne 'dumb') { set grid linecolor '#dddddd' linetype 1 }\n", out);
-    /* The last tic's label is centred on the plot's edge, and gnuplot leaves no room for a wide
-     * one. */
+    /* The last tic's label is centred on the plot's edge, and a wide one would be cut off. */
     const bool needs_margin = !c.shade_name && x_of(&c, c.rows - 1) >= 1e4;
     if (needs_margin) fputs("set rmargin 5\n", out);
     fputs("plot ", out);

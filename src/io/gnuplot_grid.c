@@ -14,7 +14,7 @@ static void write_data(const td_script *script, const td_grid_picture *grid, siz
             script->block);
     for (size_t cell = 0; cell < cells; cell++) {
         fprintf(out, "%zu %zu", cell % grid->columns, cell / grid->columns);
-        const bool known = fabs(layer->values[cell]) < 1e100;
+        const bool known = td_is_plottable(layer->values[cell]);
         td_gnuplot_number(known ? layer->values[cell] : 0, out);
         const unsigned char mark = (unsigned char)layer->marks[cell];
         fprintf(out, " %u %d %d\n", layer->arrows[cell], mark >= ' ' && mark <= '~' ? mark : '?',
@@ -35,7 +35,7 @@ static void write_colour_range(const td_grid_picture *grid, FILE *out) {
     for (size_t p = 0; p < grid->panels.count; p++)
         for (size_t cell = 0; cell < grid->rows * grid->columns; cell++) {
             const double value = grid->panels.items[p].values[cell];
-            if (!(fabs(value) < 1e100)) continue;
+            if (!td_is_plottable(value)) continue;
             low = fmin(low, value);
             high = fmax(high, value);
         }
@@ -62,6 +62,7 @@ void td_gnuplot_grid(const td_script *script, const td_chart *chart, size_t pane
     fputs("set size ratio -1; unset key; unset grid; set style fill solid noborder\n", out);
     write_colour_range(grid, out);
 
+    /* In the script, 46 is the mark '.', plain floor. */
     if (script->in_characters)
         fputs("plot NaN", out);
     else

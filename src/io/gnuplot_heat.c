@@ -1,8 +1,9 @@
-/* Heat maps that come from a table's own rows. Each row has a place on two axes, and a colour:
+/* Heat maps that come from a table's own rows. Each row has a place on two axes, and a colour.
  *
- *     states such as 13,2,ace    the two numbers; its value or action. Each further part is a
- * panel. a policy by stages         the stage and the state; its action any other policy the state
- * and its action; a point, with no colour
+ * - States such as 13,2,ace: the axes are the two numbers, and the colour is the value or action.
+ *   Each further part of the name has a panel.
+ * - A policy by stages: the axes are the stage and the state, and the colour is the action.
+ * - Any other policy: the axes are the state and its action, and the row is a point with no colour.
  */
 #include "base/number.h"
 #include "io/gnuplot.h"
@@ -114,20 +115,6 @@ static bool has_coordinates(const td_table *table) {
     return true;
 }
 
-static td_status list_columns(td_heat_map *m, td_error *error) {
-    const td_table *table = m->table;
-    const td_chart *chart = &table->chart;
-    if (chart->action_column) PUSH(m->arena, m->columns, chart->action_column);
-    for (size_t column = chart->label_columns;
-         !chart->action_column &&
-         column < (chart->y_column ? chart->y_column + 1 : table->columns.count);
-         column++) {
-        if (table->columns.items[column].is_error || td_table_text(table, 0, column)) continue;
-        PUSH(m->arena, m->columns, column);
-    }
-    return TD_OK;
-}
-
 /* Colour cannot show a confidence interval, so a fit that has them stays a chart. */
 static bool shows_intervals(const td_table *table) {
     for (size_t column = 0; table->chart.error_scale > 0 && column < table->columns.count; column++)
@@ -146,7 +133,9 @@ td_status td_lay_out_heat_map(td_arena *arena, const td_table *table, bool in_ch
     ALLOCATE(arena, m, 1);
     *m = (td_heat_map){arena, table, .has_coordinates = has_coordinates(table)};
     m->is_points = !m->has_coordinates && !chart->has_stages;
-    TRY(list_columns(m, error));
+    for (size_t column = 0; column < td_table_columns(table); column++)
+        if (is_policy ? column == chart->action_column : td_is_series(table, column))
+            PUSH(arena, m->columns, column);
     for (size_t row = 0; row < td_table_rows(table); row++) {
         mark at = {row, .ties = 1};
         TRY(place_row(m, &at, error));
@@ -178,7 +167,7 @@ static double colour_of(const td_heat_map *m, const mark *at, size_t column) {
     const double colour = m->table->chart.action_column
                               ? place_of(m, at, ACTION)
                               : td_table_number(m->table, at->row, column);
-    return fabs(colour) < 1e100 ? colour : NAN;
+    return td_is_plottable(colour) ? colour : NAN;
 }
 
 /* Tied actions share their cell in stripes. */
@@ -272,9 +261,8 @@ td_status td_gnuplot_heat_map(const td_script *script, const td_heat_map *m, siz
     td_gnuplot_titles(m->table->chart.title, name, out);
     write_axis(&m->axes[X], "x", out);
     write_axis(&m->axes[m->is_points ? ACTION : Y], "y", out);
-    if (panel + 1 == TD_MOST_PANELS && td_count_heat_panels(m) > TD_MOST_PANELS)
-        fprintf(out, "set xlabel '(%zu more panels are left out)'\n",
-                td_count_heat_panels(m) - TD_MOST_PANELS);
+    if (panel + 1 == TD_MOST_PANELS && count > TD_MOST_PANELS)
+        fprintf(out, "set xlabel '(%zu more panels are left out)'\n", count - TD_MOST_PANELS);
     if (!m->is_points) write_colours(m, out);
     fprintf(out, "unset key; unset grid; set style fill solid noborder\nplot $heat%zu using ",
             script->block);

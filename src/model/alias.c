@@ -13,8 +13,9 @@ void td_build_alias(td_edge *edges, size_t count, double *work) {
         share[i] = edges[i].probability * (double)count;
         edges[i].alias = (uint32_t)i;
     }
-    /* Top up each short column from a full one. A giver that falls short behind the scan is topped
-     * up at once. */
+    /* Each outcome has a column, which holds its probability times `count`. A column below 1 is
+     * topped up from a full one, its alias. If that leaves the giver below 1, and the scan has
+     * passed it already, it is topped up next. */
     size_t giver = next_full(share, 0, count);
     for (size_t scan = 0; scan < count; scan++)
         for (size_t taker = scan; taker <= scan && giver < count && share[taker] < FULL;) {

@@ -1,6 +1,6 @@
 #include "model/chain.h"
 
-enum { MOST_LEAP_BYTES = 1 << 20 }; /* more would lose in the cache what leaps gain */
+enum { MOST_LEAP_BYTES = 1 << 20 }; /* more would cost more in cache misses than it saves */
 
 typedef struct {
     const td_model *model;

@@ -33,12 +33,12 @@ typedef struct {
     td_slot_origin *origins; /* beside the slots */
     size_t slot_count;
     td_row start;
-    /* When every slot is as likely as its neighbours, one random word serves several steps. */
+    /* All the slots of each row are equally likely, so one random word serves several steps. */
     bool even;
     unsigned bits_per_step; /* a power of two */
-    /* Where a step takes fewer than TD_LEAP_BITS, the same chain a leap at a time; or NULL. A leap
-     * is two or four steps in a row, listed in advance for each value of those bits, so that one
-     * lookup draws them all. Its `next` is a row of leaps. */
+    /* Optional, where a step needs fewer random bits than TD_LEAP_BITS. A leap is the two or four
+     * steps that one value of that many bits gives, listed in advance so that one lookup draws them
+     * all. Within a leap, `next` is a row of leaps. */
     td_slot *leaps;
     size_t leap_length;
 } td_chain;
@@ -73,7 +73,7 @@ static inline const td_slot *td_walk(const td_chain *chain, td_walker *walker) {
     return walker->ahead;
 }
 
-/* td_walk, for a walker that is among the leaps. It gives the same steps, with fewer waits. */
+/* td_walk, for a walker whose `ahead` is in `leaps`. It gives the same steps with fewer lookups. */
 static inline const td_slot *td_leap(const td_chain *chain, td_walker *walker) {
     const unsigned used = walker->bits_used;
     walker->bits_used = (used + chain->bits_per_step) % 64;

@@ -8,7 +8,7 @@ enum { LARGEST_UNCUT = 12, DEEPEST = 60, ROWS_WORTH_A_TASK = 4096 };
 enum { ALWAYS_SMALL_CUT = 1000, CUT_PER_ROOT = 6 };
 
 /* A row's level is its distance from where a search began. Parts meet only at rows that have been
- * placed, so a search stays within its part, and parts can be cut side by side. */
+ * placed in the order, so a search stays within its part, and threads can cut different parts. */
 enum { UNSEEN = -1, PLACED = -2 };
 
 typedef struct {
@@ -28,7 +28,8 @@ typedef struct {
 /* Lists the rows that `start` is joined to, nearest first. Gives their number. */
 static size_t search(const cutter *c, uint32_t start, uint32_t *found) {
     size_t count = 1;
-    c->level[ *found = start] = 0;
+    found[0] = start;
+    c->level[start] = 0;
     for (size_t i = 0; i < count; i++)
         EACH_NEIGHBOUR (other, c->result, found[i])
             if (c->level[*other] == UNSEEN)
@@ -40,7 +41,8 @@ static void set_levels(const cutter *c, const uint32_t *rows, size_t count, int3
     for (size_t i = 0; i < count; i++) c->level[rows[i]] = level;
 }
 
-/* The level that is smallest for what it parts; -1 if none has rows on both sides. */
+/* The level that makes the best cut: few rows, with many on each side. -1 if no level has rows on
+ * both sides. */
 static int32_t choose_level(const cutter *c, const uint32_t *found, size_t count) {
     int32_t best = -1;
     double least = INFINITY;
@@ -62,7 +64,8 @@ static bool leads_further(const cutter *c, uint32_t row) {
 
 static void cut_parts(cutter *c, size_t from, size_t count, int depth);
 
-/* The rows are joined to one another, and the last of them is at an edge. */
+/* Cuts a connected part. Its last row was the last that a search found, so it lies on the part's
+ * rim, and the levels from there run across the part. */
 static void cut_part(cutter *c, size_t from, size_t count, int depth) {
     uint32_t *rows = c->result->order + from, *found = c->queue + from;
     int32_t level = -1;

@@ -1,10 +1,8 @@
 /* Exact values by dynamic programming.
  *
- * `within` marks the states to solve for, which must be closed under the policy; NULL means all.
- * It is an error if one has no finite value, except that with NULL those that episodes cannot reach
- * get NaN.
- * `v` has a value for each state, and `policy` a probability for each pair.
- */
+ * `v` has a value for each state, and `policy` a probability for each pair. `within` marks the
+ * states to solve for, which the policy must never leave; NULL means all. A state with no finite
+ * value is an error, unless `within` is NULL and no episode can reach it: then it gets NaN. */
 #ifndef TD_MODEL_EXACT_H
 #define TD_MODEL_EXACT_H
 

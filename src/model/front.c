@@ -9,10 +9,9 @@ enum { PANEL = 32, BAND = 64, TILE_ROWS = 4, TILE_QUADS = 2, WIDTH_WORTH_TASKS =
 
 typedef quad loose_quad __attribute__((aligned(8)));
 
-/* Replaces a row's weights on the pivots from `first` to `end` by theirs, in columns below `width`.
- */
-static void take_in(const td_front *f, double *restrict row, size_t first, size_t end,
-                    size_t width) {
+/* Substitutes the pivots from `first` to `end` into a row, in the columns below `width`. */
+static void substitute_pivots(const td_front *f, double *restrict row, size_t first, size_t end,
+                              size_t width) {
     for (size_t k = first; k < end; k++) {
         const double *restrict pivot = td_front_row(f, k);
         const double share = row[k];
@@ -27,7 +26,8 @@ static void normalise(const td_front *f, size_t k) {
     for (size_t j = k + 1; j < td_front_width(f); j++) row[j] /= total;
 }
 
-/* Some rows, which have their `shares` of a panel of pivots, to take in beyond the panel. */
+/* Rows whose columns after a panel of pivots are to be updated: rows += shares * panel. The
+ * `shares` are their weights on those pivots. */
 typedef struct {
     double *rows;
     const double *shares, *panel;
@@ -58,7 +58,7 @@ static void update_band(const td_front *f, size_t from, size_t to, size_t first,
     double *rows = td_front_row(f, from);
     const band b = {rows,      rows + first, td_front_row(f, first),
                     to - from, end - first,  td_front_width(f)};
-    for (size_t i = 0; i < b.count; i++) take_in(f, rows + i * b.width, first, end, end);
+    for (size_t i = 0; i < b.count; i++) substitute_pivots(f, rows + i * b.width, first, end, end);
     size_t column = end;
     for (const size_t step = 4 * (size_t)TILE_QUADS; column + step <= b.width; column += step)
         update_columns(b, column, TILE_QUADS);
@@ -75,7 +75,7 @@ void VARIANT(td_eliminate_front)(const td_front *f) {
     for (size_t first = 0; first < f->pivots; first += PANEL) {
         const size_t end = td_least(first + PANEL, f->pivots);
         for (size_t k = first; k < end; k++) {
-            take_in(f, td_front_row(f, k), first, k, td_front_width(f));
+            substitute_pivots(f, td_front_row(f, k), first, k, td_front_width(f));
             normalise(f, k);
         }
         for (size_t from = end, to = 0; from < f->size; from = to) {

@@ -19,8 +19,8 @@ static inline double *td_front_row(const td_front *f, size_t row) {
                            : f->later_rows + (row - f->pivots) * td_front_width(f);
 }
 
-/* Afterwards each pivot's row has a total of 1 beyond its own column, and each later row has taken
- * in the pivots that it led to. */
+/* Afterwards each pivot's weights after its own column, with its leak, sum to 1, and the pivots
+ * have been substituted into the later rows. */
 void td_eliminate_front_portable(const td_front *front);
 void td_eliminate_front_avx2(const td_front *front);
 

@@ -1,6 +1,7 @@
-/* Multifrontal elimination (Duff and Reid, 1983), for the grids that are too large to eliminate a
- * row at a time. What a front leaves of its later rows is added to the front of the first of them,
- * its parent. Here a row goes by its place in the order of elimination. */
+/* Multifrontal elimination (Duff and Reid, 1983), for grids that are too large to eliminate a row
+ * at a time. Once a front's pivots are eliminated, the block of its later rows is added to its
+ * parent: the front that has the first of those rows as a pivot. In this file, rows are numbered by
+ * their place in the order of elimination. */
 #include "base/simd.h"
 #include "base/sort.h"
 #include "model/dissect.h"
@@ -14,7 +15,7 @@ enum { MOST_WEIGHTS_PER_ROW = 400, SPARE_WEIGHTS = 4000000, SIZE_WORTH_A_TASK = 
 typedef struct {
     td_front dense;
     td_arena arena;          /* its own, as fronts are made on several threads */
-    uint32_t first;          /* pivot */
+    uint32_t first;          /* its first pivot */
     size_t later;            /* where its later rows are listed, rising */
     uint32_t child, sibling; /* fronts count from 1, and front 0 is the parent of the last ones */
 } node;
@@ -52,7 +53,8 @@ static td_status note_later(tree *t, uint32_t number, uint32_t row, uint32_t *no
     return TD_OK;
 }
 
-/* A front touches what its pivots do, and what its children did. */
+/* A front's later rows are its pivots' neighbours, and those of its children's that it does not
+ * eliminate. */
 static td_status list_later_rows(tree *t, uint32_t number, uint32_t *noted_by, td_error *error) {
     const td_dissection *d = &t->dissection;
     node *nodes = t->nodes.items, *n = &nodes[number];
@@ -90,7 +92,7 @@ static td_status grow_tree(tree *t, bool *is_sparse, td_error *error) {
         TRY(list_later_rows(t, number, noted_by, error));
         const node *nodes = t->nodes.items;
         const td_front *f = &nodes[number].dense;
-        size_t at_once = f->size * f->size; /* its children's blocks wait for it */
+        size_t at_once = f->size * f->size; /* weights in memory, with its children's */
         for (const node *child = &nodes[nodes[number].child]; child != nodes;
              child = &nodes[child->sibling])
             at_once += count_later(child) * count_later(child);

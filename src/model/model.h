@@ -30,14 +30,15 @@ typedef struct {
 
 td_status td_build_model(td_arena *arena, const td_env *env, td_model *model, td_error *error);
 
-/* Call it before drawing a start or an outcome. Solving needs neither. */
+/* Builds the alias tables. Call it before drawing a start or an outcome; solving does not need
+ * it. */
 td_status td_ready_draws(const td_model *model, td_error *error);
 
 /* Checks what an environment's callback gave. */
 td_status td_check_outcome(const td_model *model, size_t state, size_t action, td_outcome outcome,
                            td_error *error);
 
-/* Readies a list that a callback has outgrown for a second call. */
+/* Gives a list the room that a callback asked for, before the callback is called again. */
 td_status td_grow_list(td_arena *arena, td_list *list, size_t item_size, td_error *error);
 
 /* Has `call` fill `list`, and calls it again if the list was too short. */

@@ -73,9 +73,9 @@ static td_status search_back(search s, const td_entries *entries, td_error *erro
     for (uint32_t state = 0; state < model->states; state++) consider(&s, state);
 
     for (size_t done = 0; done < s.count;) {
-        const size_t ring_end = s.count; /* one ring of equally distant states at a time */
-        for (size_t i = done; i < ring_end; i++) safe[s.queue[i]] = true;
-        for (; done < ring_end; done++)
+        const size_t level_end = s.count; /* one level of equally distant states at a time */
+        for (size_t i = done; i < level_end; i++) safe[s.queue[i]] = true;
+        for (; done < level_end; done++)
             for (size_t k = entries->first[s.queue[done]]; k < entries->first[s.queue[done] + 1];
                  k++)
                 if (!s.allowed || s.allowed[entries->pairs[k]] > 0)

@@ -8,7 +8,7 @@
 typedef struct {
     const double *policy; /* [pairs] */
     const double *v;      /* [states] */
-    const bool *is_best;  /* [pairs], as good as the policy's own; NULL for just its likeliest */
+    const bool *is_best;  /* [pairs], optional: the actions that tie with the policy's own */
 } td_view;
 
 /* From values by key. With no `policy`, the greedy one, which of equals takes the first action. */

@@ -122,8 +122,8 @@ static bool has_score(const td_results *r, size_t setting) {
     return fabs(score_of(r, setting)) <= r->limits[setting];
 }
 
-/* Of the settings from `first` on that differ only in their tuning. `end` gets the first that does
- * not. */
+/* The best of the settings from `first` on that differ only in alpha and the tuned parameters.
+ * `end` gets the setting after them. */
 static size_t best_tuned(const td_results *r, size_t first, size_t *end) {
     const double sign = td_is_error(r->measure) || r->measure == TD_MEASURE_LENGTH ||
                                 r->measure == TD_MEASURE_TD_ERROR

@@ -1,4 +1,4 @@
-/* From means over runs to the curve, summary and values tables. */
+/* From means over runs to the curve, summary, values, weights and match tables. */
 #ifndef TD_REPORT_REPORTS_H
 #define TD_REPORT_REPORTS_H
 
@@ -20,8 +20,8 @@ typedef struct {
     td_measure measure;
     const char *y_label; /* optional */
     bool by_steps;
-    const td_estimate
-        *holdout; /* [settings], optional. A summary ranks by it, and may then lack `moments`. */
+    /* [settings], optional. A summary ranks by it, and may then lack `moments`. */
+    const td_estimate *holdout;
 } td_results;
 
 td_status td_report_curve(td_table *table, const td_results *results, const double *times,

@@ -1,7 +1,7 @@
-/* Backgammon as a world. A state is a position with its dice, and an after-state one without.
- * The rewards are a plain win and a gammon for side 0, and then for side 1. Tesauro left out the
- * rare backgammon, but a player that does not fear one loses it in one game of 17; so the master
- * has a third reward for each side. */
+/* Backgammon as a world. A state is a position with its dice, and an after-state one without. The
+ * rewards are a plain win and a gammon for side 0, and then for side 1. Tesauro left out the rare
+ * triple win, the backgammon, but a player with no reward for it loses one in every 17 games. So
+ * the master inputs come with a third reward for each side. */
 #include "env/builtin.h"
 #include "games/backgammon/encoding.h"
 #include "games/backgammon/opponents.h"
@@ -10,7 +10,7 @@
 
 typedef struct {
     td_inputs inputs;
-    int dearest; /* the most points that the rewards tell apart */
+    int most_points; /* that the rewards tell apart: 2 for a gammon, or 3 */
     td_board first;
     bool is_opening;
     td_escapes escapes; /* for the master's inputs */
@@ -41,8 +41,9 @@ static void next_states(void *data, const void *state, td_list *list) {
 static td_ending arrive(void *data, const void *after, double *reward) {
     const td_board *board = after;
     if (!td_has_won(&board->sides[!td_on_roll(board)])) return TD_RUNNING;
-    const int result = td_result(board), dearest = ((const game *)data)->dearest;
-    reward[dearest * (result < 0) + (abs(result) < dearest ? abs(result) : dearest) - 1] = 1;
+    const int result = td_result(board), most_points = ((const game *)data)->most_points;
+    reward[most_points * (result < 0) + (abs(result) < most_points ? abs(result) : most_points) -
+           1] = 1;
     return TD_TERMINATED;
 }
 
@@ -128,7 +129,7 @@ static td_status open_backgammon(const td_argument *arguments, td_env *env, td_e
     if (*dice) td_set_dice(&g.first, (size_t)(dice[0] - '0'), (size_t)(dice[1] - '0'));
     td_assess(&g.first);
     const bool is_master = g.inputs == TD_MASTER_INPUTS;
-    g.dearest = is_master ? 3 : 2;
+    g.most_points = is_master ? 3 : 2;
     if (is_master) td_list_escapes(&g.escapes);
 
     *env = (td_env){.feature_count = td_input_count(g.inputs),
@@ -142,7 +143,7 @@ static td_status open_backgammon(const td_argument *arguments, td_env *env, td_e
                               .move = move,
                               .encode = is_master ? encode_as_master : encode,
                               .encode_change = is_master ? encode_change_as_master : encode_change,
-                              .rewards = 2 * (size_t)g.dearest,
+                              .rewards = 2 * (size_t)g.most_points,
                               .utility = is_master ? master_utility : utility,
                               .logistic = true,
                               .greedy = true,

@@ -32,8 +32,8 @@ static const double UNITS[TD_CHECKERS + 1][5] = {{0},
                                                  {1, 1, 1, 5.5},
                                                  {1, 1, 1, 6}};
 
-/* For the cells from the bar on: the first side's input, which the second's follows, and its scale.
- */
+/* For each cell from the bar on: the first side's input, and its scale. The second side's input is
+ * the next one. */
 static const struct {
     size_t input;
     double scale;
@@ -51,8 +51,9 @@ static size_t view_of(td_inputs inputs, const td_board *board, int side) {
     return (size_t)(inputs == TD_TESAURO_INPUTS ? side : side ^ td_on_roll(board));
 }
 
-/* Features are written whether they count or not, as a branch for each would cost more. This gives
- * the place for up to `most`, or asks for more room. */
+/* Gives the place to write up to `most` features; or NULL, after asking for more room. Callers
+ * write even features that are 0 and then step past only the others, which is faster than a
+ * branch. */
 static td_feature *room_for(td_list *list, size_t most) {
     if (list->count + most <= list->room) return (td_feature *)list->items + list->count;
     list->count += most;
@@ -130,21 +131,21 @@ typedef struct {
     td_board board;
     bool is_known, is_race;
     float traits[2 * TD_TRAITS]; /* the side on roll comes first */
-} judgement;
+} analysis;
 
-static void judge(const td_escapes *escapes, const td_board *board, judgement *j) {
+static void analyse(const td_escapes *escapes, const td_board *board, analysis *a) {
     const td_side *mover = &board->sides[td_on_roll(board)],
                   *other = &board->sides[!td_on_roll(board)];
-    j->board = *board;
-    j->is_known = true;
-    j->is_race = td_is_race(board);
-    td_find_traits(escapes, mover, other, j->is_race, j->traits);
-    td_find_traits(escapes, other, mover, j->is_race, j->traits + TD_TRAITS);
+    a->board = *board;
+    a->is_known = true;
+    a->is_race = td_is_race(board);
+    td_find_traits(escapes, mover, other, a->is_race, a->traits);
+    td_find_traits(escapes, other, mover, a->is_race, a->traits + TD_TRAITS);
 }
 
-/* Adds `sign` times the difference of two positions in one phase, or with no `from` all of `to`. */
-static void encode_phase(const judgement *from, const judgement *to, double sign,
-                         td_list *features) {
+/* Adds `sign` times the features of `to`, minus those of any `from`. Races and contact are the two
+ * phases, each with its own inputs, and both positions must be in the same one. */
+static void encode_phase(const analysis *from, const analysis *to, double sign, td_list *features) {
     const size_t first = features->count;
     if (from)
         td_encode_change(TD_MIRRORED_INPUTS, &from->board, &to->board, features);
@@ -165,12 +166,12 @@ static void encode_phase(const judgement *from, const judgement *to, double sign
 void td_encode_as_master(const td_escapes *escapes, const td_board *from, const td_board *to,
                          td_list *features) {
     /* Each of a roll's plays is encoded from the one before, whose traits were just found. */
-    static _Thread_local judgement judgements[2];
+    static _Thread_local analysis analyses[2];
     static _Thread_local size_t last;
-    judgement *before = &judgements[last], *now = &judgements[last = !last];
+    analysis *before = &analyses[last], *now = &analyses[last = !last];
     if (from && !(before->is_known && memcmp(&before->board, from, sizeof *from) == 0))
-        judge(escapes, from, before);
-    judge(escapes, to, now);
+        analyse(escapes, from, before);
+    analyse(escapes, to, now);
     const bool is_same_phase = from && before->is_race == now->is_race;
     if (from && !is_same_phase) encode_phase(NULL, before, -1, features);
     encode_phase(is_same_phase ? before : NULL, now, 1, features);

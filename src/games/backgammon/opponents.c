@@ -1,10 +1,9 @@
 /* Players that score each position after their move, and take the first of the best. */
 #include "games/backgammon/opponents.h"
 
-#include "base/arena.h"
 #include "games/backgammon/traits.h"
+#include "io/records.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -79,11 +78,11 @@ static td_status choose_as_pubeval(void *data, const td_choice *choice, size_t *
 
 td_status td_open_pubeval(const char *path, td_player *player, td_error *error) {
     if (!*path) return td_misuse(error, "pubeval needs its weights; write --opponent pubeval:FILE");
-    FILE *file = fopen(path, "re");
-    if (!file) return td_fail(error, "cannot open '%s': %s; check the path", path, strerror(errno));
+    SCOPED_ARENA(scratch);
+    FILE *file = NULL;
+    TRY(td_open_file(&scratch, path, &file, error));
     char text[1 << 14];
     text[fread(text, 1, sizeof text - 1, file)] = '\0';
-    fclose(file);
 
     double weights[PUBEVAL_WEIGHTS];
     size_t count = 0;

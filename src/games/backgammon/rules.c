@@ -42,7 +42,7 @@ static bool same_checkers(const td_board *a, const td_board *b) {
            !memcmp(a->sides[1].cells, b->sides[1].cells, TD_OFF);
 }
 
-/* Keeping only the plays that use the most pips means both dice if possible, or else the larger. */
+/* Only the plays that use the most pips are legal: both dice if possible, or else the larger. */
 static inline bool is_kept(search *s, int pips, uint64_t hash) {
     if (pips < s->most_pips) return false;
     if (pips > s->most_pips) {
@@ -92,8 +92,8 @@ static void extend(search *s, const td_board *board, int depth, uint32_t occupie
         const uint64_t next_hash =
             hash + CELL_HASHES[cell] - CELL_HASHES[from] + hit * (CELL_HASHES[cell] >> 7);
         sources &= sources - 1;
-        const bool complete =
-            is_last || !now; /* a win needs no more dice, and counts as using all */
+        /* A win needs no more dice, and counts as using them all. */
+        const bool complete = is_last || !now;
         if (complete && !is_kept(s, s->all_pips, next_hash)) continue;
 
         td_board *next = complete ? add_play(s, &spare) : &spare;

@@ -7,7 +7,7 @@
 /* Sums over the 36 rolls. */
 typedef struct {
     unsigned rolls, double_hits; /* that can hit a blot, and two */
-    unsigned pips;               /* that the dearest hit would cost */
+    unsigned pips;               /* that the costliest hit would lose */
 } shots;
 
 static int highest_point(uint32_t points) { return 31 - __builtin_clz(points); }
@@ -18,7 +18,8 @@ INLINE void add_roll(shots *s, unsigned ways, uint32_t hits) {
     s->pips += ways * (unsigned)highest_point(2 * hits + 1);
 }
 
-/* All is as the shooter counts. */
+/* The shooter's chances of hitting the `targets`. Points are numbered as the shooter counts
+ * them. */
 INLINE shots count_shots(const td_side *shooter, uint32_t targets, uint32_t open) {
     const unsigned on_bar = shooter->cells[TD_BAR];
     const uint32_t standing = td_points_with(shooter, 1, false),
@@ -135,8 +136,8 @@ static void find_race_traits(const td_side *side, const td_side *other, float *t
     const int pips = count_pips(side), other_pips = count_pips(other), off = side->cells[TD_OFF];
     uint16_t to_home = 0, crossings = 0;
     const uint32_t occupied = td_occupied(side);
-    for (int point = 0; point < TD_POINTS;
-         point++) { /* over all of them, so that it is in vectors */
+    /* The home points add 0, but a loop over all 24 compiles to vector instructions. */
+    for (int point = 0; point < TD_POINTS; point++) {
         to_home += (uint16_t)(side->cells[point] * TO_HOME[point]);
         crossings += (uint16_t)(side->cells[point] * (point / TD_HOME_POINTS));
     }
@@ -181,9 +182,10 @@ void td_find_traits(const td_escapes *escapes, const td_side *side, const td_sid
     find_race_traits(side, other, traits);
     if (is_race) return;
     const uint32_t occupied = td_occupied(side), made = td_points_with(side, 2, false),
-                   closed = td_points_with(other, 2, true),
-                   held = td_points_with(side, 2, true), /* as the other side counts */
-        blots = td_points_with(side, 1, true) & ~held;
+                   closed = td_points_with(other, 2, true);
+    /* These two are numbered as the other side counts. */
+    const uint32_t held = td_points_with(side, 2, true),
+                   blots = td_points_with(side, 1, true) & ~held;
     const shots s = blots ? count_shots(other, blots, ~held) : (shots){0};
     traits[SHOTS] = (float)s.rolls * (1.0F / 18);
     traits[DOUBLE_HITS] = (float)s.double_hits * (1.0F / 18);

@@ -74,8 +74,8 @@ INLINE float4 float8_totals(const float8 parts[4]) {
 #endif
 }
 
-/* Runs `body(..., at, count)` over a row of `length` in blocks, with `count` a constant each time,
- * so that a block stays in registers. */
+/* Calls `body(..., at, count)` on each block of a row of `length` vectors. `count` is a constant in
+ * each call, so that the compiler can keep the block in registers. */
 enum { BLOCK = 8 };
 #define IN_BLOCKS(length, body, ...)                                                               \
     for (size_t at = 0; at < (length); at += BLOCK) switch ((length)-at) {                         \

@@ -8,13 +8,15 @@
 
 #include <math.h>
 
-/* Traces are brought back to scale before `fade` leaves a float's range. */
+/* When `fade` falls below this it is multiplied into the traces, before it leaves a float's
+ * range. */
 static const float FAINTEST_FADE = 0x1p-60F;
 
 INLINE float8 *as_vectors(float *numbers) { return (float8 *)numbers; }
 
-/* Adds the rows of a list of features to each of `count` slots' sums. With `carry`, a slot also
- * gets all that the slots before it did, and no branch depends on where a slot's features end. */
+/* For each of `count` slots, adds each feature's value times its row of weights to the slot's sums,
+ * in the `n` vectors from `at`. With `carry`, a slot starts from the sums of the slot before it,
+ * and one loop serves all the slots, so that no branch depends on where a slot's features end. */
 INLINE void add_rows(const td_connections *c, const td_feature *features, const size_t *ends,
                      size_t count, bool carry, float8 *sums, size_t stride, size_t at, size_t n) {
     const size_t first = c->from->first, rows = c->rows, length = c->width / TD_NET_LANES,
@@ -26,7 +28,7 @@ INLINE void add_rows(const td_connections *c, const td_feature *features, const 
         for (size_t i = 0; i < n; i++) sum[i] = sums[slot * stride + at + i];
         for (; f < ends[slot]; f++) {
             const size_t row = features[f].index - first;
-            if (RARELY(row >= rows)) continue; /* another pool's */
+            if (RARELY(row >= rows)) continue; /* the feature is in another pool */
             UNROLL
             for (size_t i = 0; i < n; i++)
                 sum[i] += (float)features[f].value * weights[row * length + i];
@@ -58,14 +60,16 @@ static void load(td_net *net, const td_feature *features, const size_t *ends, si
     float8 *sums = as_vectors(net->activation);
     memset(sums, 0, length * sizeof *sums);
     for (size_t i = net->input_projections; i < net->source_projections; i++)
-        add_sources(net, net->from_sources[i], net->standing, &net->standing_count, 1, false);
+        add_sources(net, net->from_sources[i], net->internal, &net->internal_count, 1, false);
     for (size_t i = 0; i < length; i++)
         for (size_t slot = 1; slot < count; slot++) sums[slot * length + i] = sums[i];
     for (size_t i = 0; i < net->input_projections; i++)
         add_sources(net, net->from_sources[i], features, ends, count, relative);
 }
 
-/* Four receiving units at a time; past the last, its row stands in and the padding takes it. */
+/* Adds the sending layer's activations, times the weights, to the net inputs of the receiving
+ * layer, four receiving units at a time. Where fewer than four are left, the last unit's weights
+ * are used again. Those extra sums land in the layer's padding, which `activate` zeroes. */
 static void project(const td_net *net, const td_connections *c, size_t count) {
     const size_t length = c->width / TD_NET_LANES, from = c->from->first, to = c->to->first,
                  stride = net->units;
@@ -86,7 +90,7 @@ static void project(const td_net *net, const td_connections *c, size_t count) {
     }
 }
 
-/* The logistic function is in two passes, as each is then short enough to overlap with the next. */
+/* The logistic function takes two short loops, whose iterations the processor can overlap. */
 static void activate(const td_net *net, const td_layer *layer, size_t count) {
     const size_t length = layer->width / TD_NET_LANES, stride = net->units / TD_NET_LANES;
     float8 *units = as_vectors(net->activation + layer->first), *end = units + count * stride;
@@ -101,12 +105,13 @@ static void activate(const td_net *net, const td_layer *layer, size_t count) {
     }
 }
 
-INLINE size_t unit_of_output(const td_net *net, size_t k, size_t turn) {
+INLINE size_t unit_of_output(const td_net *net, size_t k, size_t rotation) {
     return net
-        ->output_unit[k + turn < net->shape->outputs ? k + turn : k + turn - net->shape->outputs];
+        ->output_unit[k + rotation < net->shape->outputs ? k + rotation
+                                                         : k + rotation - net->shape->outputs];
 }
 
-static void propagate(td_net *net, size_t count, size_t turn, double *outputs) {
+static void propagate(td_net *net, size_t count, size_t rotation, double *outputs) {
     const td_shape *shape = net->shape;
     for (size_t p = 0; p < shape->pool_count; p++) {
         if (td_is_source(&shape->pools[p])) continue;
@@ -115,19 +120,19 @@ static void propagate(td_net *net, size_t count, size_t turn, double *outputs) {
         activate(net, &net->layers[p], count);
     }
     for (size_t k = 0; k < shape->outputs; k++) {
-        const float *unit = net->activation + unit_of_output(net, k, turn);
+        const float *unit = net->activation + unit_of_output(net, k, rotation);
         for (size_t slot = 0; slot < count; slot++)
             outputs[slot * shape->outputs + k] = unit[slot * net->units];
     }
 }
 
-/* delta(j) = f'(net(j)) * sum over receivers i of delta(i) w(i, j), from 1 at each output's unit.
- */
-static void back_propagate(const td_net *net, size_t turn) {
+/* delta(j) = f'(net(j)) * sum over receivers i of delta(i) w(i, j). Each output has its own deltas,
+ * which start from 1 at its unit. */
+static void back_propagate(const td_net *net, size_t rotation) {
     const td_shape *shape = net->shape;
     const size_t outputs = shape->outputs, units = net->units;
     for (size_t k = 0; k < outputs; k++) {
-        const int32_t unit = (int32_t)unit_of_output(net, k, turn);
+        const int32_t unit = (int32_t)unit_of_output(net, k, rotation);
         for (size_t i = 0; i < units; i += TD_NET_LANES)
             *as_vectors(net->delta + k * units + i) = float8_one_at(unit - (int32_t)i);
     }
@@ -158,24 +163,25 @@ static void back_propagate(const td_net *net, size_t turn) {
     }
 }
 
-/* Notes which rows the gradient touches; `learn` adds it while it has their traces in hand. */
-static void trace(td_net *net, const td_feature *features, size_t count, size_t turn) {
-    back_propagate(net, turn);
-    memcpy(net->visited, net->activation, net->units * sizeof(float));
+/* Finds the deltas, and lists in `fresh` the rows of weights whose gradient is not 0. `learn` adds
+ * that gradient to their traces, in the same pass that moves the weights. */
+static void trace(td_net *net, const td_feature *features, size_t count, size_t rotation) {
+    back_propagate(net, rotation);
+    memcpy(net->traced_activation, net->activation, net->units * sizeof(float));
     const uint64_t now = ++net->time;
     EACH_CONNECTIONS (c, net) {
         const td_connections local = *c;
-        const bool standing = c->from->first >= net->shape->inputs;
-        const td_feature *sources = standing ? net->standing : features;
+        const bool internal = c->from->first >= net->shape->inputs;
+        const td_feature *sources = internal ? net->internal : features;
         const size_t first = c->from->first, listed = !c->from_source ? c->rows
-                                                      : standing      ? net->standing_count
+                                                      : internal      ? net->internal_count
                                                                       : count;
         size_t fresh = 0;
         for (size_t i = 0; i < listed; i++) {
             const size_t row = local.from_source ? sources[i].index - first : i;
             if (RARELY(row >= local.rows)) continue;
             const float input = local.from_source ? (float)sources[i].value : 0;
-            if (RARELY(local.touched[row] == now)) { /* listed twice */
+            if (RARELY(local.touched[row] == now)) { /* the feature is listed twice */
                 size_t earlier = fresh - 1;
                 while (local.fresh[earlier].row != row) earlier--;
                 local.fresh[earlier].input += input;
@@ -218,7 +224,7 @@ INLINE void follow_new_traces(const td_net *net, const td_connections *c, const 
                  outputs = net->shape->outputs;
     float *deltas = net->delta + c->to->first;
     const float8 *directions =
-        as_vectors(local.from_source ? deltas : net->visited + c->from->first) + at;
+        as_vectors(local.from_source ? deltas : net->traced_activation + c->from->first) + at;
     const size_t direction_stride = local.from_source ? units / TD_NET_LANES : 0,
                  amount_stride = local.from_source ? 0 : units;
     for (const td_fresh_row *fresh = local.fresh; fresh < local.fresh + local.fresh_count;
@@ -246,7 +252,8 @@ INLINE void follow_new_traces(const td_net *net, const td_connections *c, const 
     }
 }
 
-/* Keeps in `active` the rows last touched from `oldest` to `newest`, and forgets older ones. */
+/* Keeps in `active` only the rows whose last gradient was at a time from `oldest` to `newest`.
+ * Older rows lose their traces. */
 static void keep_rows(td_connections *c, uint64_t oldest, uint64_t newest) {
     const td_connections local = *c;
     size_t kept = 0;
@@ -280,7 +287,7 @@ static void learn(td_net *net, const double *errors, double alpha) {
     const size_t outputs = net->shape->outputs;
     EACH_CONNECTIONS (c, net) {
         float step[TD_MAX_REWARDS], unfade[TD_MAX_REWARDS];
-        const double size = *c->moments ? 1 : step_size_of(c, alpha); /* Adam's comes in `apply` */
+        const double size = *c->moments ? 1 : step_size_of(c, alpha); /* Adam steps in `apply` */
         for (size_t k = 0; k < outputs; k++) {
             step[k] = (float)(size * errors[k]) * c->fade[k];
             unfade[k] = 1 / c->fade[k];

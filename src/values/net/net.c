@@ -4,26 +4,27 @@
 
 #include <math.h>
 
-/* An update is some hundred times smaller than its weight, so rounding takes this share of it. */
+/* A trace that has decayed to this is dropped. An update is about a hundredth of its weight, so
+ * this share of an update is lost when the weight is rounded to a float. */
 static const double NEGLIGIBLE_TRACE = 0x1p-17;
 
 static size_t lay_out_pools(td_net *net, double gamma) {
     const td_shape *shape = net->shape;
-    size_t inputs = 0, standing = 0, outputs = 0;
+    size_t inputs = 0, internal = 0, outputs = 0;
     for (size_t p = 0; p < shape->pool_count; p++) {
         const td_pool *pool = &shape->pools[p];
         td_layer *layer = &net->layers[p];
         *layer = (td_layer){.size = pool->size,
                             .width = TD_NET_LANES * td_divide_up(pool->size, TD_NET_LANES),
-                            .first_output = outputs,
+
                             .activation = pool->activation,
                             .is_output = pool->kind == TD_OUTPUT_POOL};
         if (pool->kind == TD_INPUT_POOL) {
             layer->first = inputs;
             inputs += pool->size;
         } else if (td_is_source(pool)) {
-            layer->first = shape->inputs + standing;
-            standing += pool->size;
+            layer->first = shape->inputs + internal;
+            internal += pool->size;
         } else {
             layer->first = net->units;
             net->units += layer->width;
@@ -33,7 +34,7 @@ static size_t lay_out_pools(td_net *net, double gamma) {
             net->gamma[outputs] = isnan(pool->gamma) ? gamma : pool->gamma;
         }
     }
-    return standing;
+    return internal;
 }
 
 static td_status make_connections(td_arena *arena, td_net *net, size_t index, double lambda,
@@ -77,11 +78,11 @@ td_status td_net_create(td_arena *arena, const td_shape *shape, double gamma, do
     net->shape = shape;
     net->kernels = FASTEST(&td_net_kernels);
     net->waits = per_episode || shape->updates_per_episode;
-    net->standing_count = lay_out_pools(net, gamma);
+    net->internal_count = lay_out_pools(net, gamma);
     for (size_t i = 0; i < shape->projection_count; i++)
         TRY(make_connections(arena, net, i, lambda, error));
-    ALLOCATE(arena, net->visited, net->units);
-    ALLOCATE(arena, net->standing, net->standing_count);
+    ALLOCATE(arena, net->traced_activation, net->units);
+    ALLOCATE(arena, net->internal, net->internal_count);
     for (td_pool_kind kind = TD_INPUT_POOL; kind < TD_HIDDEN_POOL; kind++) {
         for (size_t i = 0; i < shape->projection_count; i++)
             if (shape->pools[shape->projections[i].from].kind == kind)
@@ -146,7 +147,7 @@ void td_net_remember(td_net *net) {
     for (size_t p = 0; p < net->shape->pool_count; p++) {
         const td_pool *pool = &net->shape->pools[p];
         if (!pool->copies) continue;
-        td_feature *context = net->standing + (net->layers[p].first - net->shape->inputs);
+        td_feature *context = net->internal + (net->layers[p].first - net->shape->inputs);
         const float *copied = net->activation + net->layers[pool->copied].first;
         for (size_t unit = 0; unit < pool->size; unit++)
             context[unit].value = pool->mu * context[unit].value + copied[unit];
@@ -178,7 +179,7 @@ void td_net_end_episode(td_net *net, bool has_learned, double alpha) {
              (kind == TD_BIAS_POOL || kind == TD_CONTEXT_POOL) && unit < net->layers[p].size;
              unit++) {
             const size_t index = net->layers[p].first + unit;
-            net->standing[index - net->shape->inputs] = (td_feature){index, kind == TD_BIAS_POOL};
+            net->internal[index - net->shape->inputs] = (td_feature){index, kind == TD_BIAS_POOL};
         }
     }
 }

@@ -8,22 +8,22 @@
 
 enum {
     TD_NET_LANES = 8, /* floats in a vector; every row of numbers is padded to whole vectors */
-    TD_NET_BATCH = 32 /* inputs that go through the layers together */
+    TD_NET_BATCH = 32 /* slots: inputs that go through the layers together */
 };
 
 typedef struct {
-    size_t size, width;
-    size_t first; /* among the sources, or else among the computed units */
-    size_t first_output;
+    size_t size, width; /* its units, and the same with padding */
+    size_t first;       /* among the sources, or else among the computed units */
+
     td_activation activation;
     bool is_output;
 } td_layer;
 
-/* A row whose gradient waits for the update. */
+/* A row of weights whose gradient is still to be added to its trace. */
 typedef struct {
     uint32_t row;
-    float input; /* what a source sent */
-    float kept;  /* 0 if what its trace holds is stale, and else 1 */
+    float input; /* the sending unit's value, if that is a source */
+    float kept;  /* what the old trace is multiplied by: 1, or 0 if it has expired */
 } td_fresh_row;
 
 /* A projection's weights are rows of `width`. From a source there is a row for each sending unit,
@@ -33,11 +33,11 @@ typedef struct {
     bool from_source;
     size_t rows, width;
     float *weights;
-    float *changes;    /* where updates go: the weights, or what waits for `apply` */
+    float *changes;    /* where updates go: the weights themselves, or sums for `apply` */
     float *moments[2]; /* Adam's running means of the changes, and of their squares */
     double alpha;      /* NaN for the run's */
 
-    /* The real trace is traces * fade, so that decay costs nothing for each weight. */
+    /* The true trace is traces * fade, so that a step decays one number, and not every trace. */
     float *traces; /* [rows][outputs][width] */
     float fade[TD_MAX_REWARDS], decay[TD_MAX_REWARDS];
     uint64_t *touched; /* [rows], the time of the last gradient; 0 for a row with no trace */
@@ -51,16 +51,17 @@ typedef struct {
 typedef struct td_net td_net;
 
 typedef struct {
-    /* Sums the sources' part of the net input into the first `count` slots of the batch. Slot i's
-     * features end at ends[i]. With `relative`, each slot's but the first's are the difference from
-     * the slot before, and must not be empty. */
+    /* Starts the net inputs of the first `count` slots with what the sources send. Slot i's
+     * features end at ends[i]. With `relative`, the features of each slot after the first are its
+     * difference from the slot before, and must not be empty. */
     void (*load)(td_net *net, const td_feature *features, const size_t *ends, size_t count,
                  bool relative);
-    /* Finishes the first `count` slots, and writes [count][outputs]. Output k is taken from unit
-     * (k + turn) % outputs. */
-    void (*propagate)(td_net *net, size_t count, size_t turn, double *outputs);
+    /* Computes the layers of the first `count` slots, and writes [count][outputs]. Output k is
+     * taken from output unit (k + rotation) % outputs, which lets the players of a game swap
+     * places. */
+    void (*propagate)(td_net *net, size_t count, size_t rotation, double *outputs);
     /* Takes the gradient in slot 0, whose features these are. `learn` must follow. */
-    void (*trace)(td_net *net, const td_feature *features, size_t count, size_t turn);
+    void (*trace)(td_net *net, const td_feature *features, size_t count, size_t rotation);
     /* Adds it to the traces, moves each weight by alpha * error * trace, and decays the traces. */
     void (*learn)(td_net *net, const double *errors, double alpha);
     /* Moves the weights by the changes that have waited. `alpha` is for Adam. */
@@ -81,18 +82,18 @@ struct td_net {
     size_t output_unit[TD_MAX_REWARDS];
     double gamma[TD_MAX_REWARDS];
 
-    td_feature *standing; /* the bias and context units, numbered on from the inputs */
-    size_t standing_count;
+    td_feature *internal; /* the bias and context units, numbered on from the inputs */
+    size_t internal_count;
 
     float *activation; /* [TD_NET_BATCH][units] */
     uint64_t time;
-    /* For td_net_own_step. The recent figures are the largest of late, and fade with each episode.
-     */
+    /* For td_net_own_step: the steps so far in this episode; and the longest episode and the
+     * largest squared gradient of late, which both shrink a little at each episode's end. */
     double episode_steps, recent_steps, recent_square;
-    bool waits;     /* for the episode's end */
-    double updates; /* that have been applied, for Adam */
-    float *visited; /* [units], the activations that the gradient is of */
-    float *delta;   /* [outputs][units], the gradient with respect to the net input */
+    bool waits;               /* changes are summed until the episode's end */
+    double updates;           /* that have been applied, for Adam */
+    float *traced_activation; /* [units], as they were at the last `trace` */
+    float *delta;             /* [outputs][units], the gradient with respect to the net input */
 };
 
 #define EACH_CONNECTIONS(c, net)                                                                   \
@@ -103,7 +104,7 @@ td_status td_net_create(td_arena *arena, const td_shape *shape, double gamma, do
                         bool per_episode, td_net **net, td_error *error);
 
 size_t td_net_weight_count(const td_shape *shape);
-/* The weights, or one of Adam's moments. They come and go by projection, then sending unit, then
+/* The weights, or one of Adam's moments. Their order is by projection, then sending unit, then
  * receiving unit. */
 typedef enum { TD_NET_MEANS, TD_NET_SQUARES, TD_NET_WEIGHTS } td_net_vector;
 void td_net_get(const td_net *net, td_net_vector which, double *numbers);
@@ -113,19 +114,20 @@ void td_net_reset(td_net *net, const double *weights);
 
 /* What a network's first weights should suit. */
 typedef struct {
-    double input_size; /* the x . x of a typical state's inputs */
-    size_t actions;    /* the last inputs, of which one is on at a time */
-    double level;      /* of the first values */
-    bool has_own_steps;
+    double input_size;  /* the x . x of a typical state's inputs */
+    size_t actions;     /* the last inputs, of which one is on at a time */
+    double level;       /* the value that every state starts at */
+    bool has_own_steps; /* td_net_own_step chooses the step sizes */
 } td_net_start;
 
 /* start.c */
 void td_net_draw_weights(const td_shape *shape, td_net_start start, td_rng *rng, double *weights);
-/* own_step.c. The step size for the gradient at hand, where none is given. It also damps the
- * gradient of the bias's and the actions' inputs, which are on at every step. */
+/* own_step.c. Chooses a step size for the gradient that `trace` has just taken, for a network that
+ * is given no alpha. It also scales down that gradient for the bias and action inputs, as those are
+ * on far more often than a state's inputs. */
 double td_net_own_step(td_net *net, td_net_start start);
 
-/* Copies slot 0 back into the context pools. */
+/* Copies the activations in slot 0 into the context pools that copy them. */
 void td_net_remember(td_net *net);
 void td_net_learn(td_net *net, const double *errors, double alpha);
 void td_net_clear_traces(td_net *net);

@@ -1,4 +1,4 @@
-/* The step size of a network that is not told one. */
+/* The step size of a network that is given no alpha. */
 #include "values/net/net.h"
 
 #include <math.h>
@@ -13,17 +13,18 @@ static float sum_of_squares(const float *numbers, size_t count) {
     return sum;
 }
 
-/* A step of alpha moves an output by alpha times its error and its squared gradient. A trace adds
- * up the gradients of the steps within its reach, and an episode's update those of all its steps.
- */
+/* An update moves an output by alpha * error * |gradient|^2, so alpha is SHARE / |gradient|^2. That
+ * square is multiplied by the number of steps whose gradients add up: 1 / (1 - decay) in a trace,
+ * or a whole episode's if the update waits for its end. */
 double td_net_own_step(td_net *net, td_net_start start) {
     const size_t state_inputs = net->shape->inputs - start.actions;
     const float damping = (float)fmin(start.input_size / (double)state_inputs, 1);
     double squares[TD_MAX_REWARDS] = {0}, largest = 0;
     net->recent_steps = fmax(net->recent_steps, ++net->episode_steps);
     EACH_CONNECTIONS (c, net) {
-        float sent =
-            c->from_source ? 0 : sum_of_squares(net->visited + c->from->first, c->from->width);
+        float sent = c->from_source
+                         ? 0
+                         : sum_of_squares(net->traced_activation + c->from->first, c->from->width);
         for (size_t i = 0; c->from_source && i < c->fresh_count; i++) {
             td_fresh_row *f = &c->fresh[i];
             const float input = f->input;
@@ -36,7 +37,8 @@ double td_net_own_step(td_net *net, td_net_start start) {
                           fmax(net->waits ? 0 : 1 - c->decay[k], 1 / fmax(net->recent_steps, 10));
     }
     for (size_t k = 0; k < net->shape->outputs; k++) largest = fmax(largest, squares[k]);
-    /* The TD errors along a trace add up to a return only if their steps are alike. */
+    /* With traces, alpha must change slowly: TD errors add up to a return only under equal
+     * steps. */
     net->recent_square = net->connections->lifetime ? fmax(net->recent_square, largest) : largest;
     return fmin(SHARE / net->recent_square, LARGEST_ALPHA);
 }

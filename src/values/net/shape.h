@@ -17,7 +17,7 @@ typedef enum {
     TD_OUTPUT_POOL
 } td_pool_kind;
 
-/* Below, a NaN asks for the value given to the whole run. */
+/* In a pool or a projection, a NaN stands for the value that the whole run is given. */
 typedef struct {
     char name[32];
     td_pool_kind kind;

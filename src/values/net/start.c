@@ -1,10 +1,9 @@
-/* The first weights of a network that is not told their range.
+/* The first weights of a network that is given no range for them.
  *
- * A network learns like a table when a step changes the value here, and little else. That takes
- * sizeable weights into the output, as the layers below learn through them. So that the output
- * still starts level, each hidden unit has a twin with the same inputs and the opposite effect on
- * it.
- */
+ * A network learns like a table when an update changes one state's value, and few others. That
+ * needs large weights into the output, as the layers below learn through them. So that all states
+ * still start at the same value, each hidden unit has a twin, with the same weights in and the
+ * opposite weights out. */
 #include "values/net/net.h"
 
 #include <math.h>
@@ -23,8 +22,8 @@ static bool takes_inputs(const td_shape *shape, size_t pool) {
     return false;
 }
 
-/* With few inputs for its units, each logistic unit must be steep to have a part of its own (Nguyen
- * and Widrow, 1990). */
+/* With few inputs and many logistic units, each unit must be steep to cover its own part of the
+ * input space (Nguyen and Widrow, 1990). */
 static double steepness_of(const td_shape *shape, const td_pool *hidden, td_net_start start) {
     if (hidden->activation != TD_LOGISTIC || !takes_inputs(shape, (size_t)(hidden - shape->pools)))
         return 1;
@@ -36,8 +35,8 @@ static double gain_of(const td_pool *pool) {
     return pool->kind == TD_OUTPUT_POOL ? 1 : pool->activation == TD_LOGISTIC ? 4 : 4.0 / 3;
 }
 
-/* The first hidden layer sends the sizeable weights, as only its own weights belong to one state.
- * Steep units tell states apart already, and so need to learn less. */
+/* The large weights are those out of the first hidden layer, as only the weights into that layer
+ * belong to single states. Steep units already tell states apart, so they get smaller ones. */
 static double spread_from_hidden(const td_shape *shape, const td_projection *p,
                                  td_net_start start) {
     const td_pool *from = &shape->pools[p->from];
@@ -47,8 +46,7 @@ static double spread_from_hidden(const td_shape *shape, const td_projection *p,
 }
 
 /* The standard deviation of a projection's weights. Adam's steps are as long for a small gradient
- * as for a large one, so the layers below need no help, and it starts as He and others (2015) do.
- */
+ * as for a large one, so it needs no large weights, and starts as in He and others (2015). */
 static double spread_of(const td_shape *shape, const td_projection *p, td_net_start start) {
     const td_pool *from = &shape->pools[p->from], *to = &shape->pools[p->to];
     const bool is_adam = shape->optimizer == TD_ADAM;
@@ -61,7 +59,8 @@ static double spread_of(const td_shape *shape, const td_projection *p, td_net_st
            sqrt(is_adam ? (double)shape->inputs / 2 : start.input_size);
 }
 
-/* Weight [i][j] is from unit i to unit j. Twins are neighbours, and an odd one out is silent. */
+/* Weight [i][j] is from unit i to unit j. Twins are neighbours; a last unit with no twin sends
+ * 0. */
 static void pair_twins(const td_pool *from, const td_pool *to, double *weights) {
     for (size_t i = 0; i < from->size; i++)
         for (size_t j = 0; j < to->size; j++) {
@@ -72,9 +71,9 @@ static void pair_twins(const td_pool *from, const td_pool *to, double *weights) 
         }
 }
 
-/* A sum of a state's part and an action's cannot tell which action suits which state. So each pair
- * of logistic units starts switched off by all the actions but its own. Half of any ReLUs are off
- * already. */
+/* A value that is a state's part plus an action's part ranks the actions alike in every state. So
+ * each pair of logistic twins is given to one action, and starts switched off by the others. ReLUs
+ * need no such help, as half of them are off already. */
 static void share_out_actions(const td_shape *shape, const td_projection *p, td_net_start start,
                               double range, double *weights) {
     const td_pool *from = &shape->pools[p->from], *to = &shape->pools[p->to];
@@ -94,7 +93,7 @@ static void share_out_actions(const td_shape *shape, const td_projection *p, td_
 }
 
 void td_net_draw_weights(const td_shape *shape, td_net_start start, td_rng *rng, double *weights) {
-    /* Sizeable weights would saturate a logistic output, and make a given step overshoot. */
+    /* Large weights would saturate a logistic output, and would make a given alpha overshoot. */
     const double modest = fmax(0.2, fmin(2, 26 / (double)shape->inputs)),
                  usual = isnan(shape->range) && has_logistic_output(shape) ? modest : shape->range;
     const bool is_modest = shape->optimizer == TD_SGD && !start.has_own_steps;
