@@ -73,7 +73,7 @@ typedef struct {
     td_world world;
 
     /* The rest is optional. */
-    bool thread_safe; /* reset, step and the world's callbacks may run on several threads at once */
+    bool thread_safe; /* the callbacks may run on several threads at once */
     size_t (*action_count)(void *data, size_t state);
     size_t feature_count;
     void (*features)(void *data, size_t state, td_list *list);
@@ -95,11 +95,11 @@ typedef struct {
     double (*behavior)(void *data, size_t state, size_t action);
 
     const char *const *action_aliases; /* [actions]: other names that files may use */
-    const char *const
-        *coordinate_names; /* of the first two parts of a name such as 13,2, for plots */
+    /* [2], for plots: what the first two parts of a name such as 13,2 stand for. */
+    const char *const *coordinate_names;
 
-    /* For looking ahead in a world that has a `move`: the same, but for outcome number `which`,
-     * from 0, and its probability in place of a draw. That is 0 once there are no more. */
+    /* For --ply, in a world that has a `move`: makes that move with outcome number `which`, from 0,
+     * in place of a random one, and gives its probability. Past the last outcome, that is 0. */
     td_ending (*nth_move)(void *data, void *state, size_t which, double *probability,
                           double *reward);
 } td_env;

@@ -75,12 +75,12 @@ typedef struct {
 #define TD_NUMBERS(...)                                                                            \
     ((td_numbers){(const double[]){__VA_ARGS__}, sizeof((double[]){__VA_ARGS__}) / sizeof(double)})
 
-/* Each field is the command-line option of the same name (see docs/commands.md), and zero asks for
- * its default. Every combination of the lists is a setting. */
+/* Each field is the command-line option of the same name (see docs/commands.md), unless its comment
+ * says otherwise. Zero asks for its default. Every combination of the lists is a setting. */
 typedef struct {
-    const td_method *methods;
+    const td_method *methods; /* --method */
     size_t method_count;
-    const td_alpha *alphas;
+    const td_alpha *alphas; /* --alpha */
     size_t alpha_count;
     td_numbers lambda, n_step, epsilon;
 
@@ -96,17 +96,18 @@ typedef struct {
     const char *net;
 
     td_policy policy;
-    const char *policy_file;
-    td_player own_policy; /* a C callback in place of `policy`; it runs on one thread */
-    td_numbers temperature;
-    td_numbers anneal_alpha, anneal_epsilon, anneal_temperature; /* time, value, time, value ... */
+    const char *policy_file; /* --policy FILE */
+    td_player own_policy;    /* a C callback in place of `policy`; it runs on one thread */
+    td_numbers temperature;  /* one number */
+    /* --anneal, each as time, value, time, value ... */
+    td_numbers anneal_alpha, anneal_epsilon, anneal_temperature;
 
     uint64_t episodes, steps, max_steps, every, runs, seed, threads;
 
-    bool optimal, in_place; /* td_solve */
-    uint64_t sweeps;
-    const td_env *exact_env; /* td_fit: true values from an environment, or from a file */
-    const char *exact_file;
+    bool optimal, in_place;  /* td_solve */
+    uint64_t sweeps;         /* td_solve */
+    const td_env *exact_env; /* td_fit: --exact PROBLEM */
+    const char *exact_file;  /* td_fit: --exact FILE */
 
     const char *save, *load;
     const char *opponent;
@@ -127,22 +128,27 @@ typedef struct {
      * and the table that comes back is empty. */
     FILE *stream;
 
-    td_reading reading; /* td_fit: --column, --layout and --reward */
+    /* td_fit: --column, --layout, --reward, --terminal and --stops. The other calls refuse it; give
+     * it to td_problem_read instead. */
+    td_reading reading;
 
-    const char *basis; /* a list, with commas between its items */
-    td_numbers group_counts, eta, followon;
+    const char *basis;       /* a list, with commas between its items */
+    td_numbers group_counts; /* --groups, as a list */
+    td_numbers eta, followon;
     td_behavior behavior;
-    const char *behavior_file;
+    const char *behavior_file; /* --behavior FILE */
     td_sampling sampling;
-    const char *measured_state; /* the STATE of --measure value:STATE */
+    const char *measured_state; /* what follows the first colon in --measure */
 
     td_numbers holdout; /* td_fit: one share */
     bool is_online;     /* td_fit: --update online was given, which zero cannot say */
 
     uint64_t horizon, iterations; /* td_solve */
     bool average, exploring_starts, details;
-    td_numbers beta, planning;
-    /* td_control: more settings of epsilon, each of which `averages` over the state's visits. */
+    td_numbers beta; /* one number */
+    td_numbers planning;
+    /* td_control: --epsilon A/(B+n). More settings of epsilon, in which n is the state's visits.
+     * Each must have `averages` set. */
     const td_alpha *falling_epsilons;
     size_t falling_epsilon_count;
     bool is_drawn; /* the result is for a plot, where a map's unvisited states are to be blank */
@@ -158,7 +164,7 @@ td_status td_predict(const td_env *env, const td_options *options, td_table **ta
 /* Improves the policy while it learns. */
 td_status td_control(const td_env *env, const td_options *options, td_table **table,
                      td_error *error);
-/* Runs the learner in options->load without learning. */
+/* Runs episodes without learning: of the learner in options->load, or else of a fixed policy. */
 td_status td_play(const td_env *env, const td_options *options, td_table **table, td_error *error);
 /* Exact values by dynamic programming. */
 td_status td_solve(const td_env *env, const td_options *options, td_table **table, td_error *error);

@@ -14,7 +14,7 @@ typedef struct td_problem td_problem;
  * was trained with are the defaults. */
 td_status td_problem_open(const char *name, const char *const *settings, const char *saved,
                           td_problem **problem, td_error *error);
-/* The same for a transition table whose columns need naming. */
+/* The same for a transition table that needs --column, --layout, --reward or --terminal. */
 td_status td_problem_read(const char *path, td_reading reading, const char *const *settings,
                           const char *saved, td_problem **problem, td_error *error);
 const td_env *td_problem_env(const td_problem *problem);

@@ -23,7 +23,7 @@ typedef struct {
     td_file_layout layout;
     const char *reward;   /* for a file that has none, as for --reward */
     const char *terminal; /* STATE,... in which episodes end */
-    td_stops stops;
+    td_stops stops;       /* for a log only */
 } td_reading;
 
 #endif

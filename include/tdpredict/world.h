@@ -112,11 +112,11 @@ typedef struct {
     /* Two-player games. Rewards are player 0's, and player 1 wants the opposite. The first half of
      * the statistics are player 0's, and the second half the same for player 1. */
     int (*player)(void *data, const void *state); /* whose turn it is, 0 or 1 */
-    /* Turns alternate and inputs are the mover's view, so player 1 swaps the halves of the outputs.
-     */
+    /* Turns alternate, and the inputs are the mover's view. So for player 1 the two halves of the
+     * outputs are swapped. */
     bool mirrored;
-    double (*score)(void *data,
-                    const void *last_state); /* for matches, if not the rewards' worth */
+    /* Player 0's result in a match. The default is the worth of the rewards. */
+    double (*score)(void *data, const void *last_state);
     void (*draw)(void *data, const void *state, char *text); /* TD_DRAWING_SIZE bytes */
     /* Whether a person's text means this move. The default compares it with name_move. */
     bool (*means)(void *data, const void *state, const void *after, const char *text);
