@@ -3,7 +3,6 @@
 #include "cli/cli.h"
 #include "model/model.h"
 
-#include <math.h>
 #include <strings.h>
 
 enum { HINTS = 5, MOST_LISTED = 40, MOST_TRIES = 100 };

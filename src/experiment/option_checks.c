@@ -4,7 +4,6 @@
 #include "experiment/settings.h"
 #include "io/replace.h"
 #include "io/roles.h"
-#include "io/saved.h"
 
 static const char *const COMMAND_NAMES[] = {"predict", "solve", "fit", "control", "play", NULL};
 

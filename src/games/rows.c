@@ -2,8 +2,6 @@
 
 #include "base/sort.h"
 
-#include <stdlib.h>
-
 td_status td_present_utility(void *agent, const void *learned, double *value, td_error *error) {
     td_estimator *e = ((td_agent *)agent)->estimator;
     double outputs[TD_MAX_REWARDS] = {NAN};

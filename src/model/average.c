@@ -10,7 +10,6 @@
 
 #include <float.h>
 #include <math.h>
-#include <stdlib.h>
 
 typedef struct {
     double time, reward, value; /* sums over its states; the last two are weighted by time */

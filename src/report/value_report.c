@@ -93,11 +93,9 @@ static td_status add_value_columns(td_table *table, const td_plan *plan, const t
         if ((has_exact[i] = shows_exact(plan, i)))
             TRY(td_add_column(table, exact_name(&table->arena, plan, plan->setup_of[i]), error));
     for (size_t i = 0; i < r->settings->count; i++)
-        for (size_t mark = 0; mark < plan->mark_count; mark++) {
-            const char *name = td_snapshot_name(&table->arena, plan, i, mark);
-            NEED(name);
-            TRY(td_add_measured_column(table, r, name, error));
-        }
+        for (size_t mark = 0; mark < plan->mark_count; mark++)
+            TRY(td_add_measured_column(table, r, td_snapshot_name(&table->arena, plan, i, mark),
+                                       error));
     table->chart.y_column = table->columns.count - 1;
     for (size_t i = 0; plan->shows_details && i < r->settings->count; i++)
         for (size_t mark = 0; mark < plan->mark_count; mark++) {

@@ -31,7 +31,6 @@ static td_status put_rows(const weight_report *w, td_error *error) {
     TRY(td_add_column(w->table, "feature", error));
     for (size_t c = 0; c < columns; c++) {
         const char *name = td_snapshot_name(&w->table->arena, w->plan, c / marks, c % marks);
-        NEED(name);
         TRY(td_add_measured_column(w->table, w->results, name, error));
     }
     for (size_t i = 0; i < w->count; i++) {
@@ -51,7 +50,6 @@ static td_status put_curves(const weight_report *w, td_error *error) {
                                      settings->count > 1 ? settings->names[c / w->count] : "",
                                      settings->count > 1 ? " " : "", w->features->names ? "" : "w",
                                      label_of(w, c % w->count).text);
-        NEED(name);
         TRY(td_add_measured_column(w->table, w->results, name, error));
     }
     for (size_t mark = 0; mark < w->plan->mark_count; mark++) {
