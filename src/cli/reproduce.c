@@ -37,15 +37,20 @@ static void print_quoted(const char *word) {
     if (!plain) putchar('\'');
 }
 
+/* The length of the NAME= that starts the text of an option such as --set; 0 for other options. */
+static size_t key_length(given_option given) {
+    const td_option_kind kind = given.option->kind;
+    const char *equals =
+        kind == TD_TAKES_TEXTS || kind == TD_TAKES_SCHEDULE ? strchr(given.text, '=') : NULL;
+    return equals ? (size_t)(equals + 1 - given.text) : 0;
+}
+
 static bool is_overridden(const request *r, size_t index) {
     const given_option *given = r->given.items;
-    const td_option_kind kind = given[index].option->kind;
-    const size_t same = kind == TD_TAKES_TEXTS || kind == TD_TAKES_SCHEDULE
-                            ? strcspn(given[index].text, "=") + 1
-                            : 0;
+    const size_t key = key_length(given[index]);
     for (size_t later = index + 1; later < r->given.count; later++)
         if (given[later].option == given[index].option &&
-            (!same || strncmp(given[later].text, given[index].text, same) == 0))
+            (!key || strncmp(given[later].text, given[index].text, key) == 0))
             return true;
     return false;
 }
@@ -89,6 +94,13 @@ static td_status use_scratch_file(run *x, const char **path, td_error *error) {
     return TD_OK;
 }
 
+/* Whether a preset's command keeps an option as it is. One that saves has one run, and its file is
+ * for later commands to load. One that loads keeps its episodes, as the user's are for training. */
+static bool is_fixed(const td_options *o, const char *name) {
+    if (o->save) return strcmp(name, "runs") == 0 || strcmp(name, "save") == 0;
+    return o->load && strcmp(name, "episodes") == 0;
+}
+
 static td_status build_request(run *x, char *line, request *r, td_error *error) {
     char *words[MOST_WORDS] = {line};
     int count = 1;
@@ -98,14 +110,12 @@ static td_status build_request(run *x, char *line, request *r, td_error *error) 
     TRY(read_command_line(count, words, r, error));
     TRY(use_scratch_file(x, &r->options.save, error));
     TRY(use_scratch_file(x, &r->options.load, error));
-    /* The user's --runs does not apply to a command that saves, which has one run. Nor does the
-     * user's --episodes apply to one that loads: it is meant for the training. */
-    const char *kept = r->options.save ? "runs" : r->options.load ? "episodes" : "";
+    const td_options preset_options = r->options;
     for (size_t i = 0; i < x->user->given.count; i++) {
         const given_option given = x->user->given.items[i];
         const bool is_ours = td_applies(given.option, REPRODUCE);
-        if (!is_ours &&
-            (!td_applies(given.option, r->command) || strcmp(given.option->name, kept) == 0))
+        if (!is_ours && (!td_applies(given.option, r->command) ||
+                         is_fixed(&preset_options, given.option->name)))
             continue;
         if (!is_ours) TRY(apply_option(r, given, error));
         x->used[i] = true;
@@ -143,9 +153,12 @@ static td_status run_command(run *x, const preset_command *c, pass what, td_erro
     /* If the user gives the option that the command varies, only the user's value is run. */
     for (size_t i = 0; i < x->user->given.count; i++) {
         const given_option given = x->user->given.items[i];
-        const char *varied = td_format(x->arena, "--%s {}", given.option->name);
+        if (!given.text) continue;
+        const size_t key = key_length(given);
+        const char *varied =
+            td_format(x->arena, "--%s %.*s{}", given.option->name, (int)key, given.text);
         NEED(varied);
-        if (strstr(c->command, varied) && !strchr(given.text, ' ')) each = given.text;
+        if (strstr(c->command, varied) && !strchr(given.text, ' ')) each = given.text + key;
     }
     char *words = td_format(x->arena, "%s", each);
     td_table *curve = NULL;
@@ -211,9 +224,9 @@ static td_status run_pass(run *x, const preset *p, pass what, td_error *error) {
         if (what == EXECUTE && part && (!c[1].command || c[1].part))
             TRY(finish_part(x, title, error));
     }
-    return x->user->part > part
-               ? td_misuse(error, "--part: %s has %d; use 1 to that", p->name, (int)part)
-               : TD_OK;
+    return x->user->part > part ? td_misuse(error, "--part: %s has only %d; use a smaller number",
+                                            p->name, (int)part)
+                                : TD_OK;
 }
 
 td_status reproduce(const request *user, td_error *error) {

@@ -45,6 +45,10 @@ near "$(reproduce sutton88-5 --runs 2000 | column 6 "$lambdas")" '.090 .089 .107
 
 # The detour pays when (10 + trash) * gamma^2 > 12.
 robot() { reproduce pdp-9.1 --part "$@"; }
+# The user's reward replaces the ten on the axis. At 16, the detour is worth its cost.
+equal "$(robot 6 --set trash=16 --runs 1 --episodes 1 | tail -n +2 | cut -d, -f1,2)" 16,1
+# The user's file does not take the place of the one that the preset saves and then loads.
+refused 2 'has no effect' reproduce pdp-9.1 --part 5 --save mine.td
 near "$(robot 6 --runs 1 --episodes 1 | column 2 '$1 > 4 && $1 < 5') $(robot 7 --runs 1 --episodes 1 | column 2 '$1 > 0.7 && $1 < 0.8')" '0 1 0 1'
 near "$(robot 2 | row 350)" 10.1 0.5
 near "$(robot 3 --runs 300 | awk -F, '/,3,12,/ { direct += $4 } END { print direct }')" 0.95 0.06
