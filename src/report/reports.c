@@ -158,7 +158,8 @@ static summary_columns list_summary_columns(const td_results *r) {
         columns.labels = columns.count;
         for (size_t i = 0; i <= TD_LISTS; i++) {
             const size_t list = i ? i - 1 : ALPHA;
-            const bool is_tuned = r->asked.best && (list == ALPHA || td_is_tuned(list));
+            const bool is_tuned =
+                r->asked.best && (list == ALPHA || td_is_tuned((td_method_parameter)list));
             if (is_tuned == tuned && (list == ALPHA || r->settings->shows[list]))
                 columns.lists[columns.count++] = list;
         }
