@@ -30,7 +30,7 @@ static td_name_key key_of(const char *name, size_t length) {
 
 size_t td_find_name(const td_names *names, const void *name, size_t length) {
     return names->slots
-               ? (size_t)td_name_slot(names, key_of(name, length), name, length)->successor - 1
+               ? (size_t)td_name_slot(names, key_of(name, length), name, length)->number_from_1 - 1
                : TD_NOT_FOUND;
 }
 
@@ -39,9 +39,9 @@ static td_status double_slots(td_arena *arena, td_names *names, td_error *error)
     td_name_key *slots = NULL;
     ALLOCATE(arena, slots, count);
     for (size_t i = 0; i < names->slot_count; i++) {
-        if (!names->slots[i].successor) continue;
+        if (!names->slots[i].number_from_1) continue;
         uint64_t at = td_spread_key(names->slots[i]);
-        while (slots[at & (count - 1)].successor) at++;
+        while (slots[at & (count - 1)].number_from_1) at++;
         slots[at & (count - 1)] = names->slots[i];
     }
     td_release(arena, names->slots);
@@ -54,17 +54,17 @@ td_status td_intern(td_arena *arena, td_names *names, const void *name, size_t l
                     size_t *number, td_error *error) {
     if (2 * td_name_count(names) >= names->slot_count) TRY(double_slots(arena, names, error));
     td_name_key key = key_of(name, length), *slot = td_name_slot(names, key, name, length);
-    if (!slot->successor) {
+    if (!slot->number_from_1) {
         const size_t end = names->bytes.count + length + 1;
         NEED(end < UINT32_MAX);
         RESERVE(arena, names->bytes, end);
         PUSH(arena, names->starts, (uint32_t)names->bytes.count);
         memcpy(names->bytes.items + names->bytes.count, name, length);
         names->bytes.count = end;
-        key.successor = (uint32_t)td_name_count(names);
+        key.number_from_1 = (uint32_t)td_name_count(names);
         *slot = key;
     }
-    *number = slot->successor - 1;
+    *number = slot->number_from_1 - 1;
     return TD_OK;
 }
 

@@ -10,8 +10,8 @@
  * but its slot. */
 typedef struct {
     uint64_t low;
-    uint32_t high;      /* its top byte is the length */
-    uint32_t successor; /* in a slot, the name's number plus one; 0 if the slot is free */
+    uint32_t high;          /* its top byte is the length */
+    uint32_t number_from_1; /* in a slot, the name's number plus one; 0 if the slot is free */
 } td_name_key;
 
 enum { TD_SHORT_NAME = 11, TD_NAME_PADDING = 16 };
@@ -51,10 +51,10 @@ static inline td_name_key *td_name_slot(const td_names *names, td_name_key key, 
                                         size_t length) {
     for (uint64_t at = td_spread_key(key);; at++) {
         td_name_key *slot = &names->slots[at & (names->slot_count - 1)];
-        if (!slot->successor) return slot;
+        if (!slot->number_from_1) return slot;
         if (!td_same_key(*slot, key)) continue;
         if (length <= TD_SHORT_NAME) return slot;
-        const size_t start = names->starts.items[slot->successor - 1];
+        const size_t start = names->starts.items[slot->number_from_1 - 1];
         if (start + length < names->bytes.count &&
             memcmp(names->bytes.items + start, name, length) == 0)
             return slot;

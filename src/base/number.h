@@ -36,12 +36,6 @@ bool td_read_typed_number(const char *text, double *number);
 td_status td_parse_number(const char *text, bool whole, double least, double most, double *number,
                           td_error *error);
 
-static inline double td_dot(size_t size, const double *a, const double *b) {
-    double sum = 0;
-    for (size_t i = 0; i < size; i++) sum += a[i] * b[i];
-    return sum;
-}
-
 /* Whole numbers in full, and others as TD_NUMBER. */
 void td_print_number(double number, FILE *out);
 

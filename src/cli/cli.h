@@ -7,7 +7,6 @@
 /* execute.c: one library call. `input` stands for standard input. The request's arena frees the
  * table. */
 td_status execute(request *request, FILE *input, td_table **table, td_error *error);
-td_status own_table(td_arena *arena, td_table *table, td_error *error);
 
 /* output.c. Titles are for CSV and text, and only shown when there are several tables. */
 td_status check_output(const request *request, td_error *error);

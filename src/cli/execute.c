@@ -2,14 +2,9 @@
 #include "cli/cli.h"
 #include "experiment/problem.h"
 #include "io/entries.h"
+#include "io/table.h"
 
 #include <sys/stat.h>
-
-static void free_table(void *table) { td_table_free(table); }
-
-td_status own_table(td_arena *arena, td_table *table, td_error *error) {
-    return td_on_clear(arena, free_table, table, error);
-}
 
 static bool holds_values(const char *path, td_error *error) {
     SCOPED_ARENA(scratch);
@@ -75,5 +70,5 @@ td_status execute(request *r, FILE *input, td_table **table, td_error *error) {
     TRY(status);
     if (r->y_range.count) td_table_set_range(*table, r->y_range.items[0], r->y_range.items[1]);
     td_table_set_logscale(*table, r->logscale & LOG_X, r->logscale & LOG_Y);
-    return own_table(r->arena, *table, error);
+    return td_own_table(r->arena, *table, error);
 }

@@ -201,7 +201,7 @@ static td_status finish_part(run *x, const char *title, td_error *error) {
     }
     if (x->pieces.count > 1) {
         TRY(td_table_join(x->pieces.items, x->labels.items, x->pieces.count, &table, error));
-        TRY(own_table(x->arena, table, error));
+        TRY(td_own_table(x->arena, table, error));
     }
     TRY(td_table_set_title(table, title, error));
     PUSH(x->arena, x->tables, table);

@@ -8,7 +8,12 @@
  */
 #include "drive/projection.h"
 
-#include "base/number.h"
+static double dot(size_t size, const double *a, const double *b) {
+    double sum = 0;
+    for (size_t i = 0; i < size; i++) sum += a[i] * b[i];
+    return sum;
+}
+
 /* A feature is left out if all but this much of it lies in the span of those before. */
 static const double DEPENDENT = 1e-10;
 static const double MOST_WORK = 2e10, MOST_NUMBERS = 3e7;
@@ -69,12 +74,12 @@ static size_t orthonormalise(double *columns, size_t count, size_t length) {
     size_t rank = 0;
     for (size_t j = 0; j < count; j++) {
         double *q = memmove(columns + rank * length, columns + j * length, length * sizeof *q);
-        const double before = sqrt(td_dot(length, q, q));
+        const double before = sqrt(dot(length, q, q));
         for (size_t k = 0; before > 0 && k < 2 * rank; k++) {
-            const double *earlier = columns + k % rank * length, along = td_dot(length, earlier, q);
+            const double *earlier = columns + k % rank * length, along = dot(length, earlier, q);
             for (size_t i = 0; along != 0 && i < length; i++) q[i] -= along * earlier[i];
         }
-        const double norm = sqrt(td_dot(length, q, q));
+        const double norm = sqrt(dot(length, q, q));
         if (!(norm > DEPENDENT * before)) continue;
         for (size_t i = 0; i < length; i++) q[i] /= norm;
         rank++;
@@ -108,10 +113,10 @@ static td_status add_projected_terms(terms *t, const td_setup *setup, const td_f
     const size_t rank = td_most(orthonormalise(columns, count, keys), 1);
     for (const double *q = columns; q < columns + rank * keys; q += keys) {
         td_feature_row row;
-        TRY(add_term(t, count, td_dot(keys, q, rewards), 1, &row, error));
+        TRY(add_term(t, count, dot(keys, q, rewards), 1, &row, error));
         for (uint32_t i = 0; i < count; i++) {
             t->rows->indices.items[row.first + i] = i;
-            t->rows->values.items[row.first + i] = td_dot(keys, q, bellman + i * keys);
+            t->rows->values.items[row.first + i] = dot(keys, q, bellman + i * keys);
         }
     }
     return TD_OK;

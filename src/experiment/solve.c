@@ -288,8 +288,6 @@ static td_status solve(const td_env *env, const td_options *o, td_table **table,
     return td_keep_table(s.table, table, error);
 }
 
-static void free_table(void *table) { td_table_free(table); }
-
 td_status td_solve(const td_env *env, const td_options *o, td_table **table, td_error *error) {
     USE_C_LOCALE;
     SCOPED_ARENA(arena);
@@ -305,7 +303,7 @@ td_status td_solve(const td_env *env, const td_options *o, td_table **table, td_
         td_table *part = NULL;
         one.gamma = (td_numbers){&o->gamma.items[i], 1};
         TRY(solve(env, &one, &part, error));
-        TRY(td_on_clear(&arena, free_table, part, error));
+        TRY(td_own_table(&arena, part, error));
         PUSH(&arena, tables, part);
         PUSH(&arena, labels, td_format(&arena, "gamma=" TD_NUMBER, o->gamma.items[i]));
         NEED(labels.items[i]);

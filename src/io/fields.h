@@ -63,7 +63,7 @@ static inline td_status td_field_intern(const td_records *records, const td_fiel
     const bool may_be_known = names->slots && td_first_byte(field) != '\'';
     *number =
         may_be_known
-            ? (size_t)td_name_slot(names, field->key, field->text, field->length)->successor - 1
+            ? (size_t)td_name_slot(names, field->key, field->text, field->length)->number_from_1 - 1
             : TD_NOT_FOUND;
     return *number != TD_NOT_FOUND ? TD_OK
                                    : td_read_new_name(records, *field, what, names, number, error);

@@ -65,9 +65,9 @@ INLINE td_status read_names(td_log *log, td_logged *row, td_error *error) {
     const bool has_next = td_has(c, TD_NEXT_COLUMN);
     const td_field *state = td_cell_at(c, TD_STATE_COLUMN), *next = td_cell_at(c, TD_NEXT_COLUMN);
     td_expect_states(c, &log->states);
-    if (state->length <= TD_SHORT_NAME && log->arrived.successor &&
+    if (state->length <= TD_SHORT_NAME && log->arrived.number_from_1 &&
         td_same_key(state->key, log->arrived))
-        row->state = log->arrived.successor - 1;
+        row->state = log->arrived.number_from_1 - 1;
     else if (RARELY(state->length && td_is_missing(state)))
         TRY(read_doubtful_state(log, state, row, error));
     else

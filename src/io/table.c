@@ -14,6 +14,12 @@ td_status td_new_table(td_arena *arena, td_table **table, td_error *error) {
     return td_on_clear(arena, clear_table, *table, error);
 }
 
+static void free_table(void *table) { td_table_free(table); }
+
+td_status td_own_table(td_arena *arena, td_table *table, td_error *error) {
+    return td_on_clear(arena, free_table, table, error);
+}
+
 td_status td_keep_table(td_table *table, td_table **kept, td_error *error) {
     TRY(td_flush_rows(table, true, error));
     ALLOCATE(&table->arena, *kept, 1);

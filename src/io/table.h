@@ -76,6 +76,8 @@ struct td_table {
 /* Makes a table that `arena` frees, unless td_keep_table takes it first. */
 td_status td_new_table(td_arena *arena, td_table **table, td_error *error);
 td_status td_keep_table(td_table *table, td_table **kept, td_error *error);
+/* Has `arena` free a table that a public call gave. */
+td_status td_own_table(td_arena *arena, td_table *table, td_error *error);
 
 td_status td_add_column(td_table *table, const char *heading, td_error *error);
 td_status td_add_columns(td_table *table, const char *const *headings, td_error *error);

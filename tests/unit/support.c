@@ -5,6 +5,7 @@
 #include "experiment/problem.h"
 #include "games/agent.h"
 #include "io/records.h"
+#include "io/table.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -18,13 +19,12 @@ void *new_zeros(size_t count, size_t size) {
     return memory;
 }
 
-static void free_table(void *table) { td_table_free(table); }
 static void remove_file(void *path) { remove(path); }
 
 const td_table *run(library_call *call, const td_env *env, td_options options) {
     td_table *table = NULL;
     assert_ok(call(env, &options, &table, &test_error));
-    assert_ok(td_on_clear(&test_arena, free_table, table, &test_error));
+    assert_ok(td_own_table(&test_arena, table, &test_error));
     return table;
 }
 

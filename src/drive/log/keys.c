@@ -35,8 +35,9 @@ void td_expect_pair(const td_fitting *r, size_t state, size_t action) {
 
 uint32_t td_known_key(const td_fitting *r, size_t state, size_t action) {
     if (!r->by_pair) return state + 1 < r->keys.count ? (uint32_t)state + 1 : TD_END;
-    return r->pairs.slots ? td_name_slot(&r->pairs, name_of_pair(state, action), "", 0)->successor
-                          : TD_END;
+    return r->pairs.slots
+               ? td_name_slot(&r->pairs, name_of_pair(state, action), "", 0)->number_from_1
+               : TD_END;
 }
 
 td_status td_find_pair(td_fitting *r, size_t state, size_t action, bool is_taken, uint32_t *key,
