@@ -36,7 +36,7 @@ static td_status read_asked_net(td_arena *arena, const td_options *o, td_net_end
               TD_MAX_POOLS - 3);
     /* A mean square that forgot the rare, large errors at the ends of long episodes would shrink
      * just those, and the values would drift. */
-    TRY(td_describe_layers(arena, o, ends.logistic, ends.settles ? " beta2 0.999999" : "", &text,
+    TRY(td_describe_layers(arena, o, ends.logistic, ends.settles ? " beta2 0.99999" : "", &text,
                            error));
     return td_in_context(td_read_net_text(arena, text, ends.inputs, ends.outputs, shape, error),
                          "--hidden", error);
