@@ -2,6 +2,7 @@
 #ifndef TD_MODEL_CHAIN_H
 #define TD_MODEL_CHAIN_H
 
+#include "base/simd.h"
 #include "model/model.h"
 
 /* Where the next step is drawn from: a row of slots, whose length is a power of two. */
@@ -64,9 +65,19 @@ static inline size_t td_draw_column(const td_slot *slots, td_row row, uint64_t b
     return column ^ ((column ^ alias) & -(uint32_t)(bits >> 32 >= slots[column].threshold));
 }
 
+/* In a large chain, a column and then its alias would each wait for memory. Asking for a short row
+ * whole makes that one wait. It must be inlined, or GCC drops a call that only prefetches. */
+INLINE void td_expect_row(const td_chain *chain, td_row row) {
+    enum { SLOTS_IN_CACHE = 1 << 15, SHORT_ROW = 16, SLOTS_IN_LINE = 64 / sizeof(td_slot) };
+    if (chain->even || chain->slot_count <= SLOTS_IN_CACHE) return;
+    for (size_t i = 0; i < SHORT_ROW; i += SLOTS_IN_LINE)
+        __builtin_prefetch(chain->slots + row.first + (i & row.mask));
+}
+
 /* Moves `ahead` on by a step, and returns it. */
 static inline const td_slot *td_walk(const td_chain *chain, td_walker *walker) {
     if (!walker->bits_used) walker->word = td_random_bits(&walker->rng);
+    td_expect_row(chain, walker->ahead->next);
     walker->ahead = chain->slots + td_draw_column(chain->slots, walker->ahead->next,
                                                   walker->word >> walker->bits_used, chain->even);
     walker->bits_used = (walker->bits_used + chain->bits_per_step) % 64;
