@@ -16,6 +16,7 @@ typedef struct {
     char *rest; /* a copy of the text, for a reader to cut up */
     request *request;
     void *field;
+    bool is_bare; /* it was given no value, and `text` is empty */
 } argument;
 
 static void *field_of(const td_option *option, request *r) { return (char *)r + option->offset; }
@@ -271,7 +272,7 @@ static td_status read_range(argument a, td_error *error) {
 
 static td_status read_plot(argument a, td_error *error) {
     a.request->plots = true;
-    a.request->picture = a.text;
+    a.request->picture = a.is_bare ? NULL : a.text;
     return TD_OK;
 }
 
@@ -298,9 +299,10 @@ static reader *reader_of(const td_option *option) {
 
 td_status apply_option(request *r, given_option given, td_error *error) {
     PUSH(r->arena, r->given, given);
-    char *copy = td_format(r->arena, "%s", given.text ? given.text : "");
+    const char *text = given.text ? given.text : "";
+    char *copy = td_format(r->arena, "%s", text);
     NEED(copy);
-    const argument a = {given.option, given.text, copy, r, field_of(given.option, r)};
+    const argument a = {given.option, text, copy, r, field_of(given.option, r), !given.text};
     const td_status status = reader_of(given.option)(a, error);
     const char *hint = given.option->hint;
     if (status != TD_OK)

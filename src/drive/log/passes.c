@@ -70,7 +70,8 @@ td_status td_survey_log(td_fitting *r, td_error *error) {
 }
 
 void td_restore_ranges(const td_fitting *r, td_range *ranges, size_t dimensions) {
-    const td_doubles saved = r->saved ? r->saved->of_log[TD_SAVED_RANGES] : (td_doubles){0};
+    if (!r->saved) return;
+    const td_doubles saved = r->saved->of_log[TD_SAVED_RANGES];
     for (size_t d = 0; d < dimensions && saved.count >= 2 * dimensions; d++)
         ranges[d] = (td_range){saved.items[2 * d], saved.items[2 * d + 1]};
 }
