@@ -150,9 +150,22 @@ static double x_of(const chart *c, size_t row) {
     return c->x_column != TD_NOT_FOUND ? cell_number(c, row, c->x_column) : (double)row;
 }
 
-static void write_point(const chart *c, size_t row, size_t column, bool with_errors, FILE *out) {
+static bool has_unjoined_points(const chart *c) {
+    const td_chart *hints = &c->table->chart;
+    return hints->kind == TD_VALUES_CHART &&
+           (hints->label_columns > 1 || (hints->has_loose_rows && c->x_column == TD_NOT_FOUND));
+}
+
+/* A row's points stand side by side, so that none hides another of the same value. */
+static double shift_of(const chart *c, size_t s) {
+    const double count = (double)c->series.count;
+    return has_unjoined_points(c) ? ((double)s - (count - 1) / 2) * fmin(0.1, 0.6 / count) : 0;
+}
+
+static void write_point(const chart *c, size_t row, size_t s, bool with_errors, FILE *out) {
+    const size_t column = c->series.items[s].column;
     if (c->x_column != TD_NOT_FOUND && c->table->chart.log_x && x_of(c, row) <= 0) return;
-    td_gnuplot_number(x_of(c, row), out);
+    td_gnuplot_number(x_of(c, row) + shift_of(c, s), out);
     /* A point very far off the plot would be drawn as a stripe across it. */
     const double y = td_table_number(c->table, row, column), high = c->table->chart.high,
                  far = high + 100 * fabs(high);
@@ -183,9 +196,9 @@ static void write_data(const td_script *script, const chart *c) {
                 if (!(y <= td_table_number(c->table, highest, column))) highest = row;
             }
             if (c->series_of && c->series_of[lowest] != s) continue;
-            write_point(c, td_least(lowest, highest), column, with_errors, script->out);
+            write_point(c, td_least(lowest, highest), s, with_errors, script->out);
             if (lowest != highest)
-                write_point(c, td_most(lowest, highest), column, with_errors, script->out);
+                write_point(c, td_most(lowest, highest), s, with_errors, script->out);
         }
         fputs("END\n", script->out);
     }
@@ -311,9 +324,7 @@ static void write_series(const td_script *script, const chart *c, size_t s) {
     const bool marked =
         !exact &&
         (points == 1 || (c->table->chart.kind != TD_CURVE_CHART && points <= MOST_POINTS_MARKED));
-    const bool are_apart = c->table->chart.kind == TD_VALUES_CHART &&
-                           (c->table->chart.label_columns > 1 ||
-                            (c->table->chart.has_loose_rows && c->x_column == TD_NOT_FOUND));
+    const bool are_apart = has_unjoined_points(c);
     if (c->shade_name && !isnan(shade_of(one))) {
         fprintf(out,
                 "$series%zu_%zu using 1:2 with %s linecolor palette cb " TD_NUMBER " notitle%s",
