@@ -229,10 +229,10 @@ static td_status check_stages(const solution *s, td_error *error) {
               "--sweeps, --iterations and --horizon each count the stages; use one");
     REFUSE_IF(o->average && (s->shows_stages || o->horizon),
               "--average has no stages to show; leave it out, and use a --gamma");
-    REFUSE_IF(
-        o->iterations && (!o->optimal || td_follows_optimal(o->policy)),
-        "--iterations improves a policy to the best; add --optimal, and any --policy to start "
-        "from");
+    REFUSE_IF(o->iterations && (!o->optimal || td_follows_optimal(o->policy)),
+              "--iterations improves a policy to the best; %s",
+              o->optimal ? "start from another --policy"
+                         : "add --optimal, and any --policy to start from");
     REFUSE_IF(o->horizon && (td_follows_optimal(o->policy) || s->report == TD_REPORT_CURVE ||
                              s->report == TD_REPORT_ROUTES),
               "with a horizon the best action changes at each step; use %s",
@@ -242,7 +242,8 @@ static td_status check_stages(const solution *s, td_error *error) {
               "--init and --in-place are for sweeping; add --sweeps");
     REFUSE_IF(s->shows_stages && !report_has_stages &&
                   (s->report != TD_REPORT_CURVE || o->at.count),
-              "stages are shown by --report values, policy or curve, and --at by the first two");
+              "this report shows no stages; use --report values or policy%s",
+              o->at.count ? "" : " or curve");
     return TD_OK;
 }
 

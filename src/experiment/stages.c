@@ -93,6 +93,23 @@ static td_status iterate(const td_stages *s, td_stage now, double *v, double *ch
     return TD_OK;
 }
 
+/* At gamma 1 a loop that pays nothing ties with any way out, so a policy that leaves it at a loss
+ * never gives that up. */
+static td_status check_has_arrived(const td_stages *s, const double *v, td_error *error) {
+    const td_model *model = &s->task->model;
+    double largest = 0;
+    for (size_t state = 0; state < model->states; state++) largest = fmax(largest, fabs(v[state]));
+    for (size_t state = 0; s->task->gamma == 1 && state < model->states; state++)
+        if (s->exact[state] - v[state] > 1e-6 * largest)
+            return td_fail(
+                error,
+                "at gamma 1, policy iteration stops short of the best policy in state '%s', as a "
+                "loop that pays "
+                "nothing ties with its action; use a --gamma below 1, or leave out --iterations",
+                td_state_label(model->env, state).text);
+    return TD_OK;
+}
+
 static td_status start(const td_stages *s, td_stage *now, double **v, double **before,
                        td_error *error) {
     const td_options *o = s->options;
@@ -127,6 +144,7 @@ td_status td_run_stages(td_stages *s, td_error *error) {
         const bool is_stable = o->iterations && change == 0,
                    is_asked = taken < o->at.count && now.number == o->at.items[taken];
         taken += is_asked;
+        if (is_stable) TRY(check_has_arrived(s, v, error));
         if (s->curve) TRY(put_curve_row(s, now, change, error));
         if (is_stable && !o->at.count) break; /* this stage repeats the one before */
         if (is_asked || k == last || (s->keeps_all && !o->at.count && (k || !o->horizon)))

@@ -98,6 +98,9 @@ static td_status read_numbers(td_arena *arena, td_role kind, FILE *file, const c
         rules.required = TD_BIT(TD_STATE_COLUMN) | TD_BIT(kind = TD_VALUE_COLUMN);
         TRY(td_find_header(&r, rules, &c, &(bool){false}, error));
     }
+    for (size_t place = 0; c.found && place < c.width; place++)
+        values->has_estimates |= c.is_spare[place] && strchr(c.headings[place], '=') &&
+                                 strcmp(c.headings[c.place[kind]], "exact") == 0;
     /* An action after the value is the best one, as `solve --optimal` prints it. */
     if (c.found)
         return read_entries(arena, &c, kind,
@@ -118,7 +121,15 @@ td_status td_read_listed_values(td_arena *arena, td_role kind, const char *text,
     const char *option = kind == TD_REWARD_COLUMN ? "--reward" : "--init";
     FILE *file = NULL;
     const td_status opened = td_open_file(arena, text, &file, error);
-    if (opened == TD_OK) return read_numbers(arena, kind, file, text, values, error);
+    if (opened == TD_OK) {
+        TRY(read_numbers(arena, kind, file, text, values, error));
+        return !values->has_estimates
+                   ? TD_OK
+                   : td_fail(error,
+                             "%s holds both exact values and estimates; head the column that you "
+                             "want for %s 'value', and remove 'exact'",
+                             text, option);
+    }
     if (!strchr(text, '='))
         return td_fail(
             error,

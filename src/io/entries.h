@@ -17,7 +17,8 @@ typedef struct {
 typedef struct {
     const char *source;
     VECTOR(td_entry) list;
-    bool is_wide; /* its headings were taken for actions */
+    bool is_wide;       /* its headings were taken for actions */
+    bool has_estimates; /* its `exact` column was read, and another is headed like alpha=0.1 */
 } td_entries_file;
 
 /* Puts the entry's place before the message, and gives the status to fail with. */

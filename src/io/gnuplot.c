@@ -208,7 +208,9 @@ td_status td_write_gnuplot_within(size_t terminal_width, const td_table *const *
         TRY(td_lay_out_heat_map(&arena, tables[t], in_characters, &maps[t], error));
         if (notes) note_omission(tables[t], maps[t], notes);
         if (!panels_of(tables[t], maps[t]))
-            return td_misuse(error, "this report has no plot; use --report values");
+            return td_misuse(
+                error,
+                "this result has no plot; use another --report, or one setting in place of a list");
         panels += panels_of(tables[t], maps[t]);
     }
     if (!panels) return td_misuse(error, "there are no tables to plot");

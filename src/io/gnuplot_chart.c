@@ -361,6 +361,13 @@ static void write_colour_bar(const chart *c, FILE *out) {
     td_gnuplot_label("set cblabel", c->shade_name, out);
 }
 
+static bool has_positive_value(const chart *c) {
+    for (size_t s = 0; s < c->series.count; s++)
+        for (size_t row = 0; row < c->rows; row++)
+            if (td_table_number(c->table, row, c->series.items[s].column) > 0) return true;
+    return false;
+}
+
 td_status td_gnuplot_chart(const td_script *script, const td_table *table, td_error *error) {
     SCOPED_ARENA(arena);
     chart c = {
@@ -368,6 +375,9 @@ td_status td_gnuplot_chart(const td_script *script, const td_table *table, td_er
     if (!c.rows) return td_fail(error, "there are no rows to plot");
     TRY(find_series(&c, error));
     TRY(choose_shading(&c, error));
+    REFUSE_IF(
+        table->chart.log_y && !has_positive_value(&c),
+        "no value is above 0, so a logarithmic axis would show nothing; leave out --logscale");
     if (script->pass == TD_WRITE_DATA) {
         write_data(script, &c);
         return TD_OK;

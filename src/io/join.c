@@ -94,6 +94,7 @@ td_status td_table_join(const td_table *const *tables, const char *const *labels
             strcmp(tables[i]->chart.y_label, chart->y_label) != 0)
             table->chart.y_label = NULL;
     if (shares_rows) table->chart.y_column = 0;
+    if (chart->action_column) table->chart.kind = TD_NO_CHART; /* a picture holds one policy */
     TRY((shares_rows ? join_side_by_side : stack)(tables, labels, count, table, error));
     return td_keep_table(table, joined, error);
 }

@@ -71,3 +71,12 @@ awk 'BEGIN { print "state,next_state,probability,reward"
 refused 1 'mixes too slowly' solve t.csv --average
 table t.csv A,right,B,1,0 A,left,T,1,1 B,x,T,1,0 B,y,T,1,2
 equal "$(tdpredict solve t.csv --optimal --iterations 9 --report policy | grep '^1,A')" 1,A,2,right,right
+
+# Staying is worth 0, but once a policy pays to leave, staying ties with that.
+put stall.csv 'state,action,next_state,reward a,go,b,-1 a,stay,a,0'
+refused 1 'stops short' solve stall.csv --optimal --iterations 9
+near "$(tdpredict solve stall.csv --optimal --iterations 9 --gamma 0.5 | last 1)" 0
+refused 2 'one setting in place of a list' solve gambler --optimal --gamma 0.5,1 --report policy --plot
+refused 2 'logarithmic' control cliff --episodes 2 --logscale y --plot
+tdpredict randomwalk --report values >both.csv
+refused 1 'both exact values and estimates' randomwalk --init both.csv

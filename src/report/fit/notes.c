@@ -43,7 +43,8 @@ static td_status note_stops(const td_fitting *r, td_table *table, td_error *erro
              " rows taught nothing, as the log is cut before their next %s",
              r->unusable, r->steps, r->by_pair && !r->model ? "action" : "state");
     if (td_endings_left_out(log))
-        NOTE("the %" PRIu64 " endings at the last step are left out too, as alone they would make "
+        NOTE("the endings at the last step (%" PRIu64
+             ") are left out too, as alone they would make "
              "endings look too likely",
              td_endings_left_out(log));
     const td_need need =
