@@ -165,17 +165,28 @@ static double find_longest_stay(const solver *s) {
     return stay.residual <= 0.5 ? 2 * stay.value : INFINITY;
 }
 
-/* The least size of the terms that make up a row's value, where there are any. */
-static double find_smallest_terms(const solver *s) {
+/* The size of the terms that make up a row's value. */
+static double terms_of(const solver *s, size_t row) {
     const td_matrix *m = s->matrix;
+    double terms = fabs(m->b[row]);
+    for (size_t k = m->first[row]; k < m->first[row + 1]; k++)
+        terms += m->weight[k] * fabs(s->x[m->to[k]].high);
+    return terms;
+}
+
+static double find_smallest_terms(const solver *s) {
     double smallest = INFINITY;
-    for (size_t i = 0; i < m->size; i++) {
-        double terms = fabs(m->b[i]);
-        for (size_t k = m->first[i]; k < m->first[i + 1]; k++)
-            terms += m->weight[k] * fabs(s->x[m->to[k]].high);
+    for (size_t row = 0; row < s->matrix->size; row++) {
+        const double terms = terms_of(s, row);
         if (terms > 0 && terms < smallest) smallest = terms;
     }
     return smallest;
+}
+
+/* Terms that cancel to within the error have cancelled, as in the middle of a symmetric walk. */
+static double value_of(const solver *s, size_t row, double largest_error) {
+    const double value = td_narrow(s->x[row]);
+    return fabs(value) <= largest_error && fabs(value) < 1e-9 * terms_of(s, row) ? 0 : value;
 }
 
 td_status td_iterate(const td_matrix *matrix, td_iteration kind, double *x, bool *is_solved,
@@ -193,7 +204,7 @@ td_status td_iterate(const td_matrix *matrix, td_iteration kind, double *x, bool
     const double largest_error = found.residual * longest_stay;
     *is_solved = largest_error <= 1e-10 * found.value &&
                  (kind != TD_STRICT_TRIAL || largest_error <= 5e-10 * find_smallest_terms(&s));
-    for (size_t i = 0; *is_solved && i < matrix->size; i++) x[i] = td_narrow(s.x[i]);
+    for (size_t i = 0; *is_solved && i < matrix->size; i++) x[i] = value_of(&s, i, largest_error);
     return TD_OK;
 }
 

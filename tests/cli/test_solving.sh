@@ -80,3 +80,5 @@ refused 2 'one setting in place of a list' solve gambler --optimal --gamma 0.5,1
 refused 2 'logarithmic' control cliff --episodes 2 --logscale y --plot
 tdpredict randomwalk --report values >both.csv
 refused 1 'both exact values and estimates' randomwalk --init both.csv
+# By symmetry the middle of this walk is worth exactly 0, though its values come from iteration.
+equal "$(tdpredict solve randomwalk --set states=999 --set jump=100 --set left=-1 | column 2 '$1 == 501')" 0
