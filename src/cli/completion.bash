@@ -6,8 +6,8 @@ _tdpredict() {
     if [[ $word == -* ]]; then
         words=$("$program" "$command" --help | grep -o '^  --[a-z-]*')
     elif [[ $previous == --* ]]; then
-        words=$("$program" "$command" "$previous" '?' 2>&1 | sed -n 's/.*one of: \([^;]*\).*/\1/p' |
-            sed 's/, or .*//' | tr -d ,)
+        words=$("$program" "$command" "$previous" '?' 2>&1 || true) # a refusal lists the choices
+        words=$(sed -n 's/.*one of: \([^;]*\).*/\1/p' <<<"$words" | sed 's/, or .*//' | tr -d ,)
     elif [[ $command == reproduce ]]; then
         words=$("$program" list presets | awk '{print $1}')
     elif [[ $command != fit ]]; then
