@@ -1,7 +1,6 @@
 #include "drive/log/network.h"
 
 #include "drive/inputs.h"
-#include "drive/kernel.h"
 #include "drive/net_saving.h"
 
 static const double DIVERGED = 1e6; /* a TD error of this many units */
@@ -54,6 +53,8 @@ static td_status start_network(td_fitting *r, const td_shape *shape, size_t sett
                           .ranges = r->ranges,
                           .unit = unit,
                           .step_share = 1};
+    n->update = td_output_kernels[td_method_of(n->setting)->number];
+    n->parameters = td_parameters_of(n->setting, n->gamma, (td_range){0});
     n->start = (td_net_start){td_size_of_coordinates(dimensions), actions,
                               r->initial_value / n->unit, r->settings.has_own_steps};
     ALLOCATE(r->arena, n->next_values, actions);
@@ -104,22 +105,21 @@ static void end_episode(td_log_network *n) {
 }
 
 bool td_learn_row_by_network(td_log_network *n, const td_logged *row, bool coin) {
-    if (!td_shows_next(row, n->start.actions && !td_lists_next_actions(n->setting))) {
+    const bool lists_actions = td_lists_next_actions(n->setting);
+    if (!td_shows_next(row, n->start.actions && !lists_actions)) {
         end_episode(n);
         return false;
     }
     const bool goes_on = row->ending != TD_TERMINATED;
     td_successors actions = {.values = n->next_values, .coin = coin};
-    for (; goes_on && td_lists_next_actions(n->setting) && actions.count < n->start.actions;
-         actions.count++)
+    for (; goes_on && lists_actions && actions.count < n->start.actions; actions.count++)
         n->next_values[actions.count] = output_at(n, row->next_point, actions.count);
     const double next = goes_on && !actions.count ? output_at(n, row->next_point, row->next_action)
                                                   : 0,
                  here = output_at(n, row->point, row->action);
     n->net->kernels->trace(n->net, n->inputs.items, n->inputs.count, 0);
-    const td_parameters parameters = td_parameters_of(n->setting, n->gamma, (td_range){0});
-    const double delta = td_output_kernels[td_method_of(n->setting)->number](
-        here, next, row->reward / n->unit, n->gamma, &actions, &parameters);
+    const double delta =
+        n->update(here, next, row->reward / n->unit, n->gamma, &actions, &n->parameters);
     n->has_diverged |= !(fabs(delta) < DIVERGED);
     const double alpha =
         n->start.has_own_steps ? td_net_own_step(n->net, n->start) : n->setting->alpha.size;

@@ -2,6 +2,7 @@
 #ifndef TD_DRIVE_LOG_NETWORK_H
 #define TD_DRIVE_LOG_NETWORK_H
 
+#include "drive/kernel.h"
 #include "drive/log/fitting.h"
 #include "values/net/net.h"
 
@@ -10,6 +11,8 @@ typedef struct td_log_network {
     td_net_start start;
     const td_setting *setting;
     double gamma;
+    td_output_kernel *update;
+    td_parameters parameters;
     size_t dimensions;
     const td_range *ranges; /* [dimensions], which the inputs take to -1 .. 1 */
     double unit;            /* the value of an output of 1, so that the log's units do not matter */
