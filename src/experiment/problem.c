@@ -86,7 +86,7 @@ static td_status read_problem_file(td_problem *p, FILE *file, const char *name, 
     const bool is_faulty = status == TD_USAGE || (status == TD_OK && verdict == TD_FAULTY_TABLE);
     if (is_faulty && td_says_anything(p->reading) && records.can_rewind) {
         records.next = start;
-        REFUSE_IF(td_read_map(&records, legend, &p->map, &(td_error){0}) == TD_OK && p->map.rows,
+        REFUSE_IF(td_reads_as_map(&records, legend),
                   "%s is a map, and not a table; give each step's reward with --set step=-1, and "
                   "write G for a terminal cell",
                   name);

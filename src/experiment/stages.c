@@ -97,16 +97,15 @@ static td_status iterate(const td_stages *s, td_stage now, double *v, double *ch
  * never gives that up. */
 static td_status check_has_arrived(const td_stages *s, const double *v, td_error *error) {
     const td_model *model = &s->task->model;
-    double largest = 0;
-    for (size_t state = 0; state < model->states; state++) largest = fmax(largest, fabs(v[state]));
-    for (size_t state = 0; s->task->gamma == 1 && state < model->states; state++)
+    if (s->task->gamma != 1) return TD_OK;
+    const double largest = td_largest_size(v, model->states);
+    for (size_t state = 0; state < model->states; state++)
         if (s->exact[state] - v[state] > 1e-6 * largest)
-            return td_fail(
-                error,
-                "at gamma 1, policy iteration stops short of the best policy in state '%s', as a "
-                "loop that pays "
-                "nothing ties with its action; use a --gamma below 1, or leave out --iterations",
-                td_state_label(model->env, state).text);
+            return td_fail(error,
+                           "at gamma 1, policy iteration stops short of the best policy in state "
+                           "'%s', as a loop that pays nothing ties with its action; use a --gamma "
+                           "below 1, or leave out --iterations",
+                           td_state_label(model->env, state).text);
     return TD_OK;
 }
 

@@ -27,8 +27,8 @@ typedef struct {
     bool lists_strings;        /* the cells are quoted and in brackets, as Python prints them */
     bool spaced;               /* the first row's cells stand apart */
     size_t grouped_line;       /* a line such as "SFF FHG", which may be one row or several; or 0 */
-    size_t
-        parted_line; /* the first row that has an empty line above it, and rows above that; or 0 */
+    /* The first row that has an empty line above it, and rows above that; or 0. */
+    size_t parted_line;
     bool has_adjacent_rows;
     size_t title_count;
     title titles[TD_MOST_TITLE_LINES]; /* to be judged once the width is known */
@@ -342,4 +342,9 @@ td_status td_read_map(td_records *r, const char *legend, td_map *map, td_error *
         return m.heading_line ? check_numbers(&m, error) : status;
     map->rows = NULL; /* it has nothing but numbers */
     return TD_OK;
+}
+
+bool td_reads_as_map(td_records *r, const char *legend) {
+    td_map map = {0};
+    return td_read_map(r, legend, &map, &(td_error){""}) == TD_OK && map.rows;
 }

@@ -9,4 +9,7 @@
  * NULL `legend`, it must have only map letters. */
 td_status td_read_map(td_records *records, const char *legend, td_map *map, td_error *error);
 
+/* Whether the rest of the records, which this reads, is a sound map. */
+bool td_reads_as_map(td_records *records, const char *legend);
+
 #endif

@@ -274,8 +274,7 @@ static td_status read_table(td_records *r, const td_naming *naming, bool lacks_r
 
 /* For a file that is no table. Unless it is a map, `error` keeps its message. */
 static td_status refuse_additions(td_records *r, td_reading reading, td_error *error) {
-    td_map map = {0};
-    if (td_read_map(r, "", &map, &(td_error){""}) != TD_OK || !map.rows) return TD_FAILED;
+    if (!td_reads_as_map(r, "")) return TD_FAILED;
     return td_misuse(error, "%s is a map, so %s", r->name,
                      reading.reward ? "--reward has no effect; pay each move with --set step=-1"
                                     : "--terminal has no effect; write G for a terminal cell");

@@ -82,8 +82,8 @@ td_status td_refuse_parameter(td_method method, td_method_parameter parameter, t
 td_status td_check_setting(const td_setting *s, td_error *error) {
     TRY(check_ranges(s, error));
     const td_method_type *method = td_method_of(s);
-    if (td_flaw_in(method))
-        return td_fail(error, "%s is wrongly declared: %s", method->name, td_flaw_in(method));
+    const char *flaw = td_flaw_in(method);
+    if (flaw) return td_fail(error, "%s is wrongly declared: %s", method->name, flaw);
 #define GIVEN_ROW(name, list, what, most, given, ...) [list] = s->given != 0,
     const bool is_given[TD_PARAMETER_COUNT] = {[TD_LAMBDA_LIST] = s->lambda > 0,
                                                [TD_N_LIST] = s->n_step > 1,

@@ -125,12 +125,6 @@ static td_status solve_from_anchors(averager *a, const double *reward, double of
     return mixes_too_slowly(error);
 }
 
-static double largest_of(const double *numbers, size_t count) {
-    double largest = 0;
-    for (size_t i = 0; i < count; i++) largest = fmax(largest, fabs(numbers[i]));
-    return largest;
-}
-
 td_status td_evaluate_average(const td_model *model, const double *policy, const bool *within,
                               double *v, double *average, td_error *error) {
     SCOPED_ARENA(arena);
@@ -143,15 +137,15 @@ td_status td_evaluate_average(const td_model *model, const double *policy, const
     TRY(find_classes(&a, policy, within, error));
     TRY(find_average(&a, average, error));
     TRY(solve_from_anchors(&a, NULL, -1, v, error)); /* the expected steps to an anchor */
-    const double longest_way = largest_of(v, model->states),
-                 scale = largest_of(a.reward, model->states);
+    const double longest_way = td_largest_size(v, model->states),
+                 scale = td_largest_size(a.reward, model->states);
     TRY(solve_from_anchors(&a, a.reward, *average, v, error));
     for (size_t state = 0; state < model->states; state++)
         if (a.class_of[state])
             a.classes.items[a.class_of[state] - 1].value += a.time[state] * v[state];
     TRY(solve_from_anchors(&a, a.reward, *average, v, error));
     /* The average's rounding error is paid at every step on the way to an anchor. */
-    if (DBL_EPSILON * scale * longest_way > 1e-9 * fmax(largest_of(v, model->states), scale))
+    if (DBL_EPSILON * scale * longest_way > 1e-9 * fmax(td_largest_size(v, model->states), scale))
         return mixes_too_slowly(error);
     for (size_t state = 0; state < model->states; state++)
         if (!within[state]) v[state] = NAN;

@@ -8,6 +8,15 @@
 
 #include "model/model.h"
 
+#include <math.h>
+
+/* The largest |number|, which sets the scale of rounding error. */
+static inline double td_largest_size(const double *numbers, size_t count) {
+    double largest = 0;
+    for (size_t i = 0; i < count; i++) largest = fmax(largest, fabs(numbers[i]));
+    return largest;
+}
+
 /* q(s, a) = sum of p(s', r | s, a) [r + gamma v(s')] */
 static inline double td_action_value(const td_model *model, size_t pair, double gamma,
                                      const double *v) {

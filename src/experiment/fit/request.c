@@ -118,7 +118,7 @@ static td_status check_features(const td_fit_request *q, const td_fitting *r, si
               td_has_points(r->log) ? "state" : "features");
     REFUSE_IF(basis && r->log->columns.has_constant,
               "a basis has its own constant; leave '" TD_CONSTANT "' out of the features");
-    REFUSE_IF(!td_has_features(r, i) && td_method_of(s)->target == TD_NEXT_ACTIONS &&
+    REFUSE_IF(!td_has_features(r, i) && td_lists_next_actions(s) &&
                   !td_method_of(s)->needs_only_best,
               "%s needs all the next actions, and fit on a table gives only the best; add --basis",
               td_method_of(s)->name);
