@@ -44,8 +44,8 @@ typedef struct {
     td_ratio *ratios; /* beside those steps; NULL on-policy */
 
     VECTOR(double) powers; /* of gamma, or for the lambda-return of gamma * lambda */
-    VECTOR(uint32_t)
-    visits;           /* [keys]: the episode of the last visit, or the step of the next one */
+    /* [keys]: the episode of the last visit, or the step of the next one */
+    VECTOR(uint32_t) visits;
     uint32_t episode; /* its number, for first visits */
 
     /* n-step returns: see returns.c. */

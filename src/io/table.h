@@ -41,9 +41,9 @@ typedef struct {
     size_t y_column;      /* of a sweep or bars; otherwise the last to plot, or 0 for all */
     double low, high;     /* NaN to leave it to gnuplot */
     bool log_x, log_y;
-    bool starts_far_below; /* the first rows may leave the plot, so that the rest can be told apart
-                            */
-    bool has_loose_rows;   /* named rows are in no order, so no line joins them */
+    /* The first rows may leave the plot, so that the rest can be told apart. */
+    bool starts_far_below;
+    bool has_loose_rows; /* named rows are in no order, so no line joins them */
     double error_scale; /* how many standard errors a band or a bar spans on each side; 0 for one */
     size_t action_column;            /* of a policy, which is drawn in place of its values; or 0 */
     bool has_stages;                 /* the first label is a stage, and the state comes after it */

@@ -12,8 +12,8 @@ INLINE real estimate(const values *q, flags is_q1, key x) {
 }
 
 RULE double_q(values *q, step s, real alpha, td_parameters p) {
-    real best = -INFINITY * ONE,
-         next_value = 0 * ONE; /* Q2(S', argmax Q1(S', a)), or the reverse */
+    real best = -INFINITY * ONE;
+    real next_value = 0 * ONE; /* Q2(S', argmax Q1(S', a)), or the reverse */
     EACH_SUCCESSOR (a, s) {
         const real own = estimate(q, s.coin, successor(s, a));
         next_value = pick(own > best, estimate(q, s.coin == 0, successor(s, a)), next_value);

@@ -198,8 +198,8 @@ static td_status set_up(td_arena *arena, const td_job *job, td_control_lanes *e,
         e->may_diverge |= plan->alpha_schedule.items[i] > 1;
     e->keeps_start_choice =
         !e->past && !all->weights->z && !e->anneals && e->model->start_count == 1;
-    for (size_t lane = 0; lane < LANES;
-         lane++) { /* a lane with no run takes steps that nothing reads */
+    /* A lane with no run takes steps that nothing reads. */
+    for (size_t lane = 0; lane < LANES; lane++) {
         follow_schedules(e, lane);
         LANE(key, lane) = 1;
     }

@@ -8,8 +8,8 @@ void VARIANT(td_open_sampler)(const td_lanes *lanes, td_sampler *s) {
     const td_chain *chain = &lanes->job->setup->chain;
     s->lanes = lanes;
     s->slots = chain->leaps && !lanes->plan->max_steps ? chain->leaps : chain->slots;
-    for (size_t lane = 0; lane < LANES;
-         lane++) { /* a lane with no run takes steps that nothing reads */
+    /* A lane with no run takes steps that nothing reads. */
+    for (size_t lane = 0; lane < LANES; lane++) {
         s->ahead[lane] = s->slots;
         TD_IN_LANE(s->round_ahead.keys, lane) = TD_IN_LANE(lanes->offsets, lane);
     }
